@@ -1,0 +1,49 @@
+/* What every job reports in the same way: the summary, the trace and the result folder. */
+#ifndef CLONAL_DATA_RESULTS_H
+#define CLONAL_DATA_RESULTS_H
+
+#include "base/archive.h"
+#include "data/table.h"
+
+#include <clonal/model.h>
+
+/* Starts the `key value` table with the version and the settings of a scope ("tumour", "cohort" or
+ * "simulate"). End it with table_finish. Warnings use the key "warning". */
+clonal_table *summary_begin(const clonal_model *model, const char *scope);
+void summary_add(clonal_table *summary, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The objective after each step; start from {0}. */
+struct trace {
+    struct names stages;
+    struct trace_point *points;
+    size_t count, capacity;
+};
+
+clonal_status trace_add(struct trace *trace, const char *stage, double objective);
+
+/* The columns are `step stage objective`. */
+clonal_status trace_table(const struct trace *trace, clonal_table **table);
+void trace_transfer(struct trace *trace, struct archive *archive);
+void trace_release(struct trace *trace);
+
+/* A run's files, staged out of sight and then published together in place of the earlier run's.
+ * Failure sticks: add everything, and take the status from results_publish, which always cleans
+ * up. */
+struct results {
+    clonal_status status;
+    size_t threads;
+    struct folder *folder;
+};
+
+struct results results_begin(const char *folder, size_t threads);
+
+/* Adds NAME.tsv and finalizes the table, unless `made`, the status of making it, is an error. */
+void results_add_table(struct results *results, const char *name, clonal_status made,
+                       clonal_table *table);
+
+/* Adds any other file, on the same terms. The bytes stay the caller's. */
+void results_add_file(struct results *results, const char *file, clonal_status made,
+                      const void *bytes, size_t size);
+clonal_status results_publish(struct results *results);
+
+#endif

@@ -1,0 +1,87 @@
+/* A dataset joined and put in order: what the methods read. It owns all its memory, and its
+ * contents ignore the order of rows, samples and files. */
+#ifndef CLONAL_DATA_STUDY_H
+#define CLONAL_DATA_STUDY_H
+
+#include "base/memory.h"
+
+#include <clonal/dataset.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum site_kind { SITE_SOMATIC, SITE_GERMLINE, SITE_PHASED };
+
+enum { UNKNOWN = -1 };
+
+/* One site in one sample. A missing row has no reads, and is otherwise unknown. */
+struct reading {
+    int32_t ref, alt;
+    float log_ratio;  /* NaN where unknown. */
+    float error_rate; /* 0.001 where not given. */
+    int16_t major_cn, minor_cn, total_cn; /* UNKNOWN where not given; the total may stand alone. */
+    int16_t normal_cn;                    /* Always known: as given, or from the contig and sex. */
+};
+
+struct site {
+    const char *id; /* Never NULL for a somatic site: made from its place or gene if not given. */
+    int64_t pos;
+    int32_t contig; /* Into the study's contigs, or UNKNOWN for a site with no place. */
+    int32_t gene;   /* Into the study's genes, or UNKNOWN. */
+    int32_t clone;  /* Sites of a tumour that share one have no known order; or UNKNOWN. */
+    enum site_kind kind;
+};
+
+/* Sites, and their readings at [site * sample_count + sample]. Sorted by contig, position and id;
+ * those with no place come last, by id. */
+struct sites {
+    size_t count;
+    struct site *site;
+    struct reading *reading;
+};
+
+struct tumour {
+    const char *name;
+    const char *group; /* NULL unless tumours are grouped. */
+    bool male;
+    size_t sample_count;
+    const char **samples;  /* In natural order of name. */
+    double *purity;        /* For each sample; NaN where not given. */
+    struct sites germline; /* Germline and phased sites; each has a place. */
+    struct sites somatic;
+};
+
+enum contig_kind { CONTIG_AUTOSOME, CONTIG_X, CONTIG_Y, CONTIG_MITOCHONDRION };
+
+struct contig {
+    const char *name; /* As the user wrote it. */
+    enum contig_kind kind;
+};
+
+/* A line for the summary: rows read, used and set aside, and what was assumed. */
+struct note {
+    const char *key, *value;
+};
+
+struct study {
+    struct pool pool;
+    size_t tumour_count, gene_count, contig_count, note_count;
+    struct tumour *tumours; /* In natural order of name, as are genes and contigs. */
+    const char **genes;
+    struct contig *contigs;
+    struct note *notes;
+};
+
+/* A cohort needs a tumour and a gene for each site it uses, and keeps tumours with no such site. */
+enum study_purpose { STUDY_ONE_TUMOUR, STUDY_COHORT, STUDY_AS_IS };
+
+/* Fills a zeroed study, which is to be released even on failure. Threads may share the dataset.
+ * STUDY_ONE_TUMOUR refuses any number of tumours but one, and a tumour with no site. */
+clonal_status study_build(struct study *study, const clonal_dataset *dataset,
+                          enum study_purpose purpose);
+
+/* A hash of everything but the notes, which ties a checkpoint to its data. */
+uint64_t study_fingerprint(const struct study *study);
+
+void study_release(struct study *study);
+
+#endif
