@@ -1,0 +1,69 @@
+# Builds libclonal and its programs under $(BUILD). The checks are in tests/rules.mk.
+VERSION := $(shell sed -n 's/.*CLONAL_VERSION "\(.*\)"/\1/p' include/clonal/status.h)
+SONAME := libclonal.so.$(firstword $(subst ., ,$(VERSION)))
+
+BUILD ?= build
+PREFIX ?= /usr/local
+PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g
+
+PACKAGES := openblas zlib htslib
+PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
+LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
+HOST_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS) -pthread
+# These let loops vectorise. Unlike -ffast-math, they keep NaN and the host's floating-point mode.
+VECTOR_FLAGS := -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=fast
+ifneq ($(findstring clang,$(shell $(CC) --version)),)
+VECTOR_FLAGS += -fveclib=libmvec -Wno-pass-failed
+else
+VECTOR_FLAGS += -fvect-cost-model=dynamic
+endif
+LIB_FLAGS := $(HOST_FLAGS) -Ilib $(PACKAGE_CFLAGS) $(VECTOR_FLAGS) -fPIC -fvisibility=hidden
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIB_OBJECTS := $(call objects,$(sort $(wildcard lib/*/*.c lib/*/*/*.c)))
+PROGRAM_MAINS := $(wildcard examples/programs/clonal-*.c)
+PROGRAM_OBJECTS := $(call objects,$(filter-out $(PROGRAM_MAINS),$(wildcard examples/programs/*.c)))
+PROGRAMS := $(patsubst examples/programs/%.c,$(BUILD)/bin/%,$(PROGRAM_MAINS))
+SHARED := $(BUILD)/libclonal.so.$(VERSION)
+STATIC := $(BUILD)/libclonal.a
+
+.PHONY: all shared clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+all: shared $(STATIC) $(PROGRAMS)
+shared: $(SHARED)
+
+$(BUILD)/obj/lib/%.o: lib/%.c
+	@mkdir -p $(@D)
+	$(CC) $(LIB_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/examples/%.o: examples/%.c
+	@mkdir -p $(@D)
+	$(CC) $(HOST_FLAGS) $(PACKAGE_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(SHARED): $(LIB_OBJECTS) lib/clonal.map
+	$(CC) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=lib/clonal.map $(CFLAGS) $(LDFLAGS) \
+	    $(LIB_OBJECTS) $(LIBS) -o $@
+	ln -sf $(@F) $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) $(BUILD)/libclonal.so
+
+# One object whose hidden symbols are made local, so that they cannot clash with a host's.
+$(STATIC): $(LIB_OBJECTS)
+	$(LD) -r $^ -o $(BUILD)/obj/clonal.o
+	$(OBJCOPY) --localize-hidden $(BUILD)/obj/clonal.o
+	rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/clonal.o
+
+$(BUILD)/bin/%: $(BUILD)/obj/examples/programs/%.o $(PROGRAM_OBJECTS) $(STATIC)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/rules.mk
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
