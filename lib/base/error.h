@@ -25,6 +25,12 @@ void error_record_file(const char *action, const char *path);
     (!(argument) &&                                                                                \
      (error_record(CLONAL_ERROR_ARGUMENT, "%s: %s is NULL", __func__, #argument), true))
 
+/* Whether an index argument is not below `count`; if so, records CLONAL_ERROR_ARGUMENT. */
+#define is_outside(index, count)                                                                   \
+    ((index) >= (count) && (error_record(CLONAL_ERROR_ARGUMENT, "%s: %s is %zu, not below %zu",    \
+                                         __func__, #index, (size_t)(index), (size_t)(count)),      \
+                            true))
+
 /* A `_dump` function calls dump_begin, then dump_printf, and returns what dump_begin gave. Text
  * past a few kilobytes is dropped. */
 const char *dump_begin(void);

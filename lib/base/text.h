@@ -17,8 +17,8 @@ bool text_to_integer(const char *text, size_t length, int64_t *value);
 
 enum { TEXT_NUMBER_SIZE = 32 };
 
-/* Each writes at most TEXT_NUMBER_SIZE bytes and no NUL, and returns the end. A real keeps six
- * significant digits, and at least four decimals. */
+/* Each writes at most TEXT_NUMBER_SIZE bytes and no NUL, and returns the end. A real keeps seven
+ * significant digits, and at least four decimals; NaN is NA. */
 char *text_from_integer(char *out, int64_t value);
 char *text_from_real(char *out, double value);
 
@@ -41,6 +41,7 @@ char *buffer_room(struct buffer *buffer, size_t size);
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size);
 void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 void buffer_release(struct buffer *buffer);
 
 /* Adds a user's name so that it stays text in a table cell: control characters, quotes, a leading

@@ -35,7 +35,8 @@ struct results {
     struct folder *folder;
 };
 
-struct results results_begin(const char *folder, size_t threads);
+/* `job` is the scope, as for summary_begin: a run replaces only the same job's files. */
+struct results results_begin(const char *folder, const char *job, size_t threads);
 
 /* Adds NAME.tsv and finalizes the table, unless `made`, the status of making it, is an error. */
 void results_add_table(struct results *results, const char *name, clonal_status made,

@@ -2,6 +2,7 @@
 #ifndef CLONAL_DATA_TABLE_H
 #define CLONAL_DATA_TABLE_H
 
+#include "base/file.h"
 #include "base/names.h"
 
 #include <clonal/table.h>
@@ -40,7 +41,12 @@ void table_put_text(clonal_table *table, const char *text);
 /* Hands the table over, or releases it and returns CLONAL_ERROR_MEMORY. */
 clonal_status table_finish(clonal_table *table, clonal_table **out);
 
-/* Adds the table to a buffer as tab-separated text. */
-clonal_status table_format(const clonal_table *table, size_t threads, struct buffer *out);
+/* The source for table_fill, which writes tab-separated text. */
+struct table_source {
+    const clonal_table *table;
+    size_t threads;
+};
+
+file_filler table_fill;
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "data/table.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -73,7 +72,7 @@ const char *scratch_path(const char *name)
 const char *scratch_file(const char *name, const char *contents)
 {
     const char *path = scratch_path(name);
-    ASSERT_OK(file_write(path, contents, strlen(contents)));
+    ASSERT_OK(file_fill(path, fill_with_bytes, &(struct bytes){contents, strlen(contents)}));
     return path;
 }
 
@@ -86,9 +85,9 @@ const char *file_contents(const char *path)
 
 const char *table_contents(const clonal_table *table)
 {
-    struct buffer contents = {0};
-    ASSERT_OK(table_format(table, 1, &contents));
-    return keep(&contents);
+    const char *path = scratch_path("table-contents.tsv");
+    ASSERT_OK(clonal_table_write(table, path));
+    return file_contents(path);
 }
 
 clonal_model *model_with(const char *settings)

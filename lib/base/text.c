@@ -1,0 +1,148 @@
+#include "base/text.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SIGNIFICANT_DIGITS = 7, LEAST_DECIMALS = 4, EXACT_DIGITS = 15, LONGEST_NUMBER = 400 };
+
+static const double POWERS_OF_TEN[EXACT_DIGITS + 1] = {
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* glibc and musl answer this with a static object, so it is cheap and cannot fail. */
+static locale_t c_locale(void)
+{
+    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+static bool parse_any_decimal(const char *text, size_t length, double *value)
+{
+    char copy[LONGEST_NUMBER + 1], *end;
+    if (length == 0 || length > LONGEST_NUMBER)
+        return false;
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    if (strspn(copy, "0123456789+-.eE") != length)
+        return false;
+    const locale_t locale = c_locale();
+    *value = strtod_l(copy, &end, locale);
+    freelocale(locale);
+    return end == copy + length && isfinite(*value);
+}
+
+/* Up to 15 digits and their power of ten are exact, so one division rounds correctly. */
+bool text_to_real(const char *text, size_t length, double *value)
+{
+    const bool negative = length && *text == '-';
+    size_t at = negative, digits = 0, decimals = 0;
+    uint64_t mantissa = 0;
+    for (; at < length && is_digit(text[at]); at++, digits++)
+        mantissa = 10 * mantissa + (uint64_t)(text[at] - '0');
+    if (at < length && text[at] == '.')
+        for (at++; at < length && is_digit(text[at]); at++, digits++, decimals++)
+            mantissa = 10 * mantissa + (uint64_t)(text[at] - '0');
+    if (at < length || digits == 0 || digits > EXACT_DIGITS)
+        return parse_any_decimal(text, length, value);
+    const double size = (double)(int64_t)mantissa / POWERS_OF_TEN[decimals];
+    *value = negative ? -size : size;
+    return true;
+}
+
+bool text_to_integer(const char *text, size_t length, int64_t *value)
+{
+    size_t at = 0;
+    uint64_t whole = 0;
+    for (; at < length && is_digit(text[at]); at++)
+        whole = 10 * whole + (uint64_t)(text[at] - '0');
+    if (at == length && length > 0 && length <= EXACT_DIGITS) {
+        *value = (int64_t)whole;
+        return true;
+    }
+    double real;
+    if (!text_to_real(text, length, &real) || fabs(real) > 0x1p53 || real != floor(real))
+        return false;
+    *value = (int64_t)real;
+    return true;
+}
+
+/* Writes value / 10^decimals, without trailing zeros. */
+static char *write_fixed(char *out, uint64_t value, int decimals)
+{
+    for (; decimals > 0 && value % 10 == 0; decimals--)
+        value /= 10;
+    char digits[2 * TEXT_NUMBER_SIZE], *const end = digits + TEXT_NUMBER_SIZE, *start = end;
+    for (int place = 0; value || place <= decimals; place++, value /= 10) {
+        if (place == decimals && place > 0)
+            *--start = '.';
+        *--start = (char)('0' + value % 10);
+    }
+    memcpy(out, start, 24); /* A fixed size is one move, and no number is longer. */
+    return out + (end - start);
+}
+
+char *text_from_integer(char *out, int64_t value)
+{
+    if (value < 0)
+        *out++ = '-';
+    return write_fixed(out, value < 0 ? -(uint64_t)value : (uint64_t)value, 0);
+}
+
+static char *write_scientific(char *out, double size)
+{
+    const double exponent = floor(log10(size));
+    const double mantissa = size * pow(10, SIGNIFICANT_DIGITS - 1 - exponent);
+    char text[2 * TEXT_NUMBER_SIZE];
+    char *end = write_fixed(text, (uint64_t)llrint(mantissa), SIGNIFICANT_DIGITS - 1);
+    *end++ = 'e';
+    end = text_from_integer(end, (int64_t)exponent);
+    return mempcpy(out, text, (size_t)(end - text));
+}
+
+char *text_from_real(char *out, double value)
+{
+    const double size = fabs(value);
+    if (isnan(value))
+        return mempcpy(out, "NA", 2);
+    if (size < 1e-300)
+        return mempcpy(out, "0", 1);
+    if (value < 0)
+        *out++ = '-';
+    if (isinf(value))
+        return mempcpy(out, "Inf", 3);
+    if (size < 1e-4 || size >= 1e13)
+        return write_scientific(out, size);
+    int decimals = LEAST_DECIMALS;
+    while (size * POWERS_OF_TEN[decimals] < POWERS_OF_TEN[SIGNIFICANT_DIGITS - 1])
+        decimals++;
+    return write_fixed(out, (uint64_t)llrint(size * POWERS_OF_TEN[decimals]), decimals);
+}
+
+int text_vformat(char *out, size_t size, const char *format, va_list arguments)
+{
+    const locale_t locale = c_locale(), hosts = uselocale(locale);
+    const int length = vsnprintf(out, size, format, arguments);
+    uselocale(hosts);
+    freelocale(locale);
+    return length;
+}
+
+int text_format(char *out, size_t size, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = text_vformat(out, size, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+int text_compare_natural(const char *a, const char *b)
+{
+    return strverscmp(a, b);
+}

@@ -1,0 +1,144 @@
+#include "data/results.h"
+
+#include "base/folder.h"
+#include "base/memory.h"
+#include "model/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+clonal_table *summary_begin(const clonal_model *model, const char *scope)
+{
+    clonal_table *summary = table_begin("key:t value:t", 64);
+    summary_add(summary, "version", "%s", clonal_version());
+    for (size_t i = 0; i < clonal_setting_count(); i++) {
+        if (!setting_applies(i, scope))
+            continue;
+        const char *name = clonal_setting_describe(i, "name");
+        char key[64];
+        text_format(key, sizeof key, "setting.%s", name);
+        summary_add(summary, key, "%s", clonal_model_get(model, name));
+    }
+    return summary;
+}
+
+void summary_add(clonal_table *summary, const char *key, const char *format, ...)
+{
+    struct buffer value = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&value, format, arguments);
+    va_end(arguments);
+    if (summary && value.failed)
+        summary->failed = true;
+    table_put_text(summary, key);
+    table_put_text(summary, value.bytes);
+    buffer_release(&value);
+}
+
+struct trace_point {
+    int32_t stage;
+    double objective;
+};
+
+enum { LONGEST_STAGE = 100 };
+
+clonal_status trace_add(struct trace *trace, const char *stage, double objective)
+{
+    const int32_t number = names_intern(&trace->stages, stage, strnlen(stage, LONGEST_STAGE));
+    if (number < 0 || memory_reserve(&trace->points, &trace->capacity, trace->count + 1,
+                                     sizeof *trace->points) != CLONAL_OK)
+        return CLONAL_ERROR_MEMORY;
+    trace->points[trace->count++] = (struct trace_point){number, objective};
+    return CLONAL_OK;
+}
+
+clonal_status trace_table(const struct trace *trace, clonal_table **table)
+{
+    clonal_table *rows = table_begin("step:i stage:t objective:r", trace->count);
+    for (size_t i = 0; i < trace->count; i++) {
+        table_put_integer(rows, (int64_t)i + 1);
+        table_put_text(rows, names_text(&trace->stages, trace->points[i].stage));
+        table_put_real(rows, trace->points[i].objective);
+    }
+    return table_finish(rows, table);
+}
+
+void trace_transfer(struct trace *trace, struct archive *archive)
+{
+    size_t count = trace->count;
+    if (archive->loading)
+        trace_release(trace);
+    archive_length(archive, &count, sizeof(uint64_t) + sizeof(double));
+    for (size_t i = 0; i < count && archive->status == CLONAL_OK; i++) {
+        char stage[LONGEST_STAGE + 1] = "";
+        double objective = 0;
+        if (!archive->loading) {
+            text_format(stage, sizeof stage, "%s",
+                        names_text(&trace->stages, trace->points[i].stage));
+            objective = trace->points[i].objective;
+        }
+        size_t length = strlen(stage);
+        archive_size(archive, &length, 0, LONGEST_STAGE);
+        archive_bytes(archive, stage, length);
+        archive_bytes(archive, &objective, sizeof objective);
+        if (archive->loading)
+            archive_check(archive, trace_add(trace, stage, objective));
+    }
+}
+
+void trace_release(struct trace *trace)
+{
+    names_release(&trace->stages);
+    free(trace->points);
+    *trace = (struct trace){0};
+}
+
+struct results results_begin(const char *folder, const char *job, size_t threads)
+{
+    struct results results = {.threads = threads};
+    results.status = folder_open(&results.folder, folder, job);
+    return results;
+}
+
+static void add(struct results *results, const char *file, clonal_status made, file_filler *fill,
+                const void *source)
+{
+    if (results->status == CLONAL_OK)
+        results->status = made < 0 ? made : folder_stage(results->folder, file, fill, source);
+}
+
+void results_add_table(struct results *results, const char *name, clonal_status made,
+                       clonal_table *table)
+{
+    char file[64];
+    text_format(file, sizeof file, "%s.tsv", name);
+    add(results, file, made, table_fill, &(struct table_source){table, results->threads});
+    if (made >= 0)
+        clonal_table_finalize(table);
+}
+
+void results_add_file(struct results *results, const char *file, clonal_status made,
+                      const void *bytes, size_t size)
+{
+    add(results, file, made, fill_with_bytes, &(struct bytes){bytes, size});
+}
+
+clonal_status results_publish(struct results *results)
+{
+    if (results->status == CLONAL_OK)
+        results->status = folder_publish(results->folder);
+    folder_close(results->folder);
+    results->folder = NULL;
+    return results->status;
+}
+
+clonal_status clonal_folder_prepare(const char *path)
+{
+    if (is_null(path))
+        return CLONAL_ERROR_ARGUMENT;
+    struct folder *folder;
+    const clonal_status status = folder_open(&folder, path, "check");
+    folder_close(folder);
+    return status;
+}
