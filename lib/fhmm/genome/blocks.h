@@ -1,0 +1,72 @@
+/* The genome as blocks: runs of germline sites within which nothing seems to change. A block's
+ * likelihood in a sample depends only on haplotype A's share of its copies (the fraction) and on
+ * its mean log ratio (the level), so it is tabulated once, and no fit need visit a site again.
+ *
+ * The log-likelihood of all the data is `saturated`, less each block's misfit in each sample.
+ */
+#ifndef CLONAL_FHMM_GENOME_BLOCKS_H
+#define CLONAL_FHMM_GENOME_BLOCKS_H
+
+#include "fhmm/genome/curve.h"
+#include "fhmm/method.h"
+
+struct block {
+    size_t first, last; /* Germline sites, on one contig. */
+    int32_t contig;
+    int32_t normal_copies; /* 2; 1 for a man's X or Y; 0 where the readings are set aside. */
+    bool opens_contig;     /* Or follows other normal copies: chains start afresh here. */
+    /* Unphased, in several samples. Its curves agree on which haplotype is A, but that is a guess:
+     * take the lesser of the summed misfits at the fractions and at one minus the fractions. */
+    bool mirrored;
+    double leeway; /* Over how many gaps between sites the cut before it might lie; at least 1. */
+    double length; /* In bases, from its first site to its last. */
+};
+
+/* One block in one sample. An information is an inverse variance, and 0 without data. */
+struct evidence {
+    double level; /* Expected: an offset + log2(mean copies * 2 / normal_copies). */
+    double level_information;
+    double fraction;           /* The likeliest; at least a half if the phase is unknown. */
+    double allele_information; /* On the curve's axis, were the phase known. */
+};
+
+/* What a sample's sites scatter by, learned with every block free. */
+struct noise {
+    double spread;         /* The SD of one site's level. */
+    double wave;           /* The SD of the error that neighbouring levels share. */
+    double depth_weight;   /* The share of the level that comes from the read depth. */
+    double precision;      /* Of the beta-binomial. */
+    double reference_bias; /* The factor on the odds of reading the reference allele. */
+    double outliers;       /* The share of sites whose counts say nothing. */
+};
+
+struct blocks {
+    struct pool pool;
+    const struct sites *sites;
+    size_t count, samples;
+    bool phased; /* Every site is. */
+    /* Phased neighbours have nothing in common, so each site is a block. `spread` is then no more
+     * than an upper bound. Never so if the settings ask for related clones. */
+    bool scattered;
+    struct block *block;
+    struct evidence *evidence; /* [block * samples + sample] */
+    struct curve *curve;       /* [block * samples + sample] */
+    struct noise *noise;       /* [sample] */
+    float *site_level;         /* [sample * sites + site], outliers drawn in; NaN where unknown. */
+    double saturated;
+};
+
+/* Fills zeroed blocks, which are to be released even on failure. Needs a germline site. */
+clonal_status blocks_build(struct blocks *blocks, const struct problem *problem);
+void blocks_release(struct blocks *blocks);
+
+/* The block that covers a position, or else the nearest on its contig; `count` if there is none. */
+size_t blocks_find(const struct blocks *blocks, int32_t contig, int64_t pos);
+
+static SIMD_BODY double level_misfit(const struct evidence *evidence, double level)
+{
+    const double gap = level - evidence->level;
+    return 0.5 * evidence->level_information * gap * gap;
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* What a method that drives copy_number_method can read from its state, at any point. */
+#ifndef CLONAL_FHMM_GENOME_COPY_NUMBER_H
+#define CLONAL_FHMM_GENOME_COPY_NUMBER_H
+
+#include "fhmm/genome/blocks.h"
+#include "fhmm/genome/lineage.h"
+
+const struct blocks *copy_number_blocks(const void *state);
+
+/* The fits of related clones, best first, and NULL past the last; there is always one. A lineage
+ * with no clones stands for a flat genome. `score` gets the log-likelihood less the penalty for
+ * the clones. The lineage is valid until the state changes. */
+const struct lineage *copy_number_lineage(const void *state, size_t rank, double *score);
+
+#endif
