@@ -16,8 +16,8 @@ enum { UNKNOWN = -1 };
 /* One site in one sample. A missing row has no reads, and is otherwise unknown. */
 struct reading {
     int32_t ref, alt;
-    float log_ratio;  /* NaN where unknown. */
-    float error_rate; /* 0.001 where not given. */
+    float log_ratio;                      /* NaN where unknown. */
+    float error_rate;                     /* 0.001 where not given. */
     int16_t major_cn, minor_cn, total_cn; /* UNKNOWN where not given; the total may stand alone. */
     int16_t normal_cn;                    /* Always known: as given, or from the contig and sex. */
 };
@@ -40,7 +40,7 @@ struct sites {
 };
 
 struct tumour {
-    const char *name;
+    const char *name;  /* Empty if the input gives none. */
     const char *group; /* NULL unless tumours are grouped. */
     bool male;
     size_t sample_count;
@@ -62,13 +62,39 @@ struct note {
     const char *key, *value;
 };
 
+/* What became of a line of input. */
+enum fate {
+    FATE_USED,
+    FATE_FAILED_FILTER,
+    FATE_NO_COUNTS,
+    FATE_NO_VALUE,
+    FATE_NO_VARIANT,
+    FATE_REPEATED,
+    FATE_NOT_HETEROZYGOUS,
+    FATE_NOT_SOMATIC,
+    FATE_NOT_DRIVER,
+    FATE_SILENT,
+    FATE_NO_GENE,
+    FATE_UNLISTED_GENE,
+    FATE_RARE_GENE,
+    FATE_OTHER_SAMPLE,
+    FATE_COUNT
+};
+
+/* The lines of one file, by their fate. */
+struct tally {
+    const char *file, *format;
+    size_t read, lines[FATE_COUNT];
+};
+
 struct study {
     struct pool pool;
-    size_t tumour_count, gene_count, contig_count, note_count;
+    size_t tumour_count, gene_count, contig_count, note_count, tally_count;
     struct tumour *tumours; /* In natural order of name, as are genes and contigs. */
     const char **genes;
     struct contig *contigs;
     struct note *notes;
+    struct tally *tallies;
 };
 
 /* A cohort needs a tumour and a gene for each site it uses, and keeps tumours with no such site. */
@@ -79,7 +105,7 @@ enum study_purpose { STUDY_ONE_TUMOUR, STUDY_COHORT, STUDY_AS_IS };
 clonal_status study_build(struct study *study, const clonal_dataset *dataset,
                           enum study_purpose purpose);
 
-/* A hash of everything but the notes, which ties a checkpoint to its data. */
+/* A hash of everything but the notes and tallies, which ties a checkpoint to its data. */
 uint64_t study_fingerprint(const struct study *study);
 
 void study_release(struct study *study);

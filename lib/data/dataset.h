@@ -1,0 +1,116 @@
+/* The inside of a dataset: what the files said, in the order in which they said it. The readers
+ * fill it, and the join makes a study of it. */
+#ifndef CLONAL_DATA_DATASET_H
+#define CLONAL_DATA_DATASET_H
+
+#include "base/names.h"
+#include "data/study.h"
+#include "model/settings.h"
+
+#include <math.h>
+
+/* Names are held as numbers. These two are always there: the empty name, which stands for none,
+ * and the label of a sample that nothing names. */
+enum { BLANK, DEFAULT_SAMPLE };
+
+/* PyClone-VI's default. */
+#define DEFAULT_ERROR_RATE 0.001f
+
+/* Purities that agree to two decimals are one value, rounded in two ways. */
+#define PURITY_TOLERANCE 0.005
+
+#define NO_READING                                                                                 \
+    ((struct reading){0, 0, NAN, DEFAULT_ERROR_RATE, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN})
+
+static const char *const SITE_KIND_NAMES[] = {"somatic", "germline", "phased"};
+
+/* What a file is for, from the most to the least say over the names of samples. */
+enum role { ROLE_SOMATIC, ROLE_GERMLINE, ROLE_SEGMENTS, ROLE_DESCRIPTION };
+
+/* What the join needs to know of a format. */
+enum trait {
+    TRAIT_WHOLE_SAMPLE = 1,  /* Two such files on the same contigs are two samples. */
+    TRAIT_MANY_PATIENTS = 2, /* Its samples are separate tumours, unless something joins them. */
+    TRAIT_UNGENOTYPED = 4,   /* It may list homozygous positions too. */
+    TRAIT_RAW_DEPTH = 8      /* Its log ratios are of uncorrected depths. */
+};
+
+struct range {
+    size_t first, end;
+};
+
+/* One file, or one table of the host's. */
+struct source {
+    int32_t name, stem; /* Labels: the path, and the file's name up to its first dot. */
+    const char *format; /* Static. */
+    enum role role;
+    unsigned traits;
+    size_t read, set_aside[FATE_COUNT]; /* Lines, and those of them that left nothing here. */
+    struct range rows, segments, tracks, spellings;
+};
+
+/* One sample, as one source knows it. A clinical table has tracks and nothing else. */
+struct track {
+    int32_t source;
+    int32_t tumour, sample, group; /* Labels. */
+    double purity;                 /* NaN where not given. */
+    int sex;                       /* SEX_AUTO where not given. */
+    bool normal, unwanted;
+};
+
+/* One site in one track. */
+struct row {
+    struct reading reading;
+    int32_t track;
+    int32_t spelling; /* Of its contig, or UNKNOWN. */
+    uint32_t pos, line;
+    int32_t id, alleles; /* Among the ids. Where there are alleles, the place is the identity. */
+    int32_t gene, clone; /* Labels. */
+    uint8_t kind;        /* An enum site_kind. */
+    bool silent;         /* It leaves the protein of its gene as it was. */
+};
+
+/* A stretch of one track's genome, 1-based and inclusive. */
+struct segment {
+    int32_t track, spelling;
+    uint32_t start, end;
+    float log_ratio;
+    int16_t major_cn, minor_cn, total_cn;
+};
+
+struct clonal_dataset {
+    clonal_model *model;
+    struct names labels; /* Of files, tumours, samples, genes, groups, clones and contigs. */
+    struct names ids;    /* Of mutations, which are many. */
+    struct names notes;  /* For the summary: each a key, a NUL and a value. */
+    struct source *sources;
+    struct track *tracks;
+    struct row *rows;
+    struct segment *segments;
+    int32_t *spellings; /* The label of each contig of each source. */
+    size_t source_count, track_count, row_count, segment_count, spelling_count;
+    size_t source_capacity, track_capacity, row_capacity, segment_capacity, spelling_capacity;
+};
+
+static inline const char *dataset_label(const clonal_dataset *dataset, int32_t label)
+{
+    return names_text(&dataset->labels, label);
+}
+
+/* Forgets whatever was added since `earlier`, a plain copy of the struct, was taken. */
+void dataset_roll_back(clonal_dataset *dataset, const clonal_dataset *earlier);
+
+/* Adds a line for the summary, unless it is there. */
+clonal_status note_add(struct names *notes, const char *key, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* Whether a setting's list, joined by commas, has this name. */
+bool list_has(const char *list, const char *name);
+
+/* Whether a normal sample's reads show a heterozygous site, with little room for doubt. */
+bool is_heterozygous(int32_t ref, int32_t alt);
+
+/* log2 of the tumour's depth over the normal's. */
+float depth_log_ratio(double tumour, double normal);
+
+#endif

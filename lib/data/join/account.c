@@ -1,0 +1,109 @@
+/* Every line that was read is either used, or set aside for a reason. */
+#include "data/join/join.h"
+
+#include <string.h>
+
+const char *fate_name(enum fate fate)
+{
+    static const char *const names[FATE_COUNT] = {
+        [FATE_USED] = "used",
+        [FATE_FAILED_FILTER] = "failed_filter",
+        [FATE_NO_COUNTS] = "no_read_counts",
+        [FATE_NO_VALUE] = "no_value",
+        [FATE_NO_VARIANT] = "no_variant_allele",
+        [FATE_REPEATED] = "repeated",
+        [FATE_NOT_HETEROZYGOUS] = "not_heterozygous",
+        [FATE_NOT_SOMATIC] = "not_somatic",
+        [FATE_NOT_DRIVER] = "not_a_driver",
+        [FATE_SILENT] = "silent",
+        [FATE_NO_GENE] = "no_gene",
+        [FATE_UNLISTED_GENE] = "gene_not_listed",
+        [FATE_RARE_GENE] = "rare_gene",
+        [FATE_OTHER_SAMPLE] = "other_sample",
+    };
+    return names[fate];
+}
+
+/* A line may hold several samples or alleles, and is used if any of them is. */
+static void tally_rows(const struct join *join, struct range range, struct tally *tally)
+{
+    const struct row *rows = join->dataset->rows;
+    for (size_t i = range.first; i < range.end;) {
+        const uint32_t line = rows[i].line;
+        uint8_t fate = FATE_COUNT;
+        for (; i < range.end && rows[i].line == line; i++)
+            fate = join->fates[i] < fate ? join->fates[i] : fate;
+        tally->lines[fate]++;
+    }
+}
+
+static enum fate fate_of_track(const struct join *join, size_t track)
+{
+    return join->seats[track].tumour == UNKNOWN ? FATE_OTHER_SAMPLE : FATE_USED;
+}
+
+static struct tally tally_source(const struct join *join, const struct source *source)
+{
+    struct tally tally = {join_label(join, source->name), source->format, source->read, {0}};
+    memcpy(tally.lines, source->set_aside, sizeof tally.lines);
+    tally_rows(join, source->rows, &tally);
+    for (size_t i = source->segments.first; i < source->segments.end; i++)
+        tally.lines[fate_of_track(join, (size_t)join->dataset->segments[i].track)]++;
+    for (size_t i = source->tracks.first; i < source->tracks.end; i++)
+        tally.lines[fate_of_track(join, i)] += source->role == ROLE_DESCRIPTION;
+    return tally;
+}
+
+static clonal_status note_totals(const struct study *study, struct names *notes)
+{
+    struct tally total = {0};
+    for (size_t i = 0; i < study->tally_count; i++) {
+        total.read += study->tallies[i].read;
+        for (enum fate fate = FATE_USED; fate < FATE_COUNT; fate++)
+            total.lines[fate] += study->tallies[i].lines[fate];
+    }
+    const size_t used = total.lines[FATE_USED];
+    if (note_add(notes, "rows_read", "%zu", total.read) != CLONAL_OK ||
+        note_add(notes, "rows_used", "%zu", used) != CLONAL_OK)
+        return CLONAL_ERROR_MEMORY;
+    clonal_status status = note_add(notes, "rows_set_aside", "%zu", total.read - used);
+    for (enum fate fate = FATE_USED + 1; status == CLONAL_OK && fate < FATE_COUNT; fate++) {
+        char key[64];
+        text_format(key, sizeof key, "rows_set_aside_%s", fate_name(fate));
+        if (total.lines[fate] > 0)
+            status = note_add(notes, key, "%zu", total.lines[fate]);
+    }
+    return status;
+}
+
+static void publish(struct study *study, const struct names *notes)
+{
+    for (int32_t i = 0; i < (int32_t)notes->count; i++) {
+        const char *key =
+            pool_copy(&study->pool, names_text(notes, i), names_length(notes, i) + 1, 1);
+        if (key)
+            study->notes[study->note_count++] = (struct note){key, key + strlen(key) + 1};
+    }
+}
+
+clonal_status join_account(struct join *join)
+{
+    const clonal_dataset *dataset = join->dataset;
+    struct study *study = join->study;
+    study->tallies = POOL_ARRAY(&study->pool, struct tally, dataset->source_count);
+    if (!study->tallies)
+        return CLONAL_ERROR_MEMORY;
+    for (size_t i = 0; i < dataset->source_count; i++)
+        study->tallies[study->tally_count++] = tally_source(join, &dataset->sources[i]);
+    struct names totals = {0};
+    const clonal_status status = note_totals(study, &totals);
+    study->notes = POOL_ARRAY(&study->pool, struct note,
+                              totals.count + dataset->notes.count + join->notes.count);
+    if (study->notes) {
+        publish(study, &totals);
+        publish(study, &dataset->notes);
+        publish(study, &join->notes);
+    }
+    names_release(&totals);
+    return status == CLONAL_OK ? pool_status(&study->pool) : status;
+}

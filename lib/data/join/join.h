@@ -1,0 +1,102 @@
+/* The stages that make a study of a dataset, in the order in which they run. */
+#ifndef CLONAL_DATA_JOIN_JOIN_H
+#define CLONAL_DATA_JOIN_JOIN_H
+
+#include "base/error.h"
+#include "base/sort.h"
+#include "data/dataset.h"
+
+/* Pairtree's largest studies have about 100 samples. */
+enum { MAX_SAMPLES = 1000 };
+
+/* A seat's sample, for the matched normal. */
+enum { NORMAL_SAMPLE = -2 };
+
+/* Where a track went in the study. Its tumour is UNKNOWN if it was not used. */
+struct seat {
+    int32_t tumour, sample;
+};
+
+/* What is known of a tumour and is not kept in the study. */
+struct patient {
+    struct range germline, somatic; /* Its rows, among the join's entries. */
+    int sex;                        /* As stated, or SEX_AUTO. */
+    bool has_normal, ungenotyped, has_y_segment;
+};
+
+struct join {
+    const clonal_dataset *dataset;
+    const struct settings *settings;
+    enum study_purpose purpose;
+    struct study *study;
+    struct pool scratch;
+    const char *label_text, *id_text; /* The study's copies of the dataset's. */
+    struct names notes;               /* As the dataset's. */
+    int32_t *contig_of;               /* For each spelling; UNKNOWN if only segments have it. */
+    bool *spells_y;                   /* For each spelling. */
+    int32_t *gene_of, *clone_of;      /* For each label. */
+    struct seat *seats;               /* For each track. */
+    struct patient *patients;         /* For each tumour. */
+    uint8_t *fates;                   /* For each row. */
+    struct keyed *entries;            /* The rows in use, by tumour and kind. */
+};
+
+static inline const char *join_label(const struct join *join, int32_t label)
+{
+    return join->label_text + join->dataset->labels.starts[label];
+}
+
+static inline const struct source *join_source(const struct join *join, int32_t track)
+{
+    return &join->dataset->sources[join->dataset->tracks[track].source];
+}
+
+static inline const char *join_file(const struct join *join, int32_t track)
+{
+    return join_label(join, join_source(join, track)->name);
+}
+
+/* Orders sites by contig and position. */
+static inline uint64_t place_key(int32_t contig, uint32_t pos)
+{
+    return (uint64_t)contig << 32 | pos;
+}
+
+/* Gives each label whose rank is not UNKNOWN its place among them in natural order. */
+clonal_status join_rank_labels(struct join *join, int32_t *rank, size_t *count);
+
+/* An array of UNKNOWN in the join's scratch, or NULL. */
+int32_t *join_unknowns(struct join *join, size_t count);
+
+/* Merges the spellings of each contig. */
+clonal_status join_contigs(struct join *join);
+
+/* Whether two sources have a contig in common, or neither has any. */
+bool join_overlap(const struct join *join, const struct source *a, const struct source *b);
+
+/* Makes the tumours and their samples, and seats the tracks. */
+clonal_status join_samples(struct join *join);
+
+/* Gives tumours their group and stated sex, and samples their purity. */
+clonal_status join_descriptions(struct join *join);
+
+/* Chooses the rows to use, makes the entries and numbers the genes. */
+clonal_status join_selection(struct join *join);
+
+/* Makes one tumour's sites from its entries. */
+clonal_status join_germline(struct join *join, size_t tumour);
+clonal_status join_somatic(struct join *join, size_t tumour);
+
+/* Copies copy numbers and log ratios from segments onto the sites that they cover. */
+clonal_status join_segments(struct join *join);
+
+/* Settles each tumour's sex, and with it the normal copies at each site. */
+clonal_status join_sex(struct join *join);
+
+/* Counts what became of every line, and writes the study's notes. */
+clonal_status join_account(struct join *join);
+
+/* A fate's name in the summary and the "rows" table. */
+const char *fate_name(enum fate fate);
+
+#endif

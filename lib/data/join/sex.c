@@ -1,0 +1,103 @@
+/* A man's normal cells have one X and one Y. */
+#include "data/join/join.h"
+
+/* X holds 2 to 3% of a woman's heterozygous sites, and under 0.5% of a man's, where it pairs with
+ * Y or reads go astray. Fewer sites than the second number cannot tell the two apart. */
+enum { FEMALE_X_SHARE = 100, TELLING_SITE_COUNT = 1000 };
+
+/* A man has a mutation on Y for about every ten on X. A woman has only stray calls there. */
+enum { MALE_Y_SHARE = 50 };
+
+struct evidence {
+    size_t sites[CONTIG_MITOCHONDRION + 1]; /* With reads, by the kind of contig. */
+    bool one_x, two_x;                      /* What the input says of the normal cells. */
+};
+
+static struct evidence weigh(const struct study *study, const struct sites *sites,
+                             size_t sample_count)
+{
+    struct evidence evidence = {0};
+    for (size_t i = 0; i < sites->count && sites->site[i].contig != UNKNOWN; i++) {
+        const enum contig_kind kind = study->contigs[sites->site[i].contig].kind;
+        if (kind == CONTIG_AUTOSOME) {
+            evidence.sites[kind]++;
+            continue;
+        }
+        bool has_reads = false;
+        for (size_t sample = 0; sample < sample_count; sample++) {
+            const struct reading *reading = &sites->reading[i * sample_count + sample];
+            has_reads |= reading->ref + reading->alt > 0;
+            evidence.one_x |= kind == CONTIG_X && reading->normal_cn == 1;
+            evidence.two_x |= kind == CONTIG_X && reading->normal_cn == 2;
+        }
+        evidence.sites[kind] += has_reads;
+    }
+    return evidence;
+}
+
+struct verdict {
+    bool male;
+    const char *reason; /* NULL if no site is on X or Y, so that it does not matter. */
+};
+
+static struct verdict infer(const struct join *join, size_t index)
+{
+    const struct tumour *tumour = &join->study->tumours[index];
+    const struct evidence germline = weigh(join->study, &tumour->germline, tumour->sample_count);
+    const struct evidence somatic = weigh(join->study, &tumour->somatic, tumour->sample_count);
+    const size_t x_snps = germline.sites[CONTIG_X], snps = germline.sites[CONTIG_AUTOSOME];
+    const size_t on_x = x_snps + somatic.sites[CONTIG_X];
+    const size_t on_y = germline.sites[CONTIG_Y] + somatic.sites[CONTIG_Y];
+    if (on_x + on_y == 0)
+        return (struct verdict){false, NULL};
+    if (somatic.one_x || germline.one_x || somatic.two_x || germline.two_x)
+        return (struct verdict){somatic.one_x || germline.one_x, "from normal_cn"};
+    if (x_snps > 0 && snps >= TELLING_SITE_COUNT)
+        return (struct verdict){x_snps * FEMALE_X_SHARE < snps, "from the heterozygous sites on X"};
+    if (on_y * MALE_Y_SHARE >= on_x)
+        return (struct verdict){true, "from the sites on Y"};
+    if (join->patients[index].has_y_segment)
+        return (struct verdict){true, "from the copy number of Y"};
+    return (struct verdict){false, "as nothing shows a Y; the setting 'sex' overrides this"};
+}
+
+static void set_normal_copies(const struct study *study, const struct tumour *tumour,
+                              const struct sites *sites)
+{
+    for (size_t i = 0; i < sites->count; i++) {
+        const int32_t contig = sites->site[i].contig;
+        const enum contig_kind kind =
+            contig == UNKNOWN ? CONTIG_AUTOSOME : study->contigs[contig].kind;
+        struct reading *readings = &sites->reading[i * tumour->sample_count];
+        /* The samples have one normal, so a row that states it speaks for those that do not. */
+        int16_t copies = UNKNOWN;
+        for (size_t sample = 0; copies == UNKNOWN && sample < tumour->sample_count; sample++)
+            copies = readings[sample].normal_cn;
+        if (copies == UNKNOWN)
+            copies = kind == CONTIG_Y || (kind == CONTIG_X && tumour->male) ? 1 : 2;
+        for (size_t sample = 0; sample < tumour->sample_count; sample++)
+            if (readings[sample].normal_cn == UNKNOWN)
+                readings[sample].normal_cn = copies;
+    }
+}
+
+clonal_status join_sex(struct join *join)
+{
+    const struct study *study = join->study;
+    clonal_status status = CLONAL_OK;
+    for (size_t i = 0; status == CLONAL_OK && i < study->tumour_count; i++) {
+        struct tumour *tumour = &study->tumours[i];
+        const int stated =
+            join->settings->sex != SEX_AUTO ? join->settings->sex : join->patients[i].sex;
+        const struct verdict verdict =
+            stated == SEX_AUTO ? infer(join, i) : (struct verdict){stated == SEX_MALE, NULL};
+        tumour->male = verdict.male;
+        set_normal_copies(study, tumour, &tumour->germline);
+        set_normal_copies(study, tumour, &tumour->somatic);
+        if (verdict.reason)
+            status = note_add(&join->notes, "inferred_sex", "%s%s, %s",
+                              study->tumour_count > 1 ? "some " : "",
+                              verdict.male ? "male" : "female", verdict.reason);
+    }
+    return status;
+}

@@ -1,0 +1,38 @@
+/* What germline and somatic sites share: each is made from a run of entries with equal keys. */
+#ifndef CLONAL_DATA_JOIN_SITES_H
+#define CLONAL_DATA_JOIN_SITES_H
+
+#include "data/join/join.h"
+
+struct run {
+    struct keyed *first, *end;
+};
+
+static inline struct run run_of(const struct join *join, struct range range)
+{
+    return (struct run){join->entries + range.first, join->entries + range.end};
+}
+
+/* The run that starts at `first`; it is empty if that is the end of `all`. */
+static inline struct run run_from(struct keyed *first, struct run all)
+{
+    struct run run = {first, first};
+    while (run.end < all.end && keyed_equal(run.end, first))
+        run.end++;
+    return run;
+}
+
+static inline const struct row *row_of(const struct join *join, const struct keyed *entry)
+{
+    return &join->dataset->rows[entry->index];
+}
+
+/* Sorts the entries, and makes room for a site for each run. The count of sites stays 0. */
+clonal_status sites_prepare(struct join *join, struct run all, size_t sample_count,
+                            struct sites *sites);
+
+/* Fills a site's readings from its rows, settling any that repeat a sample. */
+clonal_status sites_fill(struct join *join, struct run run, const struct tumour *tumour,
+                         const struct site *site, struct reading *readings);
+
+#endif

@@ -1,0 +1,146 @@
+#include "data/join/join.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int32_t *join_unknowns(struct join *join, size_t count)
+{
+    int32_t *values = POOL_ARRAY(&join->scratch, int32_t, count);
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = UNKNOWN;
+    return values;
+}
+
+static int compare_labels(const void *a, const void *b, void *join)
+{
+    return text_compare_natural(join_label(join, *(const int32_t *)a),
+                                join_label(join, *(const int32_t *)b));
+}
+
+clonal_status join_rank_labels(struct join *join, int32_t *rank, size_t *count)
+{
+    const size_t label_count = join->dataset->labels.count;
+    int32_t *order = POOL_ARRAY(&join->scratch, int32_t, label_count);
+    if (!order)
+        return CLONAL_ERROR_MEMORY;
+    *count = 0;
+    for (size_t label = 0; label < label_count; label++)
+        if (rank[label] != UNKNOWN)
+            order[(*count)++] = (int32_t)label;
+    qsort_r(order, *count, sizeof *order, compare_labels, join);
+    for (size_t i = 0; i < *count; i++)
+        rank[order[i]] = (int32_t)i;
+    return CLONAL_OK;
+}
+
+static clonal_status copy_names(struct join *join)
+{
+    const struct buffer *labels = &join->dataset->labels.text, *ids = &join->dataset->ids.text;
+    join->label_text = pool_copy(&join->study->pool, labels->bytes, labels->size, 1);
+    join->id_text = pool_copy(&join->study->pool, ids->bytes, ids->size, 1);
+    return pool_status(&join->study->pool);
+}
+
+static clonal_status join_sites(struct join *join)
+{
+    clonal_status status = CLONAL_OK;
+    for (size_t tumour = 0; status == CLONAL_OK && tumour < join->study->tumour_count; tumour++) {
+        status = join_germline(join, tumour);
+        if (status == CLONAL_OK)
+            status = join_somatic(join, tumour);
+    }
+    return status;
+}
+
+/* Names the commonest fate, which is most likely the cause. */
+static clonal_status refuse_empty(const struct study *study)
+{
+    const struct tally *worst = NULL;
+    enum fate cause = FATE_USED;
+    for (const struct tally *t = study->tallies; t < study->tallies + study->tally_count; t++)
+        for (enum fate fate = FATE_USED + 1; fate < FATE_COUNT; fate++)
+            if (t->lines[fate] > (worst ? worst->lines[cause] : 0)) {
+                worst = t;
+                cause = fate;
+            }
+    if (!worst)
+        return error_raise(CLONAL_ERROR_INPUT, "the input has no read counts");
+    return error_raise(CLONAL_ERROR_INPUT,
+                       "no site can be used: %zu of the %zu rows of %s were set aside as %s",
+                       worst->lines[cause], worst->read, worst->file, fate_name(cause));
+}
+
+static clonal_status check_purpose(struct join *join)
+{
+    const struct study *study = join->study;
+    if (join->purpose == STUDY_AS_IS)
+        return CLONAL_OK;
+    for (size_t i = 0; i < study->tumour_count; i++)
+        if (study->tumours[i].somatic.count + study->tumours[i].germline.count > 0)
+            return CLONAL_OK;
+    return refuse_empty(study);
+}
+
+clonal_status study_build(struct study *study, const clonal_dataset *dataset,
+                          enum study_purpose purpose)
+{
+    static clonal_status (*const stages[])(struct join *) = {
+        copy_names, join_contigs,  join_samples, join_descriptions, join_selection,
+        join_sites, join_segments, join_sex,     join_account,      check_purpose};
+    struct join join = {.dataset = dataset,
+                        .settings = model_settings(dataset->model),
+                        .purpose = purpose,
+                        .study = study};
+    clonal_status status = CLONAL_OK;
+    for (size_t i = 0; status == CLONAL_OK && i < COUNT_OF(stages); i++)
+        status = stages[i](&join);
+    names_release(&join.notes);
+    pool_release(&join.scratch);
+    return status;
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return text ? hash_bytes(hash, text, strlen(text) + 1) : hash;
+}
+
+static uint64_t hash_sites(uint64_t hash, const struct sites *sites, size_t sample_count)
+{
+    hash = hash_bytes(hash, &sites->count, sizeof sites->count);
+    for (size_t i = 0; i < sites->count; i++) {
+        const struct site *site = &sites->site[i];
+        const int32_t fields[] = {(int32_t)site->pos, site->contig, site->gene, site->clone,
+                                  (int32_t)site->kind};
+        hash = hash_text(hash_bytes(hash, fields, sizeof fields), site->id);
+    }
+    return hash_bytes(hash, sites->reading, sites->count * sample_count * sizeof *sites->reading);
+}
+
+static uint64_t hash_tumour(uint64_t hash, const struct tumour *tumour)
+{
+    hash = hash_text(hash_text(hash, tumour->name), tumour->group);
+    hash = hash_bytes(hash, &tumour->male, sizeof tumour->male);
+    for (size_t sample = 0; sample < tumour->sample_count; sample++)
+        hash = hash_text(hash, tumour->samples[sample]);
+    hash = hash_bytes(hash, tumour->purity, tumour->sample_count * sizeof *tumour->purity);
+    hash = hash_sites(hash, &tumour->germline, tumour->sample_count);
+    return hash_sites(hash, &tumour->somatic, tumour->sample_count);
+}
+
+uint64_t study_fingerprint(const struct study *study)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < study->gene_count; i++)
+        hash = hash_text(hash, study->genes[i]);
+    for (size_t i = 0; i < study->contig_count; i++)
+        hash = hash_text(hash, study->contigs[i].name);
+    for (size_t i = 0; i < study->tumour_count; i++)
+        hash = hash_tumour(hash, &study->tumours[i]);
+    return hash;
+}
+
+void study_release(struct study *study)
+{
+    pool_release(&study->pool);
+    *study = (struct study){0};
+}

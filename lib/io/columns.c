@@ -1,0 +1,155 @@
+#include "io/columns.h"
+
+/* No depth is 2^100 times another; a larger number is not a logarithm. */
+enum { MAX_LOG_RATIO = 100 };
+
+struct owner_columns columns_of_owner(struct reader *reader, struct grid *grid, const char *tumour,
+                                      const char *sample)
+{
+    return (struct owner_columns){.tumour = grid_column(grid, tumour),
+                                  .sample = grid_column(grid, sample),
+                                  .purity = grid_column(grid, COLUMN_PURITY),
+                                  .sex = grid_column(grid, COLUMN_SEX),
+                                  .group = grid_column(grid, reader->settings->group_by),
+                                  .track = UNKNOWN};
+}
+
+static void read_purity(struct grid *grid, int column, struct track *track)
+{
+    enum { PERCENT = 100 };
+    const double purity = grid_real(grid, column, -INFINITY, INFINITY);
+    if (purity < 0 || purity > 1)
+        grid_fail(grid, column, "is not a purity from 0 to 1%s",
+                  purity > 1 && purity <= PERCENT ? ": divide a percentage by 100" : "");
+    else if (fabs(purity - track->purity) > PURITY_TOLERANCE)
+        grid_fail(grid, column, "differs from the %g of this sample's earlier rows", track->purity);
+    else if (isnan(track->purity) || purity > track->purity)
+        track->purity = purity;
+}
+
+/* Any other word, such as "Unknown", leaves it open. */
+static void read_sex(struct grid *grid, int column, struct track *track)
+{
+    const struct span text = grid_text(grid, column);
+    const int sex = span_is(text, "male|M|XY")     ? SEX_MALE
+                    : span_is(text, "female|F|XX") ? SEX_FEMALE
+                                                   : track->sex;
+    if (track->sex != SEX_AUTO && sex != track->sex)
+        grid_fail(grid, column, "differs from this sample's earlier rows");
+    track->sex = sex;
+}
+
+static void read_group(struct reader *reader, struct grid *grid, int column, struct track *track)
+{
+    const int32_t group = reader_relabel(reader, track->group, grid_text(grid, column));
+    if (group != BLANK && track->group != BLANK && group != track->group)
+        grid_fail(grid, column, "puts this sample in a second group");
+    else if (group != BLANK)
+        track->group = group;
+}
+
+void read_description(struct reader *reader, struct grid *grid, const struct owner_columns *columns,
+                      struct track *track)
+{
+    if (columns->purity != ABSENT)
+        read_purity(grid, columns->purity, track);
+    if (columns->sex != ABSENT)
+        read_sex(grid, columns->sex, track);
+    if (columns->group != ABSENT)
+        read_group(reader, grid, columns->group, track);
+}
+
+/* A column that is empty throughout is as good as absent, but a stray gap is a mistake. */
+static void check_gap(struct grid *grid, int column, int32_t before, int32_t label)
+{
+    if ((before == BLANK) != (label == BLANK))
+        grid_fail(grid, column, "follows a row that has %s: fill the column in every row",
+                  label == BLANK ? "a name" : "none");
+}
+
+int32_t read_owner(struct reader *reader, struct grid *grid, struct owner_columns *columns)
+{
+    const int32_t tumour =
+        columns->tumour == ABSENT
+            ? BLANK
+            : reader_relabel(reader, columns->tumour_label, grid_text(grid, columns->tumour));
+    const int32_t sample =
+        columns->sample == ABSENT
+            ? reader->sample
+            : reader_relabel(reader, columns->sample_label, grid_text(grid, columns->sample));
+    if (columns->track == UNKNOWN || tumour != columns->tumour_label ||
+        sample != columns->sample_label) {
+        if (columns->track != UNKNOWN && reader->source.role != ROLE_DESCRIPTION) {
+            check_gap(grid, columns->tumour, columns->tumour_label, tumour);
+            check_gap(grid, columns->sample, columns->sample_label, sample);
+        }
+        columns->track = reader_track(reader, tumour, sample);
+        columns->tumour_label = tumour;
+        columns->sample_label = sample;
+    }
+    if (columns->track != UNKNOWN)
+        read_description(reader, grid, columns, &reader->dataset->tracks[columns->track]);
+    return columns->track;
+}
+
+void read_place(struct reader *reader, struct grid *grid, int contig, int position, struct row *row)
+{
+    const int64_t pos = grid_count(grid, position, UINT32_MAX);
+    if (pos < 0)
+        return;
+    row->spelling = reader_contig(reader, grid_text(grid, contig));
+    row->pos = row->spelling == UNKNOWN ? 0 : (uint32_t)pos;
+}
+
+bool read_counts(struct grid *grid, struct count_columns columns, struct reading *reading)
+{
+    const int64_t alt = grid_count(grid, columns.alt, MAX_READS);
+    int64_t ref = grid_count(grid, columns.ref, MAX_READS);
+    if (ref < 0 && alt >= 0) {
+        const int64_t depth = grid_count(grid, columns.depth, MAX_READS);
+        if (depth >= 0 && alt > depth)
+            grid_fail(grid, columns.alt, "variant reads exceed the depth of %lld",
+                      (long long)depth);
+        ref = depth - alt;
+    }
+    if (ref < 0 || alt < 0)
+        return false;
+    reading->ref = (int32_t)ref;
+    reading->alt = (int32_t)alt;
+    return true;
+}
+
+float read_log_ratio(struct grid *grid, int column)
+{
+    const double value = grid_real(grid, column, -INFINITY, INFINITY);
+    if (isfinite(value) && fabs(value) > MAX_LOG_RATIO)
+        grid_fail(grid, column, "is not a log2 ratio");
+    return fabs(value) <= MAX_LOG_RATIO ? (float)value : NAN;
+}
+
+/* Callers that fit real numbers stray a little below zero. */
+static int16_t read_copy_number(struct grid *grid, int column, bool fitted)
+{
+    const double copies = grid_real(grid, column, fitted ? -MAX_COPIES : 0, MAX_COPIES);
+    if (isnan(copies))
+        return UNKNOWN;
+    return (int16_t)(copies < 0 ? 0 : copies + 0.5);
+}
+
+struct copies read_copies(struct grid *grid, struct copy_columns columns)
+{
+    struct copies copies = {read_copy_number(grid, columns.major, columns.fitted),
+                            read_copy_number(grid, columns.minor, columns.fitted),
+                            read_copy_number(grid, columns.total, columns.fitted)};
+    if ((copies.major == UNKNOWN) != (copies.minor == UNKNOWN) && copies.total != UNKNOWN) {
+        const int16_t known = copies.major == UNKNOWN ? copies.minor : copies.major;
+        if (known > copies.total)
+            grid_fail(grid, columns.total, "is less than one allele's copy number");
+        copies = (struct copies){known, (int16_t)(copies.total - known), copies.total};
+    }
+    if (copies.major == UNKNOWN || copies.minor == UNKNOWN)
+        return (struct copies){copies.major, UNKNOWN, copies.total};
+    const int16_t total = (int16_t)(copies.major + copies.minor);
+    return copies.major >= copies.minor ? (struct copies){copies.major, copies.minor, total}
+                                        : (struct copies){copies.minor, copies.major, total};
+}

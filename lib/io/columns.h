@@ -1,0 +1,58 @@
+/* Groups of columns that several formats have. */
+#ifndef CLONAL_IO_COLUMNS_H
+#define CLONAL_IO_COLUMNS_H
+
+#include "io/reader.h"
+
+/* The names that columns go by, in any format. */
+#define COLUMN_TUMOUR "tumour_id|tumor_id|patient_id|patient"
+#define COLUMN_SAMPLE "sample_id|sample|sample_name|Tumor_Sample_Barcode"
+#define COLUMN_CONTIG "chrom|chromosome|chr|contig|seqnames"
+#define COLUMN_POSITION "pos|position|posn"
+#define COLUMN_GENE "gene|Hugo_Symbol|gene_symbol|gene_name"
+#define COLUMN_PURITY "tumour_content|tumor_content|purity"
+#define COLUMN_SEX "sex|gender"
+
+/* The columns that say whose row it is; any may be ABSENT. */
+struct owner_columns {
+    int tumour, sample, purity, sex, group;
+    int32_t tumour_label, sample_label, track; /* Of the row before. */
+};
+
+struct owner_columns columns_of_owner(struct reader *reader, struct grid *grid, const char *tumour,
+                                      const char *sample);
+
+/* The current row's track, which takes the row's purity, sex and group. */
+int32_t read_owner(struct reader *reader, struct grid *grid, struct owner_columns *columns);
+
+/* The second half of read_owner, for a format that finds the track in its own way. */
+void read_description(struct reader *reader, struct grid *grid, const struct owner_columns *columns,
+                      struct track *track);
+
+/* Gives the row its contig and position, if the cells have them. */
+void read_place(struct reader *reader, struct grid *grid, int contig, int position,
+                struct row *row);
+
+struct count_columns {
+    int ref, alt, depth;
+};
+
+/* Takes the reference count as given, or else from the depth. False if the row has no counts. */
+bool read_counts(struct grid *grid, struct count_columns columns, struct reading *reading);
+
+/* Not finite, as from a depth of zero, means unknown. */
+float read_log_ratio(struct grid *grid, int column);
+
+struct copy_columns {
+    int major, minor, total;
+    bool fitted; /* The numbers are a caller's estimates, which may be negative. */
+};
+
+struct copies {
+    int16_t major, minor, total;
+};
+
+/* Rounds what is given, and works out what follows from it. */
+struct copies read_copies(struct grid *grid, struct copy_columns columns);
+
+#endif

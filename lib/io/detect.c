@@ -1,0 +1,101 @@
+/* A table's header says what format it is. */
+#include "io/formats.h"
+
+/* Lines that may stand above a header, apart from comments, which GATK has thousands of. */
+enum { MAX_TITLE_LINES = 100 };
+
+static const struct format *const FAMILIES[] = {count_formats};
+
+/* The format that a header comes nearest to, for the message if it is none of them. */
+struct near_miss {
+    const struct format *format;
+    const char *lacking;
+    size_t found, lacked;
+    uint32_t line;
+};
+
+static bool matches(const struct grid *grid, const struct format *format, struct near_miss *nearest)
+{
+    struct near_miss miss = {format, NULL, 0, 0, grid->cursor->line};
+    for (size_t i = 0; i < MAX_SIGNATURE && format->signature[i]; i++)
+        if (grid_find(grid, format->signature[i]) != ABSENT)
+            miss.found++;
+        else if (miss.lacked++ == 0)
+            miss.lacking = format->signature[i];
+    if (miss.lacked == 1 && miss.found > nearest->found)
+        *nearest = miss;
+    return miss.lacked == 0;
+}
+
+static const struct format *match(const struct grid *grid, struct near_miss *nearest)
+{
+    for (size_t family = 0; family < COUNT_OF(FAMILIES); family++)
+        for (const struct format *format = FAMILIES[family]; format->name; format++)
+            if (matches(grid, format, nearest))
+                return format;
+    return NULL;
+}
+
+static const struct format *match_line(struct grid *grid, struct span line,
+                                       struct near_miss *nearest)
+{
+    /* A header may start with #, but "# a, b" is a sentence. */
+    const char *delimiters = span_starts(line, "# ") ? "\t" : "\t,;";
+    for (const char *delimiter = delimiters; *delimiter; delimiter++)
+        if (memchr(line.text, *delimiter, line.length) && grid_try_header(grid, line, *delimiter)) {
+            const struct format *format = match(grid, nearest);
+            if (format)
+                return format;
+        }
+    return NULL;
+}
+
+/* GATK names the sample in a SAM header above its tables. */
+static void read_sam_line(struct reader *reader, struct span line)
+{
+    if (!span_starts(line, "@RG"))
+        return;
+    while (line.text) {
+        const struct span tag = span_cut(&line, '\t');
+        if (span_starts(tag, "SM:"))
+            reader->sample = reader_label(reader, (struct span){tag.text + 3, tag.length - 3});
+    }
+}
+
+static const struct format *find_header(struct reader *reader, struct grid *grid,
+                                        struct near_miss *nearest)
+{
+    struct span line;
+    for (size_t titles = 0; titles <= MAX_TITLE_LINES && stream_line(grid->stream, &line);) {
+        if (span_starts(line, "@")) {
+            read_sam_line(reader, line);
+            continue;
+        }
+        const struct format *format = match_line(grid, line, nearest);
+        if (format)
+            return format;
+        titles += line.length > 0 && *line.text != '#';
+    }
+    return NULL;
+}
+
+const struct format *detect_format(struct reader *reader, struct grid *grid)
+{
+    struct near_miss nearest = {0};
+    const struct format *format =
+        grid->table ? match(grid, &nearest) : find_header(reader, grid, &nearest);
+    if (format)
+        return format;
+    const bool empty = !grid->table && grid->cursor->line == 0;
+    grid->cursor->line = nearest.line;
+    if (nearest.format)
+        cursor_fail(grid->cursor, CLONAL_ERROR_INPUT,
+                    "the header is of no known format; the nearest (%s) needs a column '%.*s'",
+                    nearest.format->name, (int)strcspn(nearest.lacking, "|"), nearest.lacking);
+    else
+        cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "%s",
+                    empty ? "the file is empty"
+                          : "no header of a known format: a table of counts needs the columns "
+                            "ref_counts and alt_counts, between tabs, commas or semicolons");
+    return NULL;
+}

@@ -1,0 +1,216 @@
+/* The header and the rows of a grid; cells.c reads the values. */
+#include "io/grid.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+/* A spreadsheet's comment may run over a few lines; past this many, a quote has gone astray. */
+enum { MAX_CELL_LINES = 100 };
+
+/* A wider line is no header. GDC's MAF, the widest format, has 140 columns. */
+enum { MAX_COLUMNS = 1 << 14 };
+
+/* Free of branches, whose mispredictions would cost more than the parsing. */
+static void split_plain(struct fields *fields, struct span line, char delimiter)
+{
+    int32_t *edge = fields->edges + 1;
+    for (int32_t at = 0; at < (int32_t)line.length; at++) {
+        *edge = at;
+        edge += line.text[at] == delimiter;
+    }
+    *edge = (int32_t)line.length;
+    fields->count = (size_t)(edge - fields->edges);
+}
+
+/* Reads quotes as RFC 4180 does, and says whether all were closed. With `out`, which may be the
+ * line itself, it also writes the cells there without them. */
+static bool split_quoted(struct fields *fields, struct span line, char delimiter, char *out)
+{
+    bool quoted = false, at_start = true;
+    int32_t size = 0;
+    fields->count = 0;
+    for (size_t at = 0; at < line.length; at++) {
+        const char c = line.text[at];
+        if (c == '"' && quoted && at + 1 < line.length && line.text[at + 1] == '"') {
+            at++;
+        } else if (c == '"' && (quoted || at_start)) {
+            quoted = !quoted;
+            at_start = false;
+            continue;
+        }
+        if (c == delimiter && !quoted)
+            fields->edges[++fields->count] = size;
+        at_start = !quoted && (c == delimiter || (at_start && c == ' '));
+        if (out)
+            out[size] = c;
+        size++;
+    }
+    fields->edges[++fields->count] = size;
+    return !quoted;
+}
+
+/* Splits a line in place; false if it ends inside quotes, or memory ran out. */
+static bool split(struct grid *grid, struct fields *fields, struct span line)
+{
+    if (fields->capacity < line.length + 2 &&
+        !cursor_check(grid->cursor, memory_reserve(&fields->edges, &fields->capacity,
+                                                   line.length + 2, sizeof *fields->edges)))
+        return false;
+    fields->text = line.text;
+    fields->edges[0] = -1;
+    if (!memchr(line.text, '"', line.length)) {
+        split_plain(fields, line, grid->delimiter);
+        return true;
+    }
+    return split_quoted(fields, line, grid->delimiter, NULL) &&
+           split_quoted(fields, line, grid->delimiter, (char *)line.text);
+}
+
+bool grid_try_header(struct grid *grid, struct span line, char delimiter)
+{
+    /* One copy stays whole, to know the header again; the other is split. */
+    struct buffer *text = &grid->header_text;
+    text->size = 0;
+    buffer_add(text, line.text, line.length);
+    buffer_add(text, line.text, line.length);
+    if (!cursor_check(grid->cursor, buffer_status(text)))
+        return false;
+    grid->header_line = (struct span){text->bytes, line.length};
+    grid->delimiter = delimiter;
+    if (!split(grid, &grid->header, (struct span){text->bytes + line.length, line.length}))
+        return false;
+    grid->column_count = grid->header.count;
+    while (grid->column_count > 0 &&
+           grid_column_name(grid, (int)grid->column_count - 1).length == 0)
+        grid->column_count--;
+    return grid->column_count <= MAX_COLUMNS;
+}
+
+void grid_release(struct grid *grid)
+{
+    buffer_release(&grid->header_text);
+    free(grid->header.edges);
+    free(grid->row.edges);
+}
+
+struct span grid_column_name(const struct grid *grid, int column)
+{
+    return span_trim(grid->table ? span_of(grid->table->columns[column].name)
+                                 : fields_at(&grid->header, (size_t)column));
+}
+
+static int find_from(const struct grid *grid, struct span name, int first)
+{
+    for (int column = first; column < (int)grid->column_count; column++)
+        if (span_alike(grid_column_name(grid, column), name))
+            return column;
+    return ABSENT;
+}
+
+int grid_find(const struct grid *grid, const char *names)
+{
+    int column = ABSENT;
+    for (struct span rest = span_of(names); column == ABSENT && rest.length > 0;)
+        column = find_from(grid, span_cut(&rest, '|'), 0);
+    return column;
+}
+
+int grid_column(struct grid *grid, const char *names)
+{
+    const int column = grid_find(grid, names);
+    if (column == ABSENT)
+        return ABSENT;
+    const struct span name = grid_column_name(grid, column);
+    if (find_from(grid, name, column + 1) != ABSENT)
+        cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "two columns are named '%.*s'",
+                    (int)name.length, name.text);
+    return column;
+}
+
+int grid_require(struct grid *grid, const char *names)
+{
+    const int column = grid_column(grid, names);
+    if (column == ABSENT)
+        cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "the header has no column '%.*s'",
+                    (int)strcspn(names, "|"), names);
+    else if ((size_t)column >= grid->required)
+        grid->required = (size_t)column + 1;
+    return column;
+}
+
+/* Whether the row's cells from this one on hold nothing. */
+static bool is_blank_from(const struct grid *grid, size_t first)
+{
+    for (size_t i = first; i < grid->row.count; i++)
+        if (span_trim(fields_at(&grid->row, i)).length > 0)
+            return false;
+    return true;
+}
+
+/* A line that starts with # is data only if it has every cell, as when a name starts with it. */
+static bool is_comment(const struct grid *grid, struct span line)
+{
+    if (line.length == 0 || *line.text != '#')
+        return false;
+    size_t cells = 1;
+    for (size_t at = 0; at < line.length; at++)
+        cells += line.text[at] == grid->delimiter;
+    return cells < grid->column_count || line.text[1] == ' ' || line.text[1] == '#';
+}
+
+static bool check_width(struct grid *grid)
+{
+    const size_t count = grid->row.count;
+    if (!grid->started)
+        grid->row_names = count == grid->header.count + 1 && !is_blank_from(grid, count - 1);
+    grid->started = true;
+    const size_t wanted = grid->column_count + grid->row_names;
+    const bool may_stop = grid->delimiter == '\t' && !grid->stream->cut_short &&
+                          count >= grid->required + grid->row_names && !grid->row_names;
+    if (count == wanted || (count < wanted ? may_stop : is_blank_from(grid, wanted)))
+        return true;
+    cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "%zu cells where the header has %zu%s", count,
+                wanted, count < wanted && grid->stream->cut_short ? "; the file is truncated" : "");
+    return false;
+}
+
+/* Splits a row, taking in more lines while a quote is open. */
+static bool split_row(struct grid *grid, struct span line)
+{
+    const uint32_t first = grid->cursor->line;
+    while (!split(grid, &grid->row, line))
+        if (grid->cursor->line - first == MAX_CELL_LINES || !stream_extend(grid->stream, &line)) {
+            grid->cursor->line = first;
+            cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "a quote is not closed");
+            return false;
+        }
+    return true;
+}
+
+static bool next_line(struct grid *grid)
+{
+    struct span line;
+    while (stream_line(grid->stream, &line)) {
+        /* The header comes again where files were joined end to end. */
+        if (is_comment(grid, line) || span_equals(line, grid->header_line))
+            continue;
+        if (!split_row(grid, line))
+            return false;
+        if (!is_blank_from(grid, 0))
+            return check_width(grid);
+    }
+    return false;
+}
+
+bool grid_next(struct grid *grid)
+{
+    if (grid->cursor->status != CLONAL_OK)
+        return false;
+    if (!grid->table)
+        return next_line(grid);
+    if (grid->cursor->line == grid->table->row_count)
+        return false;
+    grid->cursor->line++;
+    return true;
+}

@@ -1,0 +1,187 @@
+#include "io/reader.h"
+
+/* The cohorts of the largest consortia have about 200,000 samples, and the most fragmented
+ * assemblies in use have fewer contigs than this. */
+enum { MAX_TRACKS = 10000000, MAX_CONTIGS = 1000000 };
+
+static bool is_sound(const struct reader *reader)
+{
+    return reader->cursor.status == CLONAL_OK;
+}
+
+/* Adds an item to one of the dataset's arrays, and to the source's range of it. */
+static inline void *append(struct reader *reader, void *array, size_t *count, size_t *capacity,
+                           size_t size, struct range *range)
+{
+    if (!is_sound(reader) ||
+        (*count == *capacity &&
+         !cursor_check(&reader->cursor, memory_reserve(array, capacity, *count + 1, size))))
+        return NULL;
+    char *items;
+    memcpy(&items, array, sizeof items);
+    range->end = ++*count;
+    return items + (*count - 1) * size;
+}
+
+static int32_t intern(struct reader *reader, struct names *names, struct span name)
+{
+    if (name.length == 0)
+        return BLANK;
+    const size_t known = names->count;
+    const int32_t number = names_intern(names, name.text, name.length);
+    if (number < 0) {
+        cursor_check(&reader->cursor, CLONAL_ERROR_MEMORY);
+        return BLANK;
+    }
+    if (names->count > known && !span_is_utf8(name))
+        cursor_fail(&reader->cursor, CLONAL_ERROR_INPUT,
+                    "a name is not UTF-8 text: save the file as UTF-8");
+    return number;
+}
+
+static bool has_text(const struct names *names, int32_t number, struct span text)
+{
+    return span_equals((struct span){names_text(names, number), names_length(names, number)}, text);
+}
+
+int32_t reader_label(struct reader *reader, struct span name)
+{
+    return intern(reader, &reader->dataset->labels, name);
+}
+
+int32_t reader_id(struct reader *reader, struct span name)
+{
+    /* An id mostly repeats the one before or follows it, whether rows go by site or by sample.
+     * Guessing so saves a cache miss in the table of all ids. */
+    struct names *ids = &reader->dataset->ids;
+    if (has_text(ids, reader->id, name))
+        return reader->id;
+    const bool follows = (size_t)reader->id + 1 < ids->count && has_text(ids, reader->id + 1, name);
+    return reader->id = follows ? reader->id + 1 : intern(reader, ids, name);
+}
+
+int32_t reader_alleles(struct reader *reader, struct span ref, struct span alt)
+{
+    struct buffer *text = &reader->scratch;
+    text->size = 0;
+    buffer_add(text, ref.text, ref.length);
+    buffer_add_text(text, ":");
+    buffer_add(text, alt.text, alt.length);
+    if (!cursor_check(&reader->cursor, buffer_status(text)))
+        return BLANK;
+    return intern(reader, &reader->dataset->ids, (struct span){text->bytes, text->size});
+}
+
+int32_t reader_relabel(struct reader *reader, int32_t guess, struct span name)
+{
+    return has_text(&reader->dataset->labels, guess, name) ? guess : reader_label(reader, name);
+}
+
+int32_t reader_contig(struct reader *reader, struct span name)
+{
+    clonal_dataset *dataset = reader->dataset;
+    const int32_t label = reader_relabel(reader, reader->contig, name);
+    if (label == BLANK)
+        return UNKNOWN;
+    if (label == reader->contig)
+        return reader->spelling;
+    const size_t known = reader->contigs.count;
+    const int32_t number = names_intern(&reader->contigs, &label, sizeof label);
+    if (known == MAX_CONTIGS && reader->contigs.count > known)
+        cursor_fail(&reader->cursor, CLONAL_ERROR_LIMIT, "the contigs pass the limit of %d",
+                    MAX_CONTIGS);
+    if (!cursor_check(&reader->cursor, number < 0 ? CLONAL_ERROR_MEMORY : CLONAL_OK))
+        return UNKNOWN;
+    if (reader->contigs.count > known) {
+        int32_t *spelling =
+            append(reader, &dataset->spellings, &dataset->spelling_count,
+                   &dataset->spelling_capacity, sizeof *spelling, &reader->source.spellings);
+        if (!spelling)
+            return UNKNOWN;
+        *spelling = label;
+    }
+    reader->contig = label;
+    return reader->spelling = (int32_t)reader->source.spellings.first + number;
+}
+
+/* Whether a word of the name marks normal tissue: P1_normal, P1-N, or TCGA's codes 10 to 19. */
+static bool sounds_normal(const char *name)
+{
+    enum { TCGA_CODE = 13 };
+    const struct span whole = span_of(name);
+    if (span_starts(whole, "TCGA-") && whole.length > TCGA_CODE + 1)
+        return name[TCGA_CODE] == '1';
+    bool normal = false;
+    for (const char *at = name; *at;) {
+        struct span word = {at, strcspn(at, "_-. 0123456789")};
+        at += word.length + (at[word.length] != '\0');
+        if (span_is(word, "tumor|tumour"))
+            return false;
+        normal |= span_is(word, "normal|germline") ||
+                  (*at == '\0' && span_is(word, "N") && word.text + 1 == at && word.text != name);
+    }
+    return normal;
+}
+
+bool reader_is_normal(const struct reader *reader, const char *name)
+{
+    return *reader->settings->normal ? list_has(reader->settings->normal, name)
+                                     : sounds_normal(name);
+}
+
+int32_t reader_track(struct reader *reader, int32_t tumour, int32_t sample)
+{
+    clonal_dataset *dataset = reader->dataset;
+    const int32_t key[] = {tumour, sample};
+    const size_t known = reader->tracks.count;
+    const int32_t number = names_intern(&reader->tracks, key, sizeof key);
+    if (dataset->track_count == MAX_TRACKS && reader->tracks.count > known)
+        cursor_fail(&reader->cursor, CLONAL_ERROR_LIMIT, "the samples pass the limit of %d",
+                    MAX_TRACKS);
+    if (!cursor_check(&reader->cursor, number < 0 ? CLONAL_ERROR_MEMORY : CLONAL_OK))
+        return UNKNOWN;
+    if (reader->tracks.count > known) {
+        struct track *track =
+            append(reader, &dataset->tracks, &dataset->track_count, &dataset->track_capacity,
+                   sizeof *track, &reader->source.tracks);
+        if (!track)
+            return UNKNOWN;
+        *track = (struct track){.source = (int32_t)dataset->source_count,
+                                .tumour = tumour,
+                                .sample = sample,
+                                .purity = NAN};
+    }
+    return (int32_t)reader->source.tracks.first + number;
+}
+
+bool reader_has_room(struct reader *reader, size_t more)
+{
+    const int64_t limit = reader->settings->max_rows;
+    if (reader->dataset->row_count + reader->dataset->segment_count + more > (size_t)limit)
+        cursor_fail(&reader->cursor, CLONAL_ERROR_LIMIT,
+                    "the rows pass the limit of %lld, which the setting 'max-rows' can raise",
+                    (long long)limit);
+    return is_sound(reader);
+}
+
+void reader_add_row(struct reader *reader, const struct row *row)
+{
+    clonal_dataset *dataset = reader->dataset;
+    reader_has_room(reader, 1);
+    struct row *room = append(reader, &dataset->rows, &dataset->row_count, &dataset->row_capacity,
+                              sizeof *row, &reader->source.rows);
+    if (room)
+        *room = *row;
+    reader->somatic_rows += row->kind == SITE_SOMATIC;
+}
+
+void reader_add_segment(struct reader *reader, const struct segment *segment)
+{
+    clonal_dataset *dataset = reader->dataset;
+    reader_has_room(reader, 1);
+    struct segment *room =
+        append(reader, &dataset->segments, &dataset->segment_count, &dataset->segment_capacity,
+               sizeof *segment, &reader->source.segments);
+    if (room)
+        *room = *segment;
+}

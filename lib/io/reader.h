@@ -1,0 +1,74 @@
+/* Adding one source to a dataset: what the readers of all formats share. Failure sticks in the
+ * cursor, and after it every call here is harmless. */
+#ifndef CLONAL_IO_READER_H
+#define CLONAL_IO_READER_H
+
+#include "data/dataset.h"
+#include "io/grid.h"
+
+/* Two counts must add up within 32 bits. */
+enum { MAX_READS = 1000000000, MAX_COPIES = 10000 };
+
+struct reader {
+    clonal_dataset *dataset;
+    const struct settings *settings;
+    struct cursor cursor;
+    struct source source;
+    int32_t sample;               /* The label that the file gives rows which name no sample. */
+    struct names tracks, contigs; /* This source's, in the order of their ranges. */
+    int32_t contig, spelling, id; /* The latest of each, as rows mostly repeat the one before. */
+    size_t somatic_rows;
+    bool listed; /* A sample sheet names this source. */
+    struct buffer scratch;
+};
+
+/* A line of the summary. */
+#define reader_note(reader, ...)                                                                   \
+    cursor_check(&(reader)->cursor, note_add(&(reader)->dataset->notes, __VA_ARGS__))
+
+/* The number of a name among the labels or the ids; BLANK for an empty one. */
+int32_t reader_label(struct reader *reader, struct span name);
+int32_t reader_id(struct reader *reader, struct span name);
+
+/* As reader_label, and quicker if the guess is right. */
+int32_t reader_relabel(struct reader *reader, int32_t guess, struct span name);
+
+/* The id of a pair of alleles. */
+int32_t reader_alleles(struct reader *reader, struct span ref, struct span alt);
+
+/* The spelling of a contig, or UNKNOWN for an empty name. */
+int32_t reader_contig(struct reader *reader, struct span name);
+
+/* The track of a tumour and a sample, both labels, made if it is new; UNKNOWN after a failure. */
+int32_t reader_track(struct reader *reader, int32_t tumour, int32_t sample);
+
+/* A somatic row of the current line with nothing known, for the caller to fill and add. */
+static inline struct row reader_row(const struct reader *reader, int32_t track)
+{
+    return (struct row){
+        .reading = NO_READING, .track = track, .spelling = UNKNOWN, .line = reader->cursor.line};
+}
+
+/* Fails if this many more rows would pass the limit. */
+bool reader_has_room(struct reader *reader, size_t more);
+void reader_add_row(struct reader *reader, const struct row *row);
+void reader_add_segment(struct reader *reader, const struct segment *segment);
+
+/* Counts a line that adds nothing. */
+static inline void reader_set_aside(struct reader *reader, enum fate fate)
+{
+    reader->source.set_aside[fate]++;
+}
+
+/* grid_next, counting the row as read. */
+static inline bool reader_next(struct reader *reader, struct grid *grid)
+{
+    const bool more = grid_next(grid);
+    reader->source.read += more;
+    return more;
+}
+
+/* Whether the setting names this sample as the normal, or, if it is not set, the name does. */
+bool reader_is_normal(const struct reader *reader, const char *name);
+
+#endif
