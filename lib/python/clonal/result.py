@@ -1,0 +1,73 @@
+"""A job's tables, from memory or from a result folder."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from ._library import StrPath
+from .errors import FileError
+
+# Text, whatever it looks like: sample 007 is not 7, and a gene may be called NA.
+NAME_COLUMNS = {"sample_id", "mutation_id", "tumour_id", "group", "chrom", "gene", "ancestors"}
+
+
+class Result(Mapping[str, "pd.DataFrame"]):
+    """Data frames by name, as `result["clones"]` or `result.clones`.
+
+    It holds no handle, so it outlives its fit and can be pickled.
+    """
+
+    def __init__(self, tables: Mapping[str, pd.DataFrame]) -> None:
+        self._tables = dict(tables)
+
+    @classmethod
+    def read(cls, folder: StrPath) -> "Result":
+        """Reads a folder that a program or `write` made. Names keep the files' %XX escapes."""
+        if not Path(folder, "summary.tsv").is_file():
+            raise FileError(f"'{folder}' is not a result folder: it has no summary.tsv")
+        return cls({path.stem: _read_table(path) for path in sorted(Path(folder).glob("*.tsv"))})
+
+    @property
+    def warnings(self) -> list[str]:
+        """The summary's reasons to doubt the fit."""
+        return list(self.summary.value[self.summary.key == "warning"])
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self._tables[name]
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        tables = vars(self).get("_tables", {})  # Unpickling asks before there are any.
+        if name not in tables:
+            raise AttributeError(f"there is no table {name!r} among {list(tables)}")
+        return tables[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Result):
+            return NotImplemented
+        return self.keys() == other.keys() and all(self[name].equals(other[name]) for name in self)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{name} ({len(table)} rows)" for name, table in self.items())
+        return "\n".join([f"Result: {sizes}", *(f"warning: {text}" for text in self.warnings)])
+
+
+def _read_table(path: Path) -> pd.DataFrame:
+    table = pd.read_csv(path, sep="\t", dtype=str, na_filter=False)
+    names = NAME_COLUMNS | {"parent"} if "gene" in table else NAME_COLUMNS
+    return pd.DataFrame({name: _parse(cells, name in names) for name, cells in table.items()})
+
+
+def _parse(cells: pd.Series, is_name: bool) -> pd.Series:
+    if not is_name:
+        try:
+            return pd.to_numeric(cells.replace({"NA": ""}))
+        except ValueError:
+            pass
+    return cells.where(cells != "", None)
