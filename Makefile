@@ -4,6 +4,9 @@ SONAME := libclonal.so.$(firstword $(subst ., ,$(VERSION)))
 
 BUILD ?= build
 PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+# Hosts find the shared library without LD_LIBRARY_PATH or ldconfig. Packagers set RPATH=.
+RPATH ?= -Wl,-rpath,$${libdir}
 PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
 PYTHON ?= /usr/bin/python3
@@ -31,8 +34,9 @@ PROGRAM_OBJECTS := $(call objects,$(filter-out $(PROGRAM_MAINS),$(wildcard examp
 PROGRAMS := $(patsubst examples/programs/%.c,$(BUILD)/bin/%,$(PROGRAM_MAINS))
 SHARED := $(BUILD)/libclonal.so.$(VERSION)
 STATIC := $(BUILD)/libclonal.a
+MANUALS := $(patsubst $(BUILD)/bin/%,$(BUILD)/man/%.1,$(PROGRAMS))
 
-.PHONY: all shared clean
+.PHONY: all shared install dist clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: shared $(STATIC) $(PROGRAMS)
@@ -62,8 +66,31 @@ $(BUILD)/bin/%: $(BUILD)/obj/examples/programs/%.o $(PROGRAM_OBJECTS) $(STATIC)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
+$(BUILD)/man/%.1: $(BUILD)/bin/%
+	@mkdir -p $(@D)
+	$< --man > $@
+
+install: all $(MANUALS)
+	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include/clonal' include/clonal/*.h
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/man/man1' $(MANUALS)
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/clonal' examples/gdb/clonal_printers.py
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(SHARED) $(STATIC)
+	cp -P $(BUILD)/$(SONAME) $(BUILD)/libclonal.so '$(DESTDIR)$(LIBDIR)'
+	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
+	    -e 's|@PACKAGES@|$(PACKAGES)|' -e 's|@RPATH@|$(RPATH)|' clonal.pc.in \
+	    > '$(DESTDIR)$(LIBDIR)/pkgconfig/clonal.pc'
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/libclonal-$(VERSION).tar.gz --transform 's|^|libclonal-$(VERSION)/|' \
+	    --owner=0 --group=0 --sort=name --exclude-from=.gitignore \
+	    $(wildcard Makefile *.md clonal.pc.in pyproject.toml include lib tests examples docs) \
+	    .ci .clang-format .clang-tidy .gitignore
+
 clean:
 	rm -rf $(BUILD)
 
-include tests/rules.mk
+include tests/rules.mk $(wildcard tests/*/rules.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

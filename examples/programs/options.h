@@ -9,7 +9,7 @@ enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
 struct program {
     const char *name;    /* "clonal-fit" */
-    const char *scope;   /* Of its settings: "tumour", "cohort" or "simulate". */
+    const char *scope;   /* Of its settings: "tumour", "cohort", "simulate", or NULL. */
     const char *usage;   /* What follows the name in the usage line. */
     const char *summary; /* One line. */
     const char *details; /* Paragraphs for --help and the man page. */
@@ -24,7 +24,13 @@ struct options {
     bool resume, quiet;
 };
 
-/* Exits after --help, --man or --version, and with EXIT_BAD_USAGE after a mistake. */
+/* Exits after answering --help, --man or --version. */
+void options_answer_questions(const struct program *program, int argc, char **argv);
+
+/* Prints the reason and the usage line, and exits with EXIT_BAD_USAGE. */
+_Noreturn void options_refuse(const struct program *program, const char *reason);
+
+/* Answers questions and refuses mistakes as above. -o is required. */
 struct options options_parse(const struct program *program, int argc, char **argv);
 
 /* Prints the library's message if the status is an error, and gives the exit status. */

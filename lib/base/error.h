@@ -25,6 +25,9 @@ void error_record_file(const char *action, const char *path);
     (!(argument) &&                                                                                \
      (error_record(CLONAL_ERROR_ARGUMENT, "%s: %s is NULL", __func__, #argument), true))
 
+/* The same for the place where a handle is to be written, which it also clears. */
+#define is_null_output(argument) (is_null(argument) || (*(argument) = NULL, false))
+
 /* Whether an index argument is not below `count`; if so, records CLONAL_ERROR_ARGUMENT. */
 #define is_outside(index, count)                                                                   \
     ((index) >= (count) && (error_record(CLONAL_ERROR_ARGUMENT, "%s: %s is %zu, not below %zu",    \

@@ -36,6 +36,20 @@ void summary_add(clonal_table *summary, const char *key, const char *format, ...
     buffer_release(&value);
 }
 
+void summary_add_real(clonal_table *summary, const char *key, const char *of, double value)
+{
+    char name[ERROR_MESSAGE_SIZE], number[TEXT_NUMBER_SIZE + 1];
+    text_format(name, sizeof name, "%s%s%s", key, of ? "." : "", of ? of : "");
+    *text_from_real(number, value) = '\0';
+    summary_add(summary, name, "%s", number);
+}
+
+void summary_add_notes(clonal_table *summary, const struct note *notes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        summary_add(summary, notes[i].key, "%s", notes[i].value);
+}
+
 struct trace_point {
     int32_t stage;
     double objective;

@@ -3,6 +3,7 @@
 #define CLONAL_DATA_RESULTS_H
 
 #include "base/archive.h"
+#include "data/study.h"
 #include "data/table.h"
 
 #include <clonal/model.h>
@@ -11,6 +12,10 @@
  * "simulate"). End it with table_finish. Warnings use the key "warning". */
 clonal_table *summary_begin(const clonal_model *model, const char *scope);
 void summary_add(clonal_table *summary, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* A number, or NA, under "key", or under "key.of" if it is one sample's or group's. */
+void summary_add_real(clonal_table *summary, const char *key, const char *of, double value);
+void summary_add_notes(clonal_table *summary, const struct note *notes, size_t count);
 
 /* The objective after each step; start from {0}. */
 struct trace {

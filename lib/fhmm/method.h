@@ -7,7 +7,7 @@
 #include "fhmm/solution.h"
 #include "model/settings.h"
 
-/* All three outlive the method's state. */
+/* All three outlive the method's state. The samples are ordered by content, not by name. */
 struct problem {
     const struct settings *settings;
     const struct study *study;
