@@ -47,7 +47,7 @@ def tree(result: Result, samples: Sequence[str] | None = None) -> Figure:
     table_width = min(0.6 + 0.9 * shares.shape[1], 7)
     figure = style.new_figure(1.3 + 0.38 * len(order), table_width + 3)
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=[3, table_width])
-    _draw_tree(left, order, parents, result.clones.groupby("clone").parent_probability.first())
+    _draw_tree(left, order, parents, result.clones.groupby("clone").edge_probability.first())
     _draw_shares(right, shares)
     return figure
 
