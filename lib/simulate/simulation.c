@@ -154,7 +154,7 @@ clonal_status clonal_simulation_write(const clonal_simulation *simulation, const
     if (is_null(simulation) || is_null(folder))
         return CLONAL_ERROR_ARGUMENT;
     struct results results =
-        results_begin(folder, (size_t)model_settings(simulation->model)->threads);
+        results_begin(folder, "simulate", (size_t)model_settings(simulation->model)->threads);
     const char *name;
     for (size_t i = 0;
          results.status == CLONAL_OK && (name = clonal_simulation_table_name(simulation, i)); i++) {
