@@ -2,7 +2,6 @@
 #include "options.h"
 
 #include <clonal/simulate.h>
-#include <stdio.h>
 
 static const struct program PROGRAM = {
     .name = "clonal-simulate",
@@ -32,11 +31,9 @@ static clonal_status simulate(const struct options *options)
 int main(int argc, char **argv)
 {
     const struct options options = options_parse(&PROGRAM, argc, argv);
-    int status = EXIT_BAD_USAGE;
-    if (options.argument_count > 1 || !options.output)
-        fprintf(stderr, "usage: %s %s\n", PROGRAM.name, PROGRAM.usage);
-    else
-        status = exit_status(PROGRAM.name, simulate(&options));
+    if (options.argument_count > 1)
+        options_refuse(&PROGRAM, "name one scenario");
+    const int status = exit_status(PROGRAM.name, simulate(&options));
     clonal_model_finalize(options.model);
     return status;
 }
