@@ -7,7 +7,12 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # For example: make unit ONLY=hintra
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/$(ONLY)%,$(TEST_MAINS)))
 
-.PHONY: unit sanitize tidy
+ABI := tests/abi/libclonal.abi
+ABI_OPTIONS := --drop-private-types --no-show-locs
+
+.PHONY: test unit sanitize races with-clang python-tests exports abi abi-baseline lint tidy format
+
+test: unit sanitize races fuzz-replay with-clang abi python-tests
 
 $(BUILD)/obj/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
@@ -20,6 +25,9 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libtesting.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(shell $(PKG_CONFIG) --libs check) -o $@
 
+$(BUILD)/tests/faults/test_failures: override LDFLAGS += \
+    -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=pthread_create
+
 unit: $(addsuffix .run,$(UNIT_TESTS))
 $(BUILD)/tests/%.run: $(BUILD)/tests/%
 	@$<
@@ -27,8 +35,45 @@ $(BUILD)/tests/%.run: $(BUILD)/tests/%
 sanitize:
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' unit
 
+# ThreadSanitizer cannot start under the wide address randomisation of recent kernels.
+races:
+	setarch -R $(MAKE) BUILD=$(BUILD)/races CFLAGS='-O1 -g -fsanitize=thread' ONLY=faults/test_hosts unit
+
+with-clang:
+	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' all exports unit
+
+python-tests: all
+	BUILD=$(BUILD) $(PYTHON) -m pytest
+
+# Both libraries export exactly the functions that the headers declare.
+exports: $(SHARED) $(STATIC)
+	cat include/clonal/*.h | tr '\n' ' ' | grep -oP 'CLONAL_API [\w *]+?\Kclonal_\w+(?=\()' | \
+	    sort > $(BUILD)/declared
+	nm -D --defined-only $(SHARED) | awk '$$2 != "A" {sub(/@@CLONAL_.*/, "", $$3); print $$3}' | \
+	    sort | diff $(BUILD)/declared -
+	nm -g --defined-only $(STATIC) | awk 'NF == 3 {print $$3}' | sort | diff $(BUILD)/declared -
+
+abi: exports
+	abidiff $(ABI_OPTIONS) --headers-dir2 include/clonal $(ABI) $(SHARED)
+
+abi-baseline: $(SHARED)
+	abidw $(ABI_OPTIONS) --headers-dir include/clonal --no-corpus-path --no-comp-dir-path \
+	    --exported-interfaces-only --out-file $(ABI) $(SHARED)
+
+SOURCES = $(shell find include lib tests examples -name '*.[ch]' -o -name '*.cpp')
+lint: tidy
+	clang-format --dry-run -Werror $(SOURCES)
+	ruff check && ruff format --check
+	$(PYTHON) -m mypy
+
+format:
+	clang-format -i $(SOURCES)
+	ruff format
+
 # For example: make tidy FILES='lib/base/*.c'
-FILES ?= $(shell find lib tests examples -name '*.c')
+FILES ?= $(filter-out %.h,$(SOURCES))
 tidy: $(addsuffix .tidy,$(wildcard $(FILES)))
 %.c.tidy:
 	clang-tidy --quiet $*.c -- $(HOST_FLAGS) -Ilib -Itests $(PACKAGE_CFLAGS) -fopenmp-simd
+%.cpp.tidy:
+	clang-tidy --quiet $*.cpp -- -std=c++17 -Iinclude

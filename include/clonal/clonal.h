@@ -20,8 +20,10 @@
 
 #include <clonal/cohort.h>
 #include <clonal/dataset.h>
+#include <clonal/metrics.h>
 #include <clonal/model.h>
 #include <clonal/sampler.h>
+#include <clonal/simulate.h>
 #include <clonal/status.h>
 #include <clonal/table.h>
 

@@ -44,7 +44,14 @@ static bool exists(const struct folder *folder, const char *name)
     return fstatat(folder->directory, name, &info, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-/* Removes the entries of a directory that start with `prefix`, never following a link. */
+static bool leads_into(int directory, const char *name, const char *prefix)
+{
+    char target[2 * SHORT_NAME] = "";
+    const bool is_link = readlinkat(directory, name, target, sizeof target - 1) > 0;
+    return strncmp(is_link ? target : name, prefix, strlen(prefix)) == 0;
+}
+
+/* Removes the entries whose name, or whose link's target, starts with `prefix`. Follows no link. */
 static void remove_entries(int parent, const char *name, const char *prefix, int depth)
 {
     const int directory = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -56,8 +63,8 @@ static void remove_entries(int parent, const char *name, const char *prefix, int
     }
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const char *child = entry->d_name;
-        if (!strcmp(child, ".") || !strcmp(child, "..") ||
-            strncmp(child, prefix, strlen(prefix)) != 0 || unlinkat(directory, child, 0) == 0)
+        if (!strcmp(child, ".") || !strcmp(child, "..") || !leads_into(directory, child, prefix) ||
+            unlinkat(directory, child, 0) == 0)
             continue;
         if (depth > 0)
             remove_entries(directory, child, "", depth - 1);

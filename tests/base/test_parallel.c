@@ -1,0 +1,34 @@
+#include "base/error.h"
+#include "base/parallel.h"
+#include "support/support.h"
+
+static clonal_status visit(void *context, size_t index, size_t worker)
+{
+    ((int *)context)[index] += worker < 4 ? 1 : 100;
+    return CLONAL_OK;
+}
+
+static clonal_status fail_from_fifty(void *context, size_t index, size_t worker)
+{
+    (void)context, (void)worker;
+    return index < 50 ? CLONAL_OK : error_raise(CLONAL_ERROR_INPUT, "item %zu.", index);
+}
+
+START_TEST(each_index_runs_once)
+{
+    int visits[1000] = {0};
+    ASSERT_OK(parallel_for(4, 1000, visit, visits));
+    for (size_t i = 0; i < 1000; i++)
+        ck_assert_int_eq(visits[i], 1);
+}
+END_TEST
+
+START_TEST(the_first_error_reaches_the_caller)
+{
+    for (size_t threads = 1; threads <= 8; threads++)
+        ASSERT_FAILS(parallel_for(threads, 1000, fail_from_fifty, NULL), CLONAL_ERROR_INPUT,
+                     "item 50.");
+}
+END_TEST
+
+SUITE("base/parallel", each_index_runs_once, the_first_error_reaches_the_caller)
