@@ -13,6 +13,9 @@
  * and the label of a sample that nothing names. */
 enum { BLANK, DEFAULT_SAMPLE };
 
+/* Of one tumour. Pairtree's largest studies have about 100. */
+enum { MAX_SAMPLES = 1000 };
+
 /* PyClone-VI's default. */
 #define DEFAULT_ERROR_RATE 0.001f
 
@@ -95,6 +98,17 @@ struct clonal_dataset {
 static inline const char *dataset_label(const clonal_dataset *dataset, int32_t label)
 {
     return names_text(&dataset->labels, label);
+}
+
+/* Orders sites by contig and position. */
+static inline uint64_t place_key(int32_t contig, uint32_t pos)
+{
+    return (uint64_t)contig << 32 | pos;
+}
+
+static inline int32_t place_contig(uint64_t key)
+{
+    return (int32_t)(key >> 32);
 }
 
 /* Forgets whatever was added since `earlier`, a plain copy of the struct, was taken. */

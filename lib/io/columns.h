@@ -10,6 +10,11 @@
 #define COLUMN_CONTIG "chrom|chromosome|chr|contig|seqnames"
 #define COLUMN_POSITION "pos|position|posn"
 #define COLUMN_GENE "gene|Hugo_Symbol|gene_symbol|gene_name"
+#define COLUMN_REF "ref_counts|ref_count|ref_reads|t_ref_count|ref_depth"
+#define COLUMN_ALT                                                                                 \
+    "alt_counts|alt_count|alt_reads|var_counts|var_count|var_reads|variant_counts|variant_reads|"  \
+    "t_alt_count|alt_depth|NrefCount"
+#define COLUMN_DEPTH "depth|total_counts|total_count|total_reads|total_depth|t_depth|coverage|DP"
 #define COLUMN_PURITY "tumour_content|tumor_content|purity"
 #define COLUMN_SEX "sex|gender"
 

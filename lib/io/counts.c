@@ -1,12 +1,6 @@
 /* One row for each site and sample: our own table, PyClone's, and those of the allele counters. */
 #include "io/formats.h"
 
-#define COLUMN_REF "ref_counts|ref_count|ref_reads|t_ref_count|ref_depth"
-#define COLUMN_ALT                                                                                 \
-    "alt_counts|alt_count|alt_reads|var_counts|var_count|var_reads|variant_counts|variant_reads|"  \
-    "t_alt_count|alt_depth|NrefCount"
-#define COLUMN_DEPTH "depth|total_counts|total_count|total_reads|total_depth|t_depth|coverage|DP"
-
 struct layout {
     struct owner_columns owner;
     struct count_columns counts;

@@ -4,7 +4,9 @@
 /* Lines that may stand above a header, apart from comments, which GATK has thousands of. */
 enum { MAX_TITLE_LINES = 100 };
 
-static const struct format *const FAMILIES[] = {count_formats};
+static const struct format *const FAMILIES[] = {fit_formats,   maf_formats,     revolver_formats,
+                                                ssm_formats,   pileup_formats,  hatchet_formats,
+                                                count_formats, segment_formats, sheet_formats};
 
 /* The format that a header comes nearest to, for the message if it is none of them. */
 struct near_miss {
@@ -27,11 +29,19 @@ static bool matches(const struct grid *grid, const struct format *format, struct
     return miss.lacked == 0;
 }
 
+/* A clinical table needs only a name, which a table of sites with a misnamed column has too. */
+static bool is_about_sites(const struct grid *grid)
+{
+    return grid_find(grid, "mutation_id|" COLUMN_GENE "|" COLUMN_CONTIG "|" COLUMN_REF
+                           "|" COLUMN_ALT) != ABSENT;
+}
+
 static const struct format *match(const struct grid *grid, struct near_miss *nearest)
 {
     for (size_t family = 0; family < COUNT_OF(FAMILIES); family++)
         for (const struct format *format = FAMILIES[family]; format->name; format++)
-            if (matches(grid, format, nearest))
+            if ((format->role != ROLE_DESCRIPTION || !is_about_sites(grid)) &&
+                matches(grid, format, nearest))
                 return format;
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* The public ways into a dataset, and the start and end of every source. */
 #include "io/formats.h"
+#include "io/vcf.h"
 
 #include <sys/stat.h>
 
@@ -102,7 +103,13 @@ static clonal_status read_file(clonal_dataset *dataset, const char *path, const 
     reader.listed = given != NULL;
     struct stream stream = {0};
     if (reader.cursor.status == CLONAL_OK && stream_open(&stream, &reader.cursor, path)) {
-        read_grid(&reader, (struct grid){.stream = &stream});
+        const struct span head = stream_peek(&stream);
+        if (span_starts(head, "BCF\2"))
+            read_bcf(&reader, &stream);
+        else if (span_starts(head, "##fileformat=VCF") || span_starts(head, "#CHROM\tPOS\tID\tREF"))
+            read_vcf(&reader, &stream);
+        else
+            read_grid(&reader, (struct grid){.stream = &stream});
     }
     stream_close(&stream);
     return reader_finish(&reader, given);

@@ -185,3 +185,22 @@ void reader_add_segment(struct reader *reader, const struct segment *segment)
     if (room)
         *room = *segment;
 }
+
+void reader_set_gene(struct reader *reader, struct span gene, bool silent, struct row *row)
+{
+    row->silent = silent && reader->settings->effects == EFFECTS_NON_SILENT;
+    row->gene = row->silent ? BLANK : reader_label(reader, gene);
+}
+
+void reader_set_fraction(struct reader *reader, double cell_fraction, struct row *row)
+{
+    const int32_t depth = (int32_t)reader->settings->nominal_depth;
+    row->reading.alt = (int32_t)lround(depth * fmin(fmax(cell_fraction, 0), 1) / 2);
+    row->reading.ref = depth - row->reading.alt;
+    row->reading.normal_cn = 2; /* Also on a man's X, as the fraction has allowed for that. */
+    if (row->track != UNKNOWN)
+        reader->dataset->tracks[row->track].purity = 1;
+    if (reader->source.rows.first == reader->source.rows.end)
+        reader_note(reader, "nominal_depth", "cell fractions became counts at a depth of %d",
+                    depth);
+}

@@ -9,6 +9,13 @@
 /* Two counts must add up within 32 bits. */
 enum { MAX_READS = 1000000000, MAX_COPIES = 10000 };
 
+/* Estimates of a cell fraction overshoot 1, but not as far as percentages do. */
+enum { MAX_CELL_FRACTION = 10 };
+
+/* The choices of the settings `filter` and `effects`. */
+enum { FILTER_PASS, FILTER_ANY };
+enum { EFFECTS_NON_SILENT, EFFECTS_ANY };
+
 struct reader {
     clonal_dataset *dataset;
     const struct settings *settings;
@@ -53,6 +60,12 @@ static inline struct row reader_row(const struct reader *reader, int32_t track)
 bool reader_has_room(struct reader *reader, size_t more);
 void reader_add_row(struct reader *reader, const struct row *row);
 void reader_add_segment(struct reader *reader, const struct segment *segment);
+
+/* Gives a mutation its gene, unless it is silent and the settings leave those out. */
+void reader_set_gene(struct reader *reader, struct span gene, bool silent, struct row *row);
+
+/* Gives a row the reads of a pure diploid sample in which this share of cells carry it. */
+void reader_set_fraction(struct reader *reader, double cell_fraction, struct row *row);
 
 /* Counts a line that adds nothing. */
 static inline void reader_set_aside(struct reader *reader, enum fate fate)

@@ -6,9 +6,6 @@
 #include "base/sort.h"
 #include "data/dataset.h"
 
-/* Pairtree's largest studies have about 100 samples. */
-enum { MAX_SAMPLES = 1000 };
-
 /* A seat's sample, for the matched normal. */
 enum { NORMAL_SAMPLE = -2 };
 
@@ -54,12 +51,6 @@ static inline const struct source *join_source(const struct join *join, int32_t 
 static inline const char *join_file(const struct join *join, int32_t track)
 {
     return join_label(join, join_source(join, track)->name);
-}
-
-/* Orders sites by contig and position. */
-static inline uint64_t place_key(int32_t contig, uint32_t pos)
-{
-    return (uint64_t)contig << 32 | pos;
 }
 
 /* Gives each label whose rank is not UNKNOWN its place among them in natural order. */

@@ -33,7 +33,7 @@ struct walk {
 
 static uint64_t end_key(const struct join *join, const struct keyed *entry)
 {
-    return place_key((int32_t)(entry->key >> 32), segment_of(join, entry)->end);
+    return place_key(place_contig(entry->key), segment_of(join, entry)->end);
 }
 
 /* The segment that holds a place, or NULL. Places must come in order. */

@@ -1,0 +1,64 @@
+/* Tables about samples: a sample sheet, which names their files, and a clinical table. */
+#include "io/formats.h"
+
+#include <sys/stat.h>
+
+#define COLUMN_FILE "file|path|filename"
+#define COLUMN_NAME COLUMN_SAMPLE "|" COLUMN_TUMOUR
+
+/* A relative path starts from the sheet's folder. */
+static const char *resolve(struct reader *reader, struct grid *grid, int column)
+{
+    const struct span file = grid_text(grid, column);
+    const char *sheet = reader->cursor.name, *slash = strrchr(sheet, '/');
+    struct buffer *path = &reader->scratch;
+    path->size = 0;
+    if (slash && !span_starts(file, "/"))
+        buffer_add(path, sheet, (size_t)(slash - sheet) + 1);
+    buffer_add(path, file.text, file.length);
+    if (!cursor_check(&reader->cursor, buffer_status(path)))
+        return NULL;
+    /* A sheet is data, so it may not make us wait on a device, a pipe or standard input. */
+    struct stat about;
+    if (file.length == 0 || strcmp(path->bytes, "-") == 0 ||
+        (stat(path->bytes, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode)))
+        grid_fail(grid, column, "is not a file or a result folder");
+    return reader->cursor.status == CLONAL_OK ? path->bytes : NULL;
+}
+
+static void read_sample_sheet(struct reader *reader, struct grid *grid, const struct format *format)
+{
+    if (reader->listed)
+        cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "a %s cannot name another", format->name);
+    const struct owner_columns columns =
+        columns_of_owner(reader, grid, COLUMN_TUMOUR, COLUMN_SAMPLE);
+    const int file = grid_column(grid, COLUMN_FILE);
+    while (reader_next(reader, grid)) {
+        struct track given = {.purity = NAN};
+        given.tumour = reader_label(reader, grid_text(grid, columns.tumour));
+        given.sample = reader_label(reader, grid_text(grid, columns.sample));
+        read_description(reader, grid, &columns, &given);
+        const char *path = resolve(reader, grid, file);
+        const clonal_status status = path ? read_path(reader->dataset, path, &given) : CLONAL_OK;
+        if (status != CLONAL_OK)
+            cursor_fail(grid->cursor, status, "%s", clonal_error_message());
+        reader_set_aside(reader, FATE_USED);
+    }
+}
+
+static void read_clinical(struct reader *reader, struct grid *grid, const struct format *format)
+{
+    (void)format;
+    struct owner_columns columns = columns_of_owner(reader, grid, COLUMN_TUMOUR, COLUMN_SAMPLE);
+    while (reader_next(reader, grid)) {
+        const size_t known = reader->source.tracks.end;
+        read_owner(reader, grid, &columns);
+        if (reader->source.tracks.end == known)
+            reader_set_aside(reader, FATE_REPEATED);
+    }
+}
+
+const struct format sheet_formats[] = {
+    {"sample sheet", {COLUMN_FILE, COLUMN_NAME}, ROLE_DESCRIPTION, 0, read_sample_sheet, NULL},
+    {"clinical table", {COLUMN_NAME}, ROLE_DESCRIPTION, 0, read_clinical, NULL},
+    {0}};
