@@ -26,7 +26,7 @@ struct block {
 struct evidence {
     double level; /* Expected: an offset + log2(mean copies * 2 / normal_copies). */
     double level_information;
-    double fraction;           /* The likeliest; at least a half if the phase is unknown. */
+    double fraction;           /* The likeliest; the upper one, if two tie. */
     double allele_information; /* On the curve's axis, were the phase known. */
 };
 
@@ -43,6 +43,7 @@ struct noise {
 struct blocks {
     struct pool pool;
     const struct sites *sites;
+    const struct contig *contigs;
     size_t count, samples;
     bool phased; /* Every site is. */
     /* Phased neighbours have nothing in common, so each site is a block. `spread` is then no more
@@ -62,6 +63,14 @@ void blocks_release(struct blocks *blocks);
 
 /* The block that covers a position, or else the nearest on its contig; `count` if there is none. */
 size_t blocks_find(const struct blocks *blocks, int32_t contig, int64_t pos);
+
+/* A site's `normal_copies`. Mitochondria have too many copies to say anything of the nucleus. */
+static inline int32_t blocks_normal_copies(const struct blocks *blocks, size_t site)
+{
+    const int32_t copies = blocks->sites->reading[site * blocks->samples].normal_cn;
+    const enum contig_kind kind = blocks->contigs[blocks->sites->site[site].contig].kind;
+    return kind == CONTIG_MITOCHONDRION || copies > 2 ? 0 : copies;
+}
 
 static SIMD_BODY double level_misfit(const struct evidence *evidence, double level)
 {

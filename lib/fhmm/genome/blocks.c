@@ -1,0 +1,196 @@
+#include "fhmm/genome/blocks.h"
+
+#include "base/parallel.h"
+#include "fhmm/genome/alleles.h"
+#include "fhmm/genome/cuts.h"
+#include "fhmm/genome/levels.h"
+
+/* No sequencer scatters phased counts this widely: the genotypes change from site to site. */
+static const double SCATTERED_PRECISION = 40;
+/* Their true noise cannot then be learned, and is taken to be slight. */
+static const double ASSUMED_PRECISION = 2000, ASSUMED_OUTLIERS = 1e-4;
+/* Beyond this many readings, a curve for each would take too much memory. */
+enum { MOST_SCATTERED = 250000 };
+
+struct builder {
+    struct blocks *blocks;
+    enum isa isa;
+    size_t threads;
+    float *leeway;     /* [site]: above zero where a block starts. */
+    float *on_a;       /* [site] */
+    double *imbalance; /* [worker * samples + sample] */
+    double *saturated; /* [block] */
+};
+
+static bool opens_contig(const struct blocks *blocks, size_t site)
+{
+    return site == 0 || blocks->sites->site[site].contig != blocks->sites->site[site - 1].contig ||
+           blocks_normal_copies(blocks, site) != blocks_normal_copies(blocks, site - 1);
+}
+
+/* Makes a block wherever `leeway` says that one starts. */
+static clonal_status lay_out(struct builder *builder)
+{
+    struct blocks *blocks = builder->blocks;
+    const struct site *site = blocks->sites->site;
+    size_t count = 0;
+    for (size_t i = 0; i < blocks->sites->count; i++)
+        count += builder->leeway[i] > 0;
+    blocks->block = POOL_ARRAY(&blocks->pool, struct block, count);
+    blocks->evidence = POOL_ARRAY(&blocks->pool, struct evidence, count * blocks->samples);
+    if (!blocks->block || !blocks->evidence)
+        return CLONAL_ERROR_MEMORY;
+    blocks->count = count;
+    for (size_t i = blocks->sites->count, end = i; i-- > 0;) {
+        if (builder->leeway[i] == 0)
+            continue;
+        blocks->block[--count] =
+            (struct block){.first = i,
+                           .last = end - 1,
+                           .contig = site[i].contig,
+                           .normal_copies = blocks_normal_copies(blocks, i),
+                           .opens_contig = opens_contig(blocks, i),
+                           .leeway = builder->leeway[i],
+                           .length = (double)(site[end - 1].pos - site[i].pos)};
+        end = i;
+    }
+    return CLONAL_OK;
+}
+
+static clonal_status measure_levels(void *context, size_t sample, size_t worker)
+{
+    (void)worker;
+    return levels_measure(((struct builder *)context)->blocks, sample);
+}
+
+static clonal_status cut_block(void *context, size_t index, size_t worker)
+{
+    (void)worker;
+    const struct builder *builder = context;
+    const struct block *block = &builder->blocks->block[index];
+    return cuts_find(builder->blocks, block->first, block->last + 1 - block->first,
+                     builder->leeway + block->first);
+}
+
+static clonal_status learn_noise(void *context, size_t sample, size_t worker)
+{
+    (void)worker;
+    const struct builder *builder = context;
+    alleles_learn_noise(builder->blocks, sample, builder->isa);
+    return CLONAL_OK;
+}
+
+static clonal_status tabulate(void *context, size_t block, size_t worker)
+{
+    const struct builder *builder = context;
+    struct blocks *blocks = builder->blocks;
+    builder->saturated[block] =
+        alleles_tabulate(blocks, block, builder->isa, builder->on_a + blocks->block[block].first,
+                         builder->imbalance + worker * blocks->samples);
+    for (size_t sample = 0; sample < blocks->samples; sample++)
+        builder->saturated[block] += levels_pool(blocks, block, sample);
+    return CLONAL_OK;
+}
+
+/* Starts from a block for each contig, and cuts those. */
+static clonal_status cut(struct builder *builder)
+{
+    struct blocks *blocks = builder->blocks;
+    blocks->phased = true;
+    for (size_t i = 0; i < blocks->sites->count; i++) {
+        blocks->phased &= blocks->sites->site[i].kind == SITE_PHASED;
+        builder->leeway[i] = opens_contig(blocks, i);
+    }
+    clonal_status status = lay_out(builder);
+    if (status == CLONAL_OK)
+        status = parallel_for(builder->threads, blocks->samples, measure_levels, builder);
+    if (status == CLONAL_OK)
+        status = parallel_for(builder->threads, blocks->count, cut_block, builder);
+    return status == CLONAL_OK ? lay_out(builder) : status;
+}
+
+static clonal_status scatter_if_unlinked(struct builder *builder)
+{
+    struct blocks *blocks = builder->blocks;
+    blocks->scattered = blocks->phased && blocks->sites->count * blocks->samples <= MOST_SCATTERED;
+    for (size_t sample = 0; sample < blocks->samples; sample++)
+        blocks->scattered &= blocks->noise[sample].precision < SCATTERED_PRECISION;
+    if (!blocks->scattered)
+        return CLONAL_OK;
+    for (size_t sample = 0; sample < blocks->samples; sample++) {
+        blocks->noise[sample].precision = ASSUMED_PRECISION;
+        blocks->noise[sample].outliers = ASSUMED_OUTLIERS;
+    }
+    for (size_t i = 0; i < blocks->sites->count; i++)
+        builder->leeway[i] = 1;
+    return lay_out(builder);
+}
+
+static clonal_status tabulate_all(struct builder *builder, struct pool *scratch)
+{
+    struct blocks *blocks = builder->blocks;
+    blocks->curve = POOL_ARRAY(&blocks->pool, struct curve, blocks->count * blocks->samples);
+    builder->saturated = POOL_ARRAY(scratch, double, blocks->count);
+    if (!blocks->curve || !builder->saturated)
+        return CLONAL_ERROR_MEMORY;
+    const clonal_status status = parallel_for(builder->threads, blocks->count, tabulate, builder);
+    for (size_t block = 0; block < blocks->count; block++)
+        blocks->saturated += builder->saturated[block];
+    return status;
+}
+
+clonal_status blocks_build(struct blocks *blocks, const struct problem *problem)
+{
+    const size_t sites = problem->tumour->germline.count, samples = problem->tumour->sample_count;
+    const size_t threads = (size_t)problem->settings->threads;
+    struct pool scratch = {0};
+    struct builder builder = {.blocks = blocks,
+                              .isa = problem->settings->isa,
+                              .threads = threads,
+                              .leeway = POOL_ARRAY(&scratch, float, sites),
+                              .on_a = POOL_ARRAY(&scratch, float, sites),
+                              .imbalance = POOL_ARRAY(&scratch, double, threads *samples)};
+    blocks->sites = &problem->tumour->germline;
+    blocks->contigs = problem->study->contigs;
+    blocks->samples = samples;
+    blocks->noise = POOL_ARRAY(&blocks->pool, struct noise, samples);
+    blocks->site_level = POOL_ARRAY(&blocks->pool, float, samples *sites);
+
+    clonal_status status = scratch.failed ? CLONAL_ERROR_MEMORY : pool_status(&blocks->pool);
+    if (status == CLONAL_OK)
+        status = cut(&builder);
+    if (status == CLONAL_OK)
+        status = parallel_for(threads, samples, learn_noise, &builder);
+    if (status == CLONAL_OK && problem->settings->chains != CHAINS_RELATED)
+        status = scatter_if_unlinked(&builder);
+    if (status == CLONAL_OK)
+        status = tabulate_all(&builder, &scratch);
+    pool_release(&scratch);
+    return status;
+}
+
+void blocks_release(struct blocks *blocks)
+{
+    pool_release(&blocks->pool);
+}
+
+size_t blocks_find(const struct blocks *blocks, int32_t contig, int64_t pos)
+{
+    const struct block *block = blocks->block;
+    const struct site *site = blocks->sites->site;
+    size_t after = 0; /* Becomes the first block that starts past the position. */
+    for (size_t end = blocks->count; after < end;) {
+        const size_t middle = (after + end) / 2;
+        const struct site *start = &site[block[middle].first];
+        if (start->contig < contig || (start->contig == contig && start->pos <= pos))
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    const bool has_before = after > 0 && block[after - 1].contig == contig;
+    if (after == blocks->count || block[after].contig != contig)
+        return has_before ? after - 1 : blocks->count;
+    if (has_before && pos - site[block[after - 1].last].pos <= site[block[after].first].pos - pos)
+        return after - 1;
+    return after;
+}
