@@ -148,7 +148,8 @@ static clonal_status unwrap(struct archive *archive, enum archive_kind kind, uin
         return error_raise(CLONAL_ERROR_INPUT, "%s: not %s, or damaged", path, kind_name(kind));
     data->size -= sizeof sum;
     memcpy(&sum, data->bytes + data->size, sizeof sum);
-    archive_bytes(archive, &header, sizeof header);
+    memcpy(&header, data->bytes, sizeof header);
+    archive->cursor = sizeof header;
     if (sum != checksum(data->bytes, data->size) || header.size != data->size - sizeof header)
         return error_raise(CLONAL_ERROR_INPUT, "%s: the file is damaged: wrong checksum", path);
     if (header.version != FORMAT_VERSION)

@@ -8,7 +8,7 @@ struct folder;
 
 /* Makes the folder and its parents, and a hidden place in it to stage files. A run replaces the
  * files of the last run of the same job, and no others. Close it even on failure. */
-clonal_status folder_open(struct folder **folder, const char *path, const char *job);
+clonal_status folder_open(struct folder **out, const char *path, const char *job);
 
 clonal_status folder_stage(struct folder *folder, const char *name, file_filler *fill,
                            const void *source);

@@ -70,9 +70,6 @@ static bool grow_slots(struct names *names)
 
 static bool append(struct names *names, const void *name, size_t length)
 {
-    if (memory_reserve(&names->starts, &names->start_capacity, names->count + 2,
-                       sizeof *names->starts) != CLONAL_OK)
-        return false;
     names->starts[names->count] = names->text.size;
     buffer_add(&names->text, name, length);
     if (names->text.failed) {
@@ -86,6 +83,10 @@ static bool append(struct names *names, const void *name, size_t length)
 int32_t names_intern(struct names *names, const void *name, size_t length)
 {
     if (2 * names->count >= names->slot_count && !grow_slots(names))
+        return -1;
+    if (names->count + 2 > names->start_capacity &&
+        memory_reserve(&names->starts, &names->start_capacity, names->count + 2,
+                       sizeof *names->starts) != CLONAL_OK)
         return -1;
     const uint32_t hash = hash_name(name, length);
     struct name_slot *slot = find_slot(names, hash, name, length);

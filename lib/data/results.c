@@ -82,7 +82,7 @@ void trace_transfer(struct trace *trace, struct archive *archive)
 {
     size_t count = trace->count;
     if (archive->loading)
-        trace_release(trace);
+        trace->count = 0;
     archive_length(archive, &count, sizeof(uint64_t) + sizeof(double));
     for (size_t i = 0; i < count && archive->status == CLONAL_OK; i++) {
         char stage[LONGEST_STAGE + 1] = "";
