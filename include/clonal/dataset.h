@@ -28,6 +28,11 @@ CLONAL_API clonal_status clonal_dataset_read(clonal_dataset *dataset, const char
 CLONAL_API clonal_status clonal_dataset_add_table(clonal_dataset *dataset,
                                                   const clonal_table *table);
 
+/* As clonal_dataset_read, from the original Hintra program's PREFIX.Rcounts, PREFIX.Vcounts and
+ * PREFIX.Tids. Tumours, samples and genes are named by their numbers, from 1. */
+CLONAL_API clonal_status clonal_dataset_read_matrices(clonal_dataset *dataset, const char *prefix,
+                                                      size_t samples, size_t genes);
+
 /* Makes a table that the caller finalizes: "sites", the joined data with one row for each site and
  * sample, or "rows", the count of rows read, used and set aside. Files that contradict each other
  * give CLONAL_ERROR_INPUT. Threads may share the dataset. */

@@ -1,0 +1,80 @@
+/* Curves: functions of the cell fraction theta, on a grid of `points` values from zero.
+ *
+ * A curve is stored in whole blocks, with a block of zeros on either side, so that these kernels
+ * need neither edge cases nor tails. Neighbours in an array share the block between them.
+ */
+#ifndef CLONAL_HINTRA_CURVE_H
+#define CLONAL_HINTRA_CURVE_H
+
+#include "base/memory.h"
+#include "numeric/simd.h"
+
+enum { CURVE_BLOCK = 8 }; /* The widest vector. */
+
+static SIMD_BODY size_t curve_stride(size_t points)
+{
+    return (points + CURVE_BLOCK - 1) / CURVE_BLOCK * CURVE_BLOCK + CURVE_BLOCK;
+}
+
+/* The first of `count` zeroed curves, or NULL. */
+static inline double *curves_take(struct pool *pool, size_t count, size_t points)
+{
+    double *curves = POOL_ARRAY(pool, double, count *curve_stride(points) + CURVE_BLOCK);
+    return curves ? curves + CURVE_BLOCK : NULL;
+}
+
+/* One block of out(j) = sum over s < terms of a(s) b(j + direction * s). Two sums run at once, to
+ * hide the latency of adding; so an odd count takes one more term, which must be zero. */
+static SIMD_BODY void curve_slide(size_t terms, ptrdiff_t direction, const double *a,
+                                  const double *b, double *out)
+{
+    double even[CURVE_BLOCK] = {0}, odd[CURVE_BLOCK] = {0};
+    for (size_t s = 0; s < terms; s += 2, b += 2 * direction) {
+#pragma omp simd
+        for (ptrdiff_t j = 0; j < CURVE_BLOCK; j++) {
+            even[j] += a[s] * b[j];
+            odd[j] += a[s + 1] * b[j + direction];
+        }
+    }
+#pragma omp simd
+    for (size_t j = 0; j < CURVE_BLOCK; j++)
+        out[j] = even[j] + odd[j];
+}
+
+/* out(j) = sum of a(s) b(j - s). What it leaves past the last point is finite but meaningless. */
+static SIMD_BODY void curve_convolve(size_t points, const double *a, const double *b, double *out)
+{
+    for (size_t j = 0; j < points; j += CURVE_BLOCK)
+        curve_slide(j + CURVE_BLOCK, -1, a, b + j, out + j);
+}
+
+/* out(j) = sum of a(s) b(j + s), for b that is zero past the last point. */
+static SIMD_BODY void curve_correlate(size_t points, const double *a, const double *b, double *out)
+{
+    for (size_t j = 0; j < points; j += CURVE_BLOCK)
+        curve_slide(points - j, 1, a, b + j, out + j);
+}
+
+static SIMD_BODY void curve_multiply(size_t points, const double *a, const double *b, double *out)
+{
+    for (size_t block = 0; block < points; block += CURVE_BLOCK) {
+#pragma omp simd
+        for (size_t j = 0; j < CURVE_BLOCK; j++)
+            out[block + j] = a[block + j] * b[block + j];
+    }
+}
+
+/* One of the two must be zero past the last point. */
+static SIMD_BODY double curve_dot(size_t points, const double *a, const double *b)
+{
+    double sums[CURVE_BLOCK] = {0};
+    for (size_t block = 0; block < points; block += CURVE_BLOCK) {
+#pragma omp simd
+        for (size_t j = 0; j < CURVE_BLOCK; j++)
+            sums[j] += a[block + j] * b[block + j];
+    }
+    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) +
+           ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+}
+
+#endif

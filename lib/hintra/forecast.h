@@ -1,0 +1,39 @@
+/* The chance that a clone with exactly the genes A has a child that gains c.
+ *
+ * Evidence over support is 0 or 1 for most rare sets, so it is shrunk towards a rate
+ *
+ *     log m[A, c] = size[|A|] + base[c] + sum over a in A of effect[a, c]
+ *
+ * that a penalised Poisson regression fits to every set at once. The germline counts as a gene that
+ * only the empty set has.
+ */
+#ifndef CLONAL_HINTRA_FORECAST_H
+#define CLONAL_HINTRA_FORECAST_H
+
+#include "hintra/tally.h"
+
+/* Start from {0}. */
+struct forecast {
+    struct pool pool;
+    const struct tally *tally; /* NULL until it is fitted. */
+    size_t gene_count, width; /* The commonest genes have a column each; the rest share the last. */
+    size_t *columns;
+    double *totals; /* Each gene's evidence over all sets. */
+    double *shares; /* Each gene's share of its column's rate. */
+    double *weights;
+};
+
+struct prediction {
+    double evidence, support, probability;
+    struct interval interval;
+};
+
+clonal_status forecast_fit(struct forecast *forecast, const struct tally *tally, size_t gene_count,
+                           enum isa isa);
+
+/* A number of `gene_count` or more stands for a gene that the tally has never seen. */
+struct prediction forecast_predict(const struct forecast *forecast, const struct gene_set *genes,
+                                   int32_t gene);
+void forecast_release(struct forecast *forecast);
+
+#endif

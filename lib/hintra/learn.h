@@ -1,0 +1,35 @@
+/* Learning a prior's weights from a design. */
+#ifndef CLONAL_HINTRA_LEARN_H
+#define CLONAL_HINTRA_LEARN_H
+
+#include "hintra/design.h"
+
+/* What is tuned rather than fitted: the penalties' SDs and the counts' precision. These numbers
+ * are stored. */
+enum knob { KNOB_SET = 0, KNOB_PAIR = 1, KNOB_GENE = 2, KNOB_PRECISION = 3, KNOBS };
+
+/* A smaller SD would fix its terms at zero no more firmly, and could overflow. */
+#define LEAST_KNOB 1e-3
+
+struct learner {
+    struct design *design;
+    const struct prior *prior; /* For its terms. The weights are passed apart. */
+    const double *knobs;
+    int held_out;
+};
+
+/* The sum of weight^2 / (2 SD^2). */
+double learn_penalty(const struct learner *learner, const double *weights);
+
+/* One short climb of the penalised log-likelihood, which never falls. */
+clonal_status learn_climb(const struct learner *learner, double *weights, struct totals *totals,
+                          bool *converged);
+
+/* The M-step: maximises the penalised expected log prior, given each term's expected count. */
+clonal_status learn_maximise(const struct learner *learner, const double *expected,
+                             double *weights);
+
+/* The paper's update in its place (equation 6): beta = epsilon + expected count. */
+void learn_paper_update(struct prior *prior, enum isa isa, const double *expected);
+
+#endif

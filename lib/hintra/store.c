@@ -1,0 +1,232 @@
+/* The saved prior and the checkpoint. docs/methods-cohort.md lists their fields. */
+#include "base/file.h"
+#include "hintra/cohort.h"
+
+#include <float.h>
+#include <string.h>
+
+static const double MAX_COUNT = 1e9; /* Of tumours, as evidence or support. */
+
+static bool is_good(const struct archive *archive)
+{
+    return archive->status == CLONAL_OK;
+}
+
+/* Loading interns each item in turn, so a repeat is damage. */
+static bool check_number(struct archive *archive, int32_t number, size_t wanted)
+{
+    archive_check(archive, number < 0 ? CLONAL_ERROR_MEMORY : CLONAL_OK);
+    return archive_require(archive, (size_t)number == wanted);
+}
+
+/* The text loaded lasts until `scratch` changes. */
+static const char *transfer_text(struct archive *archive, const char *text, struct buffer *scratch)
+{
+    size_t length = archive->loading ? 0 : strlen(text);
+    archive_length(archive, &length, 1);
+    scratch->size = 0;
+    char *room = buffer_room(scratch, length);
+    if (!archive_check(archive, buffer_status(scratch)) || !room)
+        return "";
+    if (!archive->loading)
+        memcpy(room, text, length);
+    archive_bytes(archive, room, length);
+    room[length] = '\0';
+    return room;
+}
+
+static void transfer_genes(struct names *genes, struct archive *archive, struct buffer *scratch)
+{
+    size_t count = genes->count;
+    archive_length(archive, &count, sizeof(uint64_t));
+    for (size_t i = 0; i < count && is_good(archive); i++) {
+        const char *name =
+            transfer_text(archive, archive->loading ? "" : names_text(genes, (int32_t)i), scratch);
+        if (archive->loading)
+            check_number(archive, names_intern(genes, name, strlen(name)), i);
+    }
+}
+
+/* Numbers from 0 to `high`: the index-th key of `keys` when saving. Returns their count. */
+static size_t transfer_key(struct archive *archive, const struct names *keys, size_t index,
+                           int32_t *key, int32_t shortest, int32_t longest, int32_t high)
+{
+    int32_t length = 0;
+    if (!archive->loading) {
+        length = (int32_t)(names_length(keys, (int32_t)index) / sizeof *key);
+        memcpy(key, names_text(keys, (int32_t)index), (size_t)length * sizeof *key);
+    }
+    archive_integers(archive, &length, 1, shortest, longest);
+    archive_integers(archive, key, (size_t)length, 0, high);
+    return (size_t)length;
+}
+
+static void transfer_terms(struct prior *prior, struct archive *archive)
+{
+    size_t count = prior->terms.count;
+    archive_flag(archive, &prior->paper);
+    archive_reals(archive, &prior->unseen, 1, -MAX_WEIGHT, MAX_WEIGHT);
+    archive_length(archive, &count, sizeof(double));
+    for (size_t i = 0; i < count && is_good(archive); i++) {
+        int32_t key[MAX_TERM_LENGTH];
+        const size_t length =
+            transfer_key(archive, &prior->terms, i, key, 2, MAX_TERM_LENGTH, INT32_MAX);
+        double weight = archive->loading ? 0 : prior->weights[i];
+        archive_reals(archive, &weight, 1, -MAX_WEIGHT, MAX_WEIGHT);
+        if (archive->loading && archive_require(archive, key[0] < TERM_KINDS))
+            check_number(archive, prior_intern(prior, key, length, weight), i);
+    }
+}
+
+static void transfer_tally(struct tally *tally, size_t genes, struct archive *archive)
+{
+    size_t sets = tally->sets.count, gains = tally->gains.count;
+    archive_length(archive, &sets, sizeof(double));
+    for (size_t i = 0; i < sets && is_good(archive); i++) {
+        struct gene_set set;
+        set.count =
+            transfer_key(archive, &tally->sets, i, set.gene, 0, MAX_GENES, (int32_t)genes - 1);
+        if (!archive->loading || check_number(archive, tally_intern_set(tally, &set), i))
+            archive_reals(archive, &tally->support[i].expected, 1, 0, MAX_COUNT);
+    }
+    archive_length(archive, &gains, sizeof(double));
+    for (size_t i = 0; i < gains && is_good(archive); i++) {
+        struct gain gain = archive->loading ? (struct gain){0} : tally_gain(tally, i);
+        archive_integers(archive, &gain.set, 1, 0, (int32_t)sets - 1);
+        archive_integers(archive, &gain.gene, 1, 0, (int32_t)genes - 1);
+        if (!archive->loading || check_number(archive, tally_intern_gain(tally, gain), i))
+            archive_reals(archive, &tally->evidence[i].expected, 1, 0,
+                          tally->support[gain.set].expected);
+    }
+}
+
+static void transfer_prior(void *object, struct archive *archive)
+{
+    clonal_cohort *cohort = object;
+    struct buffer scratch = {0};
+    size_t count = cohort->group_count;
+    archive_size(archive, &count, 1, MAX_GROUPS);
+    if (archive->loading)
+        cohort->groups = POOL_ARRAY(&cohort->pool, struct group, count);
+    for (size_t g = 0; g < count && archive_check(archive, pool_status(&cohort->pool)); g++) {
+        struct group *group = &cohort->groups[g];
+        struct lesson *lesson = &group->lesson;
+        const char *name = transfer_text(archive, group->name ? group->name : "", &scratch);
+        if (archive->loading) {
+            group->name = *name ? pool_copy_text(&cohort->pool, name) : NULL;
+            group->applied = true;
+            cohort->group_count++;
+        }
+        archive_reals(archive, lesson->knobs, KNOBS, LEAST_KNOB, MAX_COUNT);
+        transfer_genes(&lesson->genes, archive, &scratch);
+        transfer_terms(&lesson->prior, archive);
+        transfer_tally(&lesson->tally, lesson->genes.count, archive);
+    }
+    archive_check(archive, pool_status(&cohort->pool));
+    buffer_release(&scratch);
+}
+
+clonal_status cohort_load_prior(clonal_cohort *cohort)
+{
+    const clonal_status status =
+        archive_load(cohort->settings->prior, ARCHIVE_PRIOR, 0, transfer_prior, cohort);
+    /* Keep it now, since the new tumours will add their genes and terms. */
+    return status == CLONAL_OK
+               ? archive_encode(ARCHIVE_PRIOR, 0, transfer_prior, cohort, &cohort->given_prior)
+               : status;
+}
+
+clonal_status cohort_encode_prior(clonal_cohort *cohort, struct buffer *bytes)
+{
+    if (cohort->groups->applied) {
+        buffer_add(bytes, cohort->given_prior.bytes, cohort->given_prior.size);
+        return buffer_status(bytes);
+    }
+    const clonal_status status = cohort_tally(cohort);
+    return status == CLONAL_OK ? archive_encode(ARCHIVE_PRIOR, 0, transfer_prior, cohort, bytes)
+                               : status;
+}
+
+clonal_status clonal_cohort_save_prior(clonal_cohort *cohort, const char *path)
+{
+    if (is_null(cohort) || is_null(path))
+        return CLONAL_ERROR_ARGUMENT;
+    struct buffer bytes = {0};
+    clonal_status status = cohort_check(cohort);
+    if (status == CLONAL_OK)
+        status = cohort_encode_prior(cohort, &bytes);
+    if (status == CLONAL_OK)
+        status = file_write(path, bytes.bytes, bytes.size);
+    buffer_release(&bytes);
+    return status;
+}
+
+static void transfer_totals(struct group *group, struct archive *archive)
+{
+    bool measured = !isnan(group->log_likelihood);
+    archive_flag(archive, &measured);
+    double *totals[] = {&group->log_likelihood, &group->objective, &group->uniform};
+    for (size_t i = 0; measured && i < COUNT_OF(totals); i++)
+        archive_reals(archive, totals[i], 1, -DBL_MAX, DBL_MAX);
+}
+
+/* Likelihoods, expected counts and posteriors are not stored. Loading makes them again, as far as
+ * they had come. */
+static void transfer_group(struct group *group, struct archive *archive)
+{
+    struct prior *prior = &group->lesson.prior;
+    size_t stop = group->stop, decoded = group->decoder.done;
+    bool has_expected = group->has_expected;
+    tuner_transfer(&group->tuner, archive);
+    if (archive->loading)
+        group_adopt_knobs(group);
+    archive_size(archive, &group->iteration, 0, INT32_MAX);
+    archive_size(archive, &stop, STOP_NOT_YET, STOP_APPLIED);
+    group->stop = (enum stop)stop;
+    archive_require(archive, group->applied == (stop == STOP_APPLIED));
+    archive_reals(archive, &prior->unseen, 1, -MAX_WEIGHT, MAX_WEIGHT);
+    archive_reals(archive, prior->weights, prior->terms.count, -MAX_WEIGHT, MAX_WEIGHT);
+    transfer_totals(group, archive);
+    design_transfer(&group->design, archive);
+    archive_flag(archive, &has_expected);
+    archive_size(archive, &decoded, 0, group->decoder.task_count);
+    if (archive->loading && is_good(archive) && has_expected)
+        archive_check(archive, group_e_step(group));
+    if (archive->loading && is_good(archive))
+        archive_check(archive, decoder_run(&group->decoder, decoded));
+}
+
+/* The schedule's place is not stored either: it is the first work that is not done. */
+static void transfer_checkpoint(void *object, struct archive *archive)
+{
+    clonal_cohort *cohort = object;
+    for (size_t g = 0; g < cohort->group_count && is_good(archive); g++)
+        transfer_group(&cohort->groups[g], archive);
+    trace_transfer(&cohort->trace, archive);
+}
+
+static uint64_t fingerprint(const clonal_cohort *cohort)
+{
+    return hash_bytes(study_fingerprint(&cohort->study) ^
+                          model_fingerprint(cohort->model, "cohort"),
+                      cohort->given_prior.bytes, cohort->given_prior.size);
+}
+
+clonal_status cohort_load_checkpoint(clonal_cohort *cohort, const char *path)
+{
+    const clonal_status status =
+        archive_load(path, ARCHIVE_COHORT, fingerprint(cohort), transfer_checkpoint, cohort);
+    if (status == CLONAL_OK)
+        cohort_settle(cohort);
+    return status;
+}
+
+clonal_status clonal_cohort_save(clonal_cohort *cohort, const char *path)
+{
+    if (is_null(cohort) || is_null(path))
+        return CLONAL_ERROR_ARGUMENT;
+    const clonal_status status = cohort_check(cohort);
+    return status == CLONAL_OK ? archive_save(path, ARCHIVE_COHORT, fingerprint(cohort),
+                                              transfer_checkpoint, cohort)
+                               : status;
+}
