@@ -106,7 +106,7 @@ static clonal_status measure(void *context, const double *weights, double *loss,
 
 static void observe(const struct forecast *forecast, double *observed)
 {
-    const struct tally *tally = forecast->tally;
+    const struct factor_tally *tally = forecast->tally;
     for (size_t i = 0; i < tally->gains.count; i++) {
         const struct gain gain = tally_gain(tally, i);
         const struct gene_set genes = gene_set_at(&tally->sets, gain.set);
@@ -162,8 +162,8 @@ static clonal_status regress(struct forecast *forecast, enum isa isa)
     return lbfgs_minimise(&problem, forecast->weights, &converged);
 }
 
-clonal_status forecast_fit(struct forecast *forecast, const struct tally *tally, size_t gene_count,
-                           enum isa isa)
+clonal_status forecast_fit(struct forecast *forecast, const struct factor_tally *tally,
+                           size_t gene_count, enum isa isa)
 {
     forecast->tally = tally;
     forecast->gene_count = gene_count;
@@ -183,7 +183,7 @@ clonal_status forecast_fit(struct forecast *forecast, const struct tally *tally,
 struct prediction forecast_predict(const struct forecast *forecast, const struct gene_set *genes,
                                    int32_t gene)
 {
-    const struct tally *tally = forecast->tally;
+    const struct factor_tally *tally = forecast->tally;
     const struct gain gain = {gene_set_find(&tally->sets, genes), gene};
     const int32_t number = names_find(&tally->gains, &gain, sizeof gain);
     struct prediction prediction = {.evidence = number < 0 ? 0 : tally->evidence[number].expected,

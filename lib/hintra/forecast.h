@@ -15,7 +15,7 @@
 /* Start from {0}. */
 struct forecast {
     struct pool pool;
-    const struct tally *tally; /* NULL until it is fitted. */
+    const struct factor_tally *tally; /* NULL until it is fitted. */
     size_t gene_count, width; /* The commonest genes have a column each; the rest share the last. */
     size_t *columns;
     double *totals; /* Each gene's evidence over all sets. */
@@ -28,8 +28,8 @@ struct prediction {
     struct interval interval;
 };
 
-clonal_status forecast_fit(struct forecast *forecast, const struct tally *tally, size_t gene_count,
-                           enum isa isa);
+clonal_status forecast_fit(struct forecast *forecast, const struct factor_tally *tally,
+                           size_t gene_count, enum isa isa);
 
 /* A number of `gene_count` or more stands for a gene that the tally has never seen. */
 struct prediction forecast_predict(const struct forecast *forecast, const struct gene_set *genes,

@@ -21,7 +21,7 @@ struct lesson {
     struct names genes;
     struct prior prior;
     double knobs[KNOBS];
-    struct tally tally; /* Of the tumours that it was learned from, once they are decoded. */
+    struct factor_tally tally; /* Of the tumours that it was learned from, once they are decoded. */
 };
 
 struct group {
@@ -39,8 +39,8 @@ struct group {
     enum stop stop;
     double log_likelihood, objective, uniform; /* NaN before the first E-step. */
     struct decoder decoder;
-    struct tally *tally; /* Of these tumours: the lesson's, unless that is applied. */
-    struct tally applied_tally;
+    struct factor_tally *tally; /* Of these tumours: the lesson's, unless that is applied. */
+    struct factor_tally applied_tally;
     struct forecast forecast;
 };
 

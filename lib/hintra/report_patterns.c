@@ -21,7 +21,7 @@ static clonal_status tabulate(clonal_cohort *cohort, const char *layout, group_w
 
 static void put_factor(clonal_table *rows, const struct group *group, size_t number)
 {
-    const struct tally *tally = group->tally;
+    const struct factor_tally *tally = group->tally;
     const struct gain gain = tally_gain(tally, number);
     const struct gene_set ancestors = gene_set_at(&tally->sets, gain.set);
     const double evidence = tally->evidence[number].expected;
@@ -45,7 +45,7 @@ static void put_factor(clonal_table *rows, const struct group *group, size_t num
 
 static clonal_status write_factors(clonal_table *rows, struct group *group)
 {
-    const struct tally *tally = group->tally;
+    const struct factor_tally *tally = group->tally;
     const clonal_status status = group->lesson.prior.paper ? CLONAL_OK : group_forecast(group);
     if (status != CLONAL_OK)
         return status;
@@ -74,7 +74,7 @@ clonal_status report_factors(clonal_cohort *cohort, clonal_table **table)
 
 static clonal_status write_ancestries(clonal_table *rows, struct group *group)
 {
-    const struct tally *tally = group->tally;
+    const struct factor_tally *tally = group->tally;
     struct ranking *order = memory_zeroed(tally->sets.count, sizeof *order);
     if (!order)
         return CLONAL_ERROR_MEMORY;

@@ -78,7 +78,7 @@ static void transfer_terms(struct prior *prior, struct archive *archive)
     }
 }
 
-static void transfer_tally(struct tally *tally, size_t genes, struct archive *archive)
+static void transfer_tally(struct factor_tally *tally, size_t genes, struct archive *archive)
 {
     size_t sets = tally->sets.count, gains = tally->gains.count;
     archive_length(archive, &sets, sizeof(double));

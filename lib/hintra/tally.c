@@ -11,21 +11,21 @@ static bool make_room(struct count **counts, size_t *capacity, size_t count)
     return true;
 }
 
-int32_t tally_intern_set(struct tally *tally, const struct gene_set *genes)
+int32_t tally_intern_set(struct factor_tally *tally, const struct gene_set *genes)
 {
     if (!make_room(&tally->support, &tally->support_capacity, tally->sets.count))
         return -1;
     return gene_set_intern(&tally->sets, genes);
 }
 
-int32_t tally_intern_gain(struct tally *tally, struct gain gain)
+int32_t tally_intern_gain(struct factor_tally *tally, struct gain gain)
 {
     if (!make_room(&tally->evidence, &tally->evidence_capacity, tally->gains.count))
         return -1;
     return names_intern(&tally->gains, &gain, sizeof gain);
 }
 
-struct gain tally_gain(const struct tally *tally, size_t number)
+struct gain tally_gain(const struct factor_tally *tally, size_t number)
 {
     struct gain gain;
     memcpy(&gain, names_text(&tally->gains, (int32_t)number), sizeof gain);
@@ -34,7 +34,7 @@ struct gain tally_gain(const struct tally *tally, size_t number)
 
 /* One tumour's factors use the same few sets again and again. */
 struct tumour_tally {
-    struct tally *tally;
+    struct factor_tally *tally;
     const struct profile *profile;
     int32_t sets_after[1 << MAX_EXACT_NODES]; /* A set's number plus one, or zero. */
 };
@@ -76,7 +76,7 @@ static bool add_factor(struct tumour_tally *local, struct factor factor, struct 
     return true;
 }
 
-static bool add_tumour(struct tally *tally, const struct profile *profile,
+static bool add_tumour(struct factor_tally *tally, const struct profile *profile,
                        const struct posterior *posterior)
 {
     struct tumour_tally local = {.tally = tally, .profile = profile};
@@ -94,7 +94,7 @@ static bool add_tumour(struct tally *tally, const struct profile *profile,
     return good;
 }
 
-clonal_status tally_tumours(struct tally *tally, const struct profile *profiles,
+clonal_status tally_tumours(struct factor_tally *tally, const struct profile *profiles,
                             const struct posterior *posteriors, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -110,13 +110,13 @@ clonal_status tally_tumours(struct tally *tally, const struct profile *profiles,
     return CLONAL_OK;
 }
 
-void tally_release(struct tally *tally)
+void tally_release(struct factor_tally *tally)
 {
     names_release(&tally->sets);
     names_release(&tally->gains);
     free(tally->support);
     free(tally->evidence);
-    *tally = (struct tally){0};
+    *tally = (struct factor_tally){0};
 }
 
 struct interval proportion_interval(double proportion, double trials)

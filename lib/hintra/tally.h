@@ -16,22 +16,22 @@ struct gain {
 };
 
 /* Start from {0}. */
-struct tally {
+struct factor_tally {
     struct names sets, gains; /* Of struct gene_set's genes, and of struct gain. */
     struct count *support, *evidence;
     size_t support_capacity, evidence_capacity;
 };
 
 /* The germline's support is the number of tumours, mutated or not. */
-clonal_status tally_tumours(struct tally *tally, const struct profile *profiles,
+clonal_status tally_tumours(struct factor_tally *tally, const struct profile *profiles,
                             const struct posterior *posteriors, size_t count);
 
 /* Each gives its argument's number, counting from zero if it is new; -1 if memory ran out. */
-int32_t tally_intern_set(struct tally *tally, const struct gene_set *genes);
-int32_t tally_intern_gain(struct tally *tally, struct gain gain);
+int32_t tally_intern_set(struct factor_tally *tally, const struct gene_set *genes);
+int32_t tally_intern_gain(struct factor_tally *tally, struct gain gain);
 
-struct gain tally_gain(const struct tally *tally, size_t number);
-void tally_release(struct tally *tally);
+struct gain tally_gain(const struct factor_tally *tally, size_t number);
+void tally_release(struct factor_tally *tally);
 
 struct interval {
     double low, high;
