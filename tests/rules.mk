@@ -10,7 +10,8 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/$(ONLY)%,$(TEST_MAINS)))
 ABI := tests/abi/libclonal.abi
 ABI_OPTIONS := --drop-private-types --no-show-locs
 
-.PHONY: test unit sanitize races with-clang python-tests exports abi abi-baseline lint tidy format
+.PHONY: test unit sanitize races with-clang python-tests exports abi abi-baseline
+.PHONY: lint tidy layers format docs
 
 test: unit sanitize races fuzz-replay with-clang abi python-tests
 
@@ -61,10 +62,20 @@ abi-baseline: $(SHARED)
 	    --exported-interfaces-only --out-file $(ABI) $(SHARED)
 
 SOURCES = $(shell find include lib tests examples -name '*.[ch]' -o -name '*.cpp')
-lint: tidy
+lint: tidy layers
 	clang-format --dry-run -Werror $(SOURCES)
 	ruff check && ruff format --check
 	$(PYTHON) -m mypy
+
+# Each module includes only itself and those before it, and the last four only the shared ones.
+layers:
+	allowed=; for module in base numeric model tree data io fhmm hintra simulate; do \
+	    grep -rnP "^#include \"(?!($$allowed$$module)/)" lib/$$module && exit 1; \
+	    case $$allowed in *data*) ;; *) allowed="$$allowed$$module|" ;; esac; \
+	done
+
+docs: $(SHARED)
+	CLONAL_LIBRARY=$(SHARED) $(PYTHON) docs/generate.py
 
 format:
 	clang-format -i $(SOURCES)
