@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static clonal_status report_trace(clonal_cohort *cohort, clonal_table **table)
+static clonal_status cohort_trace(clonal_cohort *cohort, clonal_table **table)
 {
     return trace_table(&cohort->trace, table);
 }
@@ -14,17 +14,17 @@ static const struct report {
     const char *name;
     clonal_status (*make)(clonal_cohort *, clonal_table **);
     bool needs_tally;
-} REPORTS[] = {{"trees", report_trees, true},
-               {"factors", report_factors, true},
-               {"edges", report_edges, true},
-               {"alternatives", report_alternatives, true},
-               {"tumours", report_tumours, true},
-               {"ancestries", report_ancestries, true},
-               {"orders", report_orders, true},
-               {"tuning", report_tuning, false},
-               {"trace", report_trace, false},
-               {"summary", report_summary, false},
-               {"predictions", report_predictions, true}};
+} REPORTS[] = {{"trees", cohort_trees, true},
+               {"factors", cohort_factors, true},
+               {"edges", cohort_edges, true},
+               {"alternatives", cohort_alternatives, true},
+               {"tumours", cohort_tumours, true},
+               {"ancestries", cohort_ancestries, true},
+               {"orders", cohort_orders, true},
+               {"tuning", cohort_tuning, false},
+               {"trace", cohort_trace, false},
+               {"summary", cohort_summary, false},
+               {"predictions", cohort_predictions, true}};
 
 static size_t report_count(const clonal_cohort *cohort)
 {

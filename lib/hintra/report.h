@@ -21,21 +21,21 @@ struct ranking {
 void rankings_sort(struct ranking *rankings, size_t count);
 
 /* One tumour at a time. */
-clonal_status report_trees(clonal_cohort *cohort, clonal_table **table);
-clonal_status report_edges(clonal_cohort *cohort, clonal_table **table);
-clonal_status report_alternatives(clonal_cohort *cohort, clonal_table **table);
-clonal_status report_tumours(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_trees(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_edges(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_alternatives(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_tumours(clonal_cohort *cohort, clonal_table **table);
 
 /* Across a group. */
-clonal_status report_factors(clonal_cohort *cohort, clonal_table **table);
-clonal_status report_ancestries(clonal_cohort *cohort, clonal_table **table);
-clonal_status report_orders(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_factors(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_ancestries(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_orders(clonal_cohort *cohort, clonal_table **table);
 
 /* For the setting `predict`. */
-clonal_status report_predictions(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_predictions(clonal_cohort *cohort, clonal_table **table);
 
 /* These need no decoding. */
-clonal_status report_tuning(clonal_cohort *cohort, clonal_table **table);
-clonal_status report_summary(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_tuning(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_summary(clonal_cohort *cohort, clonal_table **table);
 
 #endif

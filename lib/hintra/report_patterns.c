@@ -64,7 +64,7 @@ static clonal_status write_factors(clonal_table *rows, struct group *group)
     return CLONAL_OK;
 }
 
-clonal_status report_factors(clonal_cohort *cohort, clonal_table **table)
+clonal_status cohort_factors(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort,
                     "ancestors:t gene:t evidence:r support:r probability:r low:r high:r "
@@ -92,7 +92,7 @@ static clonal_status write_ancestries(clonal_table *rows, struct group *group)
     return CLONAL_OK;
 }
 
-clonal_status report_ancestries(clonal_cohort *cohort, clonal_table **table)
+clonal_status cohort_ancestries(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort, "ancestors:t support:r reported:i group:t", write_ancestries, table);
 }
@@ -184,7 +184,7 @@ static clonal_status write_orders(clonal_table *rows, struct group *group)
     return status;
 }
 
-clonal_status report_orders(clonal_cohort *cohort, clonal_table **table)
+clonal_status cohort_orders(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort,
                     "first:t second:t tumours:i before:r after:r apart:r same_node:i "
@@ -208,7 +208,7 @@ static clonal_status write_tuning(clonal_table *rows, struct group *group)
     return CLONAL_OK;
 }
 
-clonal_status report_tuning(clonal_cohort *cohort, clonal_table **table)
+clonal_status cohort_tuning(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort,
                     "set_sd:r pair_sd:r gene_sd:r read_precision:r held_out_log_likelihood:r "

@@ -127,7 +127,7 @@ static clonal_status write_set(clonal_table *rows, clonal_cohort *cohort, char *
     return status == CLONAL_OK ? write_query(rows, cohort, &query) : status;
 }
 
-clonal_status report_predictions(clonal_cohort *cohort, clonal_table **table)
+clonal_status cohort_predictions(clonal_cohort *cohort, clonal_table **table)
 {
     char *const text = memory_copy_text(cohort->settings->predict), *rest = text;
     clonal_table *rows = table_begin(LAYOUT, 0);

@@ -73,7 +73,7 @@ static void add_warnings(clonal_table *summary, const clonal_cohort *cohort,
                     cohort->group_count > 1 ? " in some groups" : "");
 }
 
-clonal_status report_summary(clonal_cohort *cohort, clonal_table **table)
+clonal_status cohort_summary(clonal_cohort *cohort, clonal_table **table)
 {
     clonal_table *summary = summary_begin(cohort->model, "cohort");
     struct census census = {0};

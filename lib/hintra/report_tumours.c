@@ -65,7 +65,7 @@ static void write_tree(clonal_table *rows, const struct subject *subject)
     }
 }
 
-clonal_status report_trees(clonal_cohort *cohort, clonal_table **table)
+clonal_status cohort_trees(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort,
                     "tumour_id:t gene:t parent:t probability:r node:t mutation_id:t group:t",
@@ -84,7 +84,7 @@ static void write_edges(clonal_table *rows, const struct subject *subject)
         }
 }
 
-clonal_status report_edges(clonal_cohort *cohort, clonal_table **table)
+clonal_status cohort_edges(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort, "tumour_id:t gene:t parent:t probability:r", write_edges, table);
 }
@@ -104,7 +104,7 @@ static void write_alternatives(clonal_table *rows, const struct subject *subject
     }
 }
 
-clonal_status report_alternatives(clonal_cohort *cohort, clonal_table **table)
+clonal_status cohort_alternatives(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort, "tumour_id:t gene:t parent:t rank:i tree_probability:r",
                     write_alternatives, table);
@@ -124,7 +124,7 @@ static void write_tumour(clonal_table *rows, const struct subject *subject)
     table_put_text(rows, subject->group->name);
 }
 
-clonal_status report_tumours(clonal_cohort *cohort, clonal_table **table)
+clonal_status cohort_tumours(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort,
                     "tumour_id:t samples:i genes:i method:t error:r conflict:i log_likelihood:r "
