@@ -2,8 +2,15 @@
 
 #include "base/memory.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Up to this many items, sorting in place beats allocating. */
+enum { FEW_ITEMS = 16 };
+
+/* Texts are sorted a key at a time, and those that still tie after a few keys by their bytes. */
+enum { KEY_BYTES = 12, MAX_KEYS = 4 };
 
 static bool precedes(const struct keyed *a, const struct keyed *b)
 {
@@ -44,8 +51,21 @@ static size_t merge_runs(const struct keyed *from, size_t count, struct keyed *t
     return runs;
 }
 
+static void insertion_sort(struct keyed *items, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const struct keyed item = items[i];
+        size_t at = i;
+        for (; at > 0 && precedes(&item, &items[at - 1]); at--)
+            items[at] = items[at - 1];
+        items[at] = item;
+    }
+}
+
 clonal_status sort_keyed(struct keyed *items, size_t count)
 {
+    if (count <= FEW_ITEMS)
+        insertion_sort(items, count);
     if (run_end(items, 0, count) == count)
         return CLONAL_OK;
     struct keyed *spare = memory_zeroed(count, sizeof *spare);
@@ -58,4 +78,61 @@ clonal_status sort_keyed(struct keyed *items, size_t count)
     } while (runs > 1);
     free(spare);
     return CLONAL_OK;
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* A text's keys are pieces of its bytes, with each run of digits led by its length. */
+static void set_text_key(struct keyed *item, const char *text, size_t level)
+{
+    enum { LONGEST_RUN = 9 }; /* Its mark is then a digit too, and sorts among them. */
+    char bytes[KEY_BYTES * MAX_KEYS + 1] = {0};
+    size_t size = 0;
+    for (const char *at = text; *at && size < KEY_BYTES * (level + 1); at++) {
+        if (is_digit(*at) && (at == text || !is_digit(at[-1]))) {
+            int run = 1;
+            while (run < LONGEST_RUN && is_digit(at[run]))
+                run++;
+            bytes[size++] = (char)('0' + run);
+        }
+        bytes[size++] = *at;
+    }
+    memcpy(&item->key, bytes + KEY_BYTES * level, sizeof item->key);
+    memcpy(&item->subkey, bytes + KEY_BYTES * level + sizeof item->key, sizeof item->subkey);
+    item->key = be64toh(item->key);
+    item->subkey = be32toh(item->subkey);
+}
+
+static int compare_bytes(const void *a, const void *b, void *texts)
+{
+    const char *const *text = texts;
+    return strcmp(text[((const struct keyed *)a)->index], text[((const struct keyed *)b)->index]);
+}
+
+static clonal_status sort_level(struct keyed *items, size_t count, const char *const *texts,
+                                size_t level)
+{
+    if (level == MAX_KEYS) {
+        qsort_r(items, count, sizeof *items, compare_bytes, (void *)texts);
+        return CLONAL_OK;
+    }
+    for (size_t i = 0; i < count; i++)
+        set_text_key(&items[i], texts[items[i].index], level);
+    clonal_status status = sort_keyed(items, count);
+    for (size_t first = 0, end = 0; status == CLONAL_OK && first < count; first = end) {
+        while (end < count && keyed_equal(&items[end], &items[first]))
+            end++;
+        const bool goes_on = (items[first].subkey & UINT8_MAX) != 0;
+        if (end - first > 1 && goes_on)
+            status = sort_level(items + first, end - first, texts, level + 1);
+    }
+    return status;
+}
+
+clonal_status sort_texts(struct keyed *items, size_t count, const char *const *texts)
+{
+    return count > 1 ? sort_level(items, count, texts, 0) : CLONAL_OK;
 }

@@ -21,4 +21,8 @@ static inline bool keyed_equal(const struct keyed *a, const struct keyed *b)
 /* Orders by key and then subkey; equal items keep their order. Sorted input needs no memory. */
 clonal_status sort_keyed(struct keyed *items, size_t count);
 
+/* Orders items by texts[index] as people would, "m2" before "m10", using the keys as scratch. On
+ * many texts it is several times quicker than comparing them in pairs. */
+clonal_status sort_texts(struct keyed *items, size_t count, const char *const *texts);
+
 #endif

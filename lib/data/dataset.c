@@ -10,15 +10,15 @@ enum { HETEROZYGOUS_MIN_READS = 3, HETEROZYGOUS_MIN_SHARE = 4 };
 
 static clonal_status start_names(clonal_dataset *dataset)
 {
-    const bool made = names_intern(&dataset->ids, "", 0) == BLANK &&
-                      names_intern(&dataset->labels, "", 0) == BLANK &&
+    buffer_add(&dataset->ids, "", 1);
+    const bool made = !dataset->ids.failed && names_intern(&dataset->labels, "", 0) == BLANK &&
                       names_intern(&dataset->labels, "S1", 2) == DEFAULT_SAMPLE;
     return made ? CLONAL_OK : CLONAL_ERROR_MEMORY;
 }
 
 clonal_status clonal_dataset_init(clonal_dataset **dataset, const clonal_model *model)
 {
-    if (is_null(dataset))
+    if (is_null_output(dataset))
         return CLONAL_ERROR_ARGUMENT;
     *dataset = memory_zeroed(1, sizeof **dataset);
     if (!*dataset)
@@ -39,7 +39,7 @@ void clonal_dataset_finalize(clonal_dataset *dataset)
         return;
     clonal_model_finalize(dataset->model);
     names_release(&dataset->labels);
-    names_release(&dataset->ids);
+    buffer_release(&dataset->ids);
     names_release(&dataset->notes);
     free(dataset->sources);
     free(dataset->tracks);
@@ -67,7 +67,8 @@ const char *clonal_dataset_dump(const clonal_dataset *dataset)
 void dataset_roll_back(clonal_dataset *dataset, const clonal_dataset *earlier)
 {
     names_truncate(&dataset->labels, earlier->labels.count);
-    names_truncate(&dataset->ids, earlier->ids.count);
+    dataset->ids.size = earlier->ids.size;
+    dataset->ids.failed = false;
     names_truncate(&dataset->notes, earlier->notes.count);
     dataset->source_count = earlier->source_count;
     dataset->track_count = earlier->track_count;

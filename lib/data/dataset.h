@@ -67,10 +67,11 @@ struct row {
     int32_t track;
     int32_t spelling; /* Of its contig, or UNKNOWN. */
     uint32_t pos, line;
-    int32_t id, alleles; /* Among the ids. Where there are alleles, the place is the identity. */
-    int32_t gene, clone; /* Labels. */
-    uint8_t kind;        /* An enum site_kind. */
-    bool silent;         /* It leaves the protein of its gene as it was. */
+    int32_t id;                   /* Where it starts among the ids, or BLANK. */
+    int32_t alleles, gene, clone; /* Labels. Where there are alleles, the place is the identity. */
+    uint8_t kind;                 /* An enum site_kind. */
+    bool silent;                  /* It leaves the protein of its gene as it was. */
+    uint16_t normal_depth;        /* 0 where not given. It tells one X from two. */
 };
 
 /* A stretch of one track's genome, 1-based and inclusive. */
@@ -83,9 +84,10 @@ struct segment {
 
 struct clonal_dataset {
     clonal_model *model;
-    struct names labels; /* Of files, tumours, samples, genes, groups, clones and contigs. */
-    struct names ids;    /* Of mutations, which are many. */
-    struct names notes;  /* For the summary: each a key, a NUL and a value. */
+    struct names
+        labels;        /* Of files, tumours, samples, genes, groups, clones, contigs and alleles. */
+    struct buffer ids; /* Of mutations, each ended by a NUL. Too many to intern, so some repeat. */
+    struct names notes; /* For the summary: each a key, a NUL and a value. */
     struct source *sources;
     struct track *tracks;
     struct row *rows;

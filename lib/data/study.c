@@ -11,31 +11,28 @@ int32_t *join_unknowns(struct join *join, size_t count)
     return values;
 }
 
-static int compare_labels(const void *a, const void *b, void *join)
-{
-    return text_compare_natural(join_label(join, *(const int32_t *)a),
-                                join_label(join, *(const int32_t *)b));
-}
-
 clonal_status join_rank_labels(struct join *join, int32_t *rank, size_t *count)
 {
     const size_t label_count = join->dataset->labels.count;
-    int32_t *order = POOL_ARRAY(&join->scratch, int32_t, label_count);
-    if (!order)
+    struct keyed *order = POOL_ARRAY(&join->scratch, struct keyed, label_count);
+    const char **texts = POOL_ARRAY(&join->scratch, const char *, label_count);
+    if (!order || !texts)
         return CLONAL_ERROR_MEMORY;
     *count = 0;
-    for (size_t label = 0; label < label_count; label++)
-        if (rank[label] != UNKNOWN)
-            order[(*count)++] = (int32_t)label;
-    qsort_r(order, *count, sizeof *order, compare_labels, join);
+    for (int32_t label = 0; label < (int32_t)label_count; label++)
+        if (rank[label] != UNKNOWN) {
+            texts[label] = join_label(join, label);
+            order[(*count)++].index = (uint32_t)label;
+        }
+    const clonal_status status = sort_texts(order, *count, texts);
     for (size_t i = 0; i < *count; i++)
-        rank[order[i]] = (int32_t)i;
-    return CLONAL_OK;
+        rank[order[i].index] = (int32_t)i;
+    return status;
 }
 
 static clonal_status copy_names(struct join *join)
 {
-    const struct buffer *labels = &join->dataset->labels.text, *ids = &join->dataset->ids.text;
+    const struct buffer *labels = &join->dataset->labels.text, *ids = &join->dataset->ids;
     join->label_text = pool_copy(&join->study->pool, labels->bytes, labels->size, 1);
     join->id_text = pool_copy(&join->study->pool, ids->bytes, ids->size, 1);
     return pool_status(&join->study->pool);
@@ -53,8 +50,16 @@ static clonal_status join_sites(struct join *join)
 }
 
 /* Names the commonest fate, which is most likely the cause. */
-static clonal_status refuse_empty(const struct study *study)
+static clonal_status refuse_empty(const struct join *join)
 {
+    const struct study *study = join->study;
+    bool has_counts = false;
+    for (size_t i = 0; i < join->dataset->source_count; i++)
+        has_counts |= join->dataset->sources[i].role < ROLE_SEGMENTS;
+    if (!has_counts && study->tally_count > 0)
+        return error_raise(CLONAL_ERROR_INPUT,
+                           "%s (%s) has no read counts: add a file of mutations or allele counts",
+                           study->tallies[0].file, study->tallies[0].format);
     const struct tally *worst = NULL;
     enum fate cause = FATE_USED;
     for (const struct tally *t = study->tallies; t < study->tallies + study->tally_count; t++)
@@ -78,7 +83,7 @@ static clonal_status check_purpose(struct join *join)
     for (size_t i = 0; i < study->tumour_count; i++)
         if (study->tumours[i].somatic.count + study->tumours[i].germline.count > 0)
             return CLONAL_OK;
-    return refuse_empty(study);
+    return refuse_empty(join);
 }
 
 clonal_status study_build(struct study *study, const clonal_dataset *dataset,

@@ -88,10 +88,7 @@ static clonal_table *rows_table(const struct study *study)
 clonal_status clonal_dataset_table(const clonal_dataset *dataset, const char *name,
                                    clonal_table **table)
 {
-    if (is_null(table))
-        return CLONAL_ERROR_ARGUMENT;
-    *table = NULL;
-    if (is_null(dataset) || is_null(name))
+    if (is_null_output(table) || is_null(dataset) || is_null(name))
         return CLONAL_ERROR_ARGUMENT;
     const bool sites = strcmp(name, "sites") == 0;
     if (!sites && strcmp(name, "rows") != 0)

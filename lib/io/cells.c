@@ -1,4 +1,5 @@
 /* The values in a grid's current row. A table's numbers cross as numbers. */
+#include "io/digits.h"
 #include "io/grid.h"
 
 #include <math.h>
@@ -35,12 +36,22 @@ static struct span table_text(struct grid *grid, int column)
     return (struct span){grid->number, (size_t)(end - grid->number)};
 }
 
+/* False for a table, which has no line. */
+static inline bool is_in_line(const struct grid *grid, int column)
+{
+    return (size_t)column + grid->row_names < grid->row.count;
+}
+
+static inline struct span cell_in_line(const struct grid *grid, int column)
+{
+    return fields_at(&grid->row, (size_t)column + grid->row_names);
+}
+
 static inline struct span raw_text(struct grid *grid, int column)
 {
-    if (grid->table)
-        return table_text(grid, column);
-    const size_t index = (size_t)column + grid->row_names;
-    return index < grid->row.count ? fields_at(&grid->row, index) : span_of("");
+    if (is_in_line(grid, column))
+        return cell_in_line(grid, column);
+    return grid->table ? table_text(grid, column) : span_of("");
 }
 
 struct span grid_text(struct grid *grid, int column)
@@ -114,14 +125,23 @@ double grid_real_in(struct grid *grid, int column, struct span piece, double low
     return check_range(grid, column, parse(grid, column, piece, true), low, high);
 }
 
-double grid_real(struct grid *grid, int column, double low, double high)
+/* This and any_count stay out of line, so that the quick cases need no stack frame. */
+__attribute__((noinline)) static double any_real(struct grid *grid, int column, double low,
+                                                 double high)
 {
     double value;
-    if (column == ABSENT)
-        return NAN;
     return take_number(grid, column, &value)
                ? check_range(grid, column, value, low, high)
                : grid_real_in(grid, column, raw_text(grid, column), low, high);
+}
+
+double grid_real(struct grid *grid, int column, double low, double high)
+{
+    if (column == ABSENT)
+        return NAN;
+    const double value =
+        is_in_line(grid, column) ? digits_decimal(cell_in_line(grid, column)) : NAN;
+    return value >= low && value <= high ? value : any_real(grid, column, low, high);
 }
 
 /* Beside semicolons a comma marks decimals, so 1.000 may be a thousand; elsewhere 1,000 may be. */
@@ -134,10 +154,8 @@ static double parse_count(struct grid *grid, int column)
     return parse(grid, column, text, continental);
 }
 
-int64_t grid_count(struct grid *grid, int column, int64_t high)
+__attribute__((noinline)) static int64_t any_count(struct grid *grid, int column, int64_t high)
 {
-    if (column == ABSENT)
-        return -1;
     double value;
     if (!take_number(grid, column, &value))
         value = parse_count(grid, column);
@@ -148,4 +166,12 @@ int64_t grid_count(struct grid *grid, int column, int64_t high)
         return count;
     grid_fail(grid, column, "is not a whole number");
     return -1;
+}
+
+int64_t grid_count(struct grid *grid, int column, int64_t high)
+{
+    if (column == ABSENT)
+        return -1;
+    const int64_t count = is_in_line(grid, column) ? digits_whole(cell_in_line(grid, column)) : -1;
+    return count >= 0 && count <= high ? count : any_count(grid, column, high);
 }

@@ -73,8 +73,10 @@ static void read_table(struct reader *reader, struct grid *grid, const struct fo
         read_place(reader, grid, layout.contig, layout.position, &row);
         read_context(grid, &layout, &row.reading);
         if (row.kind == SITE_SOMATIC) {
-            row.id = reader_id(reader, grid_text(grid, layout.id));
-            row.gene = reader_label(reader, grid_text(grid, layout.gene));
+            if (layout.id != ABSENT)
+                row.id = reader_id(reader, grid_text(grid, layout.id));
+            if (layout.gene != ABSENT)
+                row.gene = reader_label(reader, grid_text(grid, layout.gene));
         } else if (row.spelling == UNKNOWN) {
             cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "a %s site needs a chrom and a pos",
                         SITE_KIND_NAMES[row.kind]);

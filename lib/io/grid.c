@@ -4,6 +4,9 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 /* A spreadsheet's comment may run over a few lines; past this many, a quote has gone astray. */
 enum { MAX_CELL_LINES = 100 };
@@ -11,16 +14,39 @@ enum { MAX_CELL_LINES = 100 };
 /* A wider line is no header. GDC's MAF, the widest format, has 140 columns. */
 enum { MAX_COLUMNS = 1 << 14 };
 
-/* Free of branches, whose mispredictions would cost more than the parsing. */
-static void split_plain(struct fields *fields, struct span line, char delimiter)
+/* A bit for each of LINE_PADDING bytes that equals `c`. */
+static inline uint64_t match_bytes(const char *text, char c)
+{
+    uint64_t bits = 0;
+#ifdef __SSE2__
+#pragma GCC unroll 4
+    for (int at = 0; at < LINE_PADDING; at += (int)sizeof(__m128i)) {
+        const __m128i bytes = _mm_loadu_si128((const __m128i *)(text + at));
+        bits |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(c))) << at;
+    }
+#else
+    for (int at = 0; at < LINE_PADDING; at++)
+        bits |= (uint64_t)(text[at] == c) << at;
+#endif
+    return bits;
+}
+
+/* Gives up on a line that has a quote. */
+static bool split_plain(struct fields *fields, struct span line, char delimiter)
 {
     int32_t *edge = fields->edges + 1;
-    for (int32_t at = 0; at < (int32_t)line.length; at++) {
-        *edge = at;
-        edge += line.text[at] == delimiter;
+    for (size_t at = 0; at < line.length; at += LINE_PADDING) {
+        const size_t left = line.length - at;
+        const uint64_t inside = left < LINE_PADDING ? (UINT64_C(1) << left) - 1 : UINT64_MAX;
+        if (match_bytes(line.text + at, '"') & inside)
+            return false;
+        for (uint64_t bits = match_bytes(line.text + at, delimiter) & inside; bits;
+             bits &= bits - 1)
+            *edge++ = (int32_t)at + __builtin_ctzll(bits);
     }
     *edge = (int32_t)line.length;
     fields->count = (size_t)(edge - fields->edges);
+    return true;
 }
 
 /* Reads quotes as RFC 4180 does, and says whether all were closed. With `out`, which may be the
@@ -59,12 +85,9 @@ static bool split(struct grid *grid, struct fields *fields, struct span line)
         return false;
     fields->text = line.text;
     fields->edges[0] = -1;
-    if (!memchr(line.text, '"', line.length)) {
-        split_plain(fields, line, grid->delimiter);
-        return true;
-    }
-    return split_quoted(fields, line, grid->delimiter, NULL) &&
-           split_quoted(fields, line, grid->delimiter, (char *)line.text);
+    return split_plain(fields, line, grid->delimiter) ||
+           (split_quoted(fields, line, grid->delimiter, NULL) &&
+            split_quoted(fields, line, grid->delimiter, (char *)line.text));
 }
 
 bool grid_try_header(struct grid *grid, struct span line, char delimiter)
@@ -74,6 +97,7 @@ bool grid_try_header(struct grid *grid, struct span line, char delimiter)
     text->size = 0;
     buffer_add(text, line.text, line.length);
     buffer_add(text, line.text, line.length);
+    buffer_add(text, (char[LINE_PADDING]){0}, LINE_PADDING);
     if (!cursor_check(grid->cursor, buffer_status(text)))
         return false;
     grid->header_line = (struct span){text->bytes, line.length};

@@ -11,6 +11,7 @@ struct layout {
     struct owner_columns owner;
     struct count_columns counts;
     int gene, contig, position, reference, first_allele, second_allele, effect, status, filter;
+    int normal_depth;
 };
 
 static struct layout find_layout(struct reader *reader, struct grid *grid)
@@ -28,7 +29,8 @@ static struct layout find_layout(struct reader *reader, struct grid *grid)
         .second_allele = grid_column(grid, "Tumor_Seq_Allele2"),
         .effect = grid_column(grid, "Variant_Classification"),
         .status = grid_column(grid, "Mutation_Status"),
-        .filter = grid_column(grid, "FILTER")};
+        .filter = grid_column(grid, "FILTER"),
+        .normal_depth = grid_column(grid, "n_depth|n_ref_count")};
 }
 
 /* cBioPortal writes -1 for a count that it does not have. */
@@ -60,6 +62,7 @@ static void read_mutation(struct reader *reader, struct grid *grid, const struct
         variant = grid_text(grid, layout->first_allele);
     if (row->spelling != UNKNOWN && variant.length > 0)
         row->alleles = reader_alleles(reader, reference, variant);
+    row_set_normal_depth(row, grid_real(grid, layout->normal_depth, -1, INFINITY));
     const bool silent = span_is(grid_text(grid, layout->effect), SILENT_CLASSES);
     const struct span gene = grid_text(grid, layout->gene);
     reader_set_gene(reader, span_is(gene, "Unknown") ? span_of("") : gene, silent, row);

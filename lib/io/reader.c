@@ -23,41 +23,43 @@ static inline void *append(struct reader *reader, void *array, size_t *count, si
     return items + (*count - 1) * size;
 }
 
-static int32_t intern(struct reader *reader, struct names *names, struct span name)
+static void check_name(struct reader *reader, struct span name)
 {
-    if (name.length == 0)
-        return BLANK;
-    const size_t known = names->count;
-    const int32_t number = names_intern(names, name.text, name.length);
-    if (number < 0) {
-        cursor_check(&reader->cursor, CLONAL_ERROR_MEMORY);
-        return BLANK;
-    }
-    if (names->count > known && !span_is_utf8(name))
+    if (!span_is_utf8(name))
         cursor_fail(&reader->cursor, CLONAL_ERROR_INPUT,
                     "a name is not UTF-8 text: save the file as UTF-8");
-    return number;
-}
-
-static bool has_text(const struct names *names, int32_t number, struct span text)
-{
-    return span_equals((struct span){names_text(names, number), names_length(names, number)}, text);
 }
 
 int32_t reader_label(struct reader *reader, struct span name)
 {
-    return intern(reader, &reader->dataset->labels, name);
+    struct names *labels = &reader->dataset->labels;
+    const size_t known = labels->count;
+    const int32_t label = name.length ? names_intern(labels, name.text, name.length) : BLANK;
+    if (labels->count > known)
+        check_name(reader, name);
+    return cursor_check(&reader->cursor, label < 0 ? CLONAL_ERROR_MEMORY : CLONAL_OK) ? label
+                                                                                      : BLANK;
 }
 
 int32_t reader_id(struct reader *reader, struct span name)
 {
-    /* An id mostly repeats the one before or follows it, whether rows go by site or by sample.
-     * Guessing so saves a cache miss in the table of all ids. */
-    struct names *ids = &reader->dataset->ids;
-    if (has_text(ids, reader->id, name))
+    struct buffer *ids = &reader->dataset->ids;
+    if (name.length == 0)
+        return BLANK;
+    const struct span latest = {ids->bytes + reader->id, ids->size - (size_t)reader->id - 1};
+    if (reader->id != BLANK && span_equals(latest, name))
         return reader->id;
-    const bool follows = (size_t)reader->id + 1 < ids->count && has_text(ids, reader->id + 1, name);
-    return reader->id = follows ? reader->id + 1 : intern(reader, ids, name);
+    check_name(reader, name);
+    if (ids->size + name.length >= INT32_MAX)
+        cursor_fail(&reader->cursor, CLONAL_ERROR_LIMIT,
+                    "the mutations' ids pass the limit of 2 GiB");
+    char *room = is_sound(reader) ? buffer_room(ids, name.length + 1) : NULL;
+    if (!cursor_check(&reader->cursor, room ? CLONAL_OK : CLONAL_ERROR_MEMORY))
+        return BLANK;
+    *(char *)mempcpy(room, name.text, name.length) = '\0';
+    reader->id = (int32_t)ids->size;
+    ids->size += name.length + 1;
+    return reader->id;
 }
 
 int32_t reader_alleles(struct reader *reader, struct span ref, struct span alt)
@@ -69,12 +71,14 @@ int32_t reader_alleles(struct reader *reader, struct span ref, struct span alt)
     buffer_add(text, alt.text, alt.length);
     if (!cursor_check(&reader->cursor, buffer_status(text)))
         return BLANK;
-    return intern(reader, &reader->dataset->ids, (struct span){text->bytes, text->size});
+    return reader_label(reader, (struct span){text->bytes, text->size});
 }
 
 int32_t reader_relabel(struct reader *reader, int32_t guess, struct span name)
 {
-    return has_text(&reader->dataset->labels, guess, name) ? guess : reader_label(reader, name);
+    const struct names *labels = &reader->dataset->labels;
+    const struct span guessed = {names_text(labels, guess), names_length(labels, guess)};
+    return span_equals(guessed, name) ? guess : reader_label(reader, name);
 }
 
 int32_t reader_contig(struct reader *reader, struct span name)

@@ -33,14 +33,14 @@ struct reader {
 #define reader_note(reader, ...)                                                                   \
     cursor_check(&(reader)->cursor, note_add(&(reader)->dataset->notes, __VA_ARGS__))
 
-/* The number of a name among the labels or the ids; BLANK for an empty one. */
+/* The number of a name among the labels, or its place among the ids; BLANK for an empty one. */
 int32_t reader_label(struct reader *reader, struct span name);
 int32_t reader_id(struct reader *reader, struct span name);
 
 /* As reader_label, and quicker if the guess is right. */
 int32_t reader_relabel(struct reader *reader, int32_t guess, struct span name);
 
-/* The id of a pair of alleles. */
+/* The label of a pair of alleles. */
 int32_t reader_alleles(struct reader *reader, struct span ref, struct span alt);
 
 /* The spelling of a contig, or UNKNOWN for an empty name. */
@@ -63,6 +63,11 @@ void reader_add_segment(struct reader *reader, const struct segment *segment);
 
 /* Gives a mutation its gene, unless it is silent and the settings leave those out. */
 void reader_set_gene(struct reader *reader, struct span gene, bool silent, struct row *row);
+
+static inline void row_set_normal_depth(struct row *row, double depth)
+{
+    row->normal_depth = depth >= 1 ? (uint16_t)fmin(depth, UINT16_MAX) : 0;
+}
 
 /* Gives a row the reads of a pure diploid sample in which this share of cells carry it. */
 void reader_set_fraction(struct reader *reader, double cell_fraction, struct row *row);

@@ -80,7 +80,7 @@ static bool refill(struct stream *stream)
     stream->next -= stream->start;
     stream->start = 0;
     if (!cursor_check(stream->cursor, memory_reserve(&stream->bytes, &stream->capacity,
-                                                     stream->size + CHUNK_SIZE + 1, 1)))
+                                                     stream->size + CHUNK_SIZE + LINE_PADDING, 1)))
         return false;
     const int count = gzread(stream->file, stream->bytes + stream->size, CHUNK_SIZE);
     int code;
@@ -93,7 +93,9 @@ static bool refill(struct stream *stream)
         explain_failure(stream, code);
         return false;
     }
+    stream->has_nul |= memchr(stream->bytes + stream->size, 0, (size_t)count) != NULL;
     stream->size += (size_t)count;
+    memset(stream->bytes + stream->size, 0, LINE_PADDING);
     stream->unpacked += (uint64_t)count;
     return check_unpacked_size(stream);
 }
@@ -142,7 +144,7 @@ static bool find_line_end(struct stream *stream)
         const size_t length = end ? (size_t)(end - from) + 1 : stream->size - stream->next;
         stream->next += length;
         stream->cut_short = !end;
-        if (memchr(from, '\0', length))
+        if (stream->has_nul && memchr(from, '\0', length))
             cursor_fail(stream->cursor, CLONAL_ERROR_INPUT,
                         "this is not UTF-8 text: save it as UTF-8 with tabs or commas, plain or "
                         "gzipped");

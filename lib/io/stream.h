@@ -30,6 +30,9 @@ static inline bool cursor_check(struct cursor *cursor, clonal_status status)
     return cursor->status == CLONAL_OK;
 }
 
+/* This many bytes after a line can be read, though they mean nothing. */
+enum { LINE_PADDING = 64 };
+
 struct stream {
     struct cursor *cursor;
     gzFile file;
@@ -40,6 +43,7 @@ struct stream {
     uint64_t unpacked;
     char line_end;
     bool ended;
+    bool has_nul;   /* Some byte read so far is NUL, so each line must be searched. */
     bool cut_short; /* The current line has no line end. */
 };
 
@@ -51,7 +55,7 @@ void stream_close(struct stream *stream);
 struct span stream_peek(const struct stream *stream);
 
 /* The next line without its line end; false at the end and on failure. It lasts until the next
- * call, and the caller may overwrite it and the byte after it. */
+ * call, and the caller may overwrite it. */
 bool stream_line(struct stream *stream, struct span *line);
 
 /* As stream_line, but gives the current line and the next as one. */

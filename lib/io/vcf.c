@@ -122,6 +122,7 @@ static enum fate add_allele(struct vcf *vcf, bcf1_t *record, int allele)
     row.pos = (uint32_t)(record->pos + 1);
     if (row.spelling == UNKNOWN)
         cursor_fail(&vcf->reader->cursor, CLONAL_ERROR_INPUT, "the record has no contig");
+    row_set_normal_depth(&row, normal.ref + normal.alt);
     add_rows(vcf, row, normal);
     return FATE_USED;
 }

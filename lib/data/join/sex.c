@@ -8,6 +8,12 @@ enum { FEMALE_X_SHARE = 100, TELLING_SITE_COUNT = 1000 };
 /* A man has a mutation on Y for about every ten on X. A woman has only stray calls there. */
 enum { MALE_Y_SHARE = 50 };
 
+/* The spread of depths needs this many sites, and is at least that of Poisson counts near 40. Odds
+ * of 100 to 1 leave room for neighbours whose depths go together. */
+enum { TELLING_DEPTH_COUNT = 10 };
+#define LEAST_DEPTH_VARIANCE 0.05
+#define TELLING_LOG_ODDS 4.6
+
 struct evidence {
     size_t sites[CONTIG_MITOCHONDRION + 1]; /* With reads, by the kind of contig. */
     bool one_x, two_x;                      /* What the input says of the normal cells. */
@@ -35,6 +41,33 @@ static struct evidence weigh(const struct study *study, const struct sites *site
     return evidence;
 }
 
+struct moments {
+    double count, sum, squares;
+};
+
+/* The log odds that the normal has half the depth on X, with log2 depths taken to be normal. */
+static double half_depth_odds(const struct join *join, size_t tumour)
+{
+    struct moments by_kind[CONTIG_MITOCHONDRION + 1] = {0};
+    const struct range somatic = join->patients[tumour].somatic;
+    for (size_t i = somatic.first; i < somatic.end; i++) {
+        const struct row *row = &join->dataset->rows[join->entries[i].index];
+        const bool same_site =
+            i > somatic.first && keyed_equal(&join->entries[i], &join->entries[i - 1]);
+        if (row->normal_depth == 0 || row->spelling == UNKNOWN || same_site)
+            continue;
+        struct moments *m = &by_kind[join->study->contigs[join->contig_of[row->spelling]].kind];
+        const double depth = log2(row->normal_depth);
+        *m = (struct moments){m->count + 1, m->sum + depth, m->squares + depth * depth};
+    }
+    const struct moments x = by_kind[CONTIG_X], rest = by_kind[CONTIG_AUTOSOME];
+    if (x.count == 0 || rest.count < TELLING_DEPTH_COUNT)
+        return 0;
+    const double mean = rest.sum / rest.count;
+    const double variance = fmax(rest.squares / rest.count - mean * mean, LEAST_DEPTH_VARIANCE);
+    return (mean - x.sum / x.count - 0.5) / (variance / x.count + variance / rest.count);
+}
+
 struct verdict {
     bool male;
     const char *reason; /* NULL if no site is on X or Y, so that it does not matter. */
@@ -56,6 +89,8 @@ static struct verdict infer(const struct join *join, size_t index)
         return (struct verdict){x_snps * FEMALE_X_SHARE < snps, "from the heterozygous sites on X"};
     if (on_y * MALE_Y_SHARE >= on_x)
         return (struct verdict){true, "from the sites on Y"};
+    if (half_depth_odds(join, index) > TELLING_LOG_ODDS)
+        return (struct verdict){true, "from the normal's depth on X"};
     if (join->patients[index].has_y_segment)
         return (struct verdict){true, "from the copy number of Y"};
     return (struct verdict){false, "as nothing shows a Y; the setting 'sex' overrides this"};

@@ -4,6 +4,10 @@
 
 #include "data/join/join.h"
 
+/* Keys above those of places. */
+#define KEY_ID (UINT64_C(2) << 62)
+#define KEY_GENE (UINT64_C(3) << 62)
+
 struct run {
     struct keyed *first, *end;
 };
@@ -26,6 +30,9 @@ static inline const struct row *row_of(const struct join *join, const struct key
 {
     return &join->dataset->rows[entry->index];
 }
+
+/* Gives equal keys to the entries of somatic rows that are of one mutation. */
+clonal_status sites_identify(struct join *join, struct run all, const struct tumour *tumour);
 
 /* Sorts the entries, and makes room for a site for each run. The count of sites stays 0. */
 clonal_status sites_prepare(struct join *join, struct run all, size_t sample_count,
