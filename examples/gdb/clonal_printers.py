@@ -67,7 +67,12 @@ def describe_sampler(sampler):
 
 
 def describe_cohort(cohort):
-    return "", []
+    study, stage = cohort["study"], str(cohort["stage"]).removeprefix("COHORT_").lower()
+    return (
+        f"{int(study['tumour_count'])} tumours, {int(study['gene_count'])} genes, {stage}, "
+        f"iteration {int(cohort['iteration'])}",
+        [(name, f"{float(cohort[name]):.2f}") for name in ("log_likelihood", "objective")],
+    )
 
 
 def describe_cell(column, row):

@@ -47,7 +47,6 @@ def environment(prefix):
         **OUTSIDE,
         "PATH": f"{prefix}/bin:{OUTSIDE['PATH']}",
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
-        "LD_LIBRARY_PATH": f"{prefix}/lib",
     }
 
 

@@ -33,16 +33,13 @@ def check_two_clusters(output):
         assert found[gene] == ("2", pytest.approx(0.3, abs=0.02))
 
 
-@pytest.fixture(params=["shared", "static"])
+@pytest.fixture(params=[[], ["-static"]], ids=["shared", "static"])
 def host(request, installed, tmp_path):
-    """Builds and runs a host. A static one runs with no way to find the shared library."""
+    """Builds and runs a host."""
 
     def build_and_run(name, *arguments, status=0):
-        if request.param == "static":
-            program = compile_host(HOSTS / name, tmp_path, installed, "-static")
-            return run(program, *arguments, status=status)
-        program = compile_host(HOSTS / name, tmp_path, installed)
-        return run(program, *arguments, env=installed, status=status)
+        program = compile_host(HOSTS / name, tmp_path, installed, *request.param)
+        return run(program, *arguments, status=status)
 
     return build_and_run
 
@@ -97,7 +94,6 @@ def install_and_use(sources, folder):
     return run(compile_host(sources / "examples/hosts/from_arrays.c", folder, env), env=env)
 
 
-@needs_git
 def test_from_a_tarball(tmp_path):
     make("dist")
     name = f"libclonal-{clonal.__version__}"

@@ -137,7 +137,7 @@ def test_a_dataset_keeps_the_settings_it_was_read_with(tumour):
     dataset = clonal.Dataset(tumour.sites, sex="female")
     assert len(dataset.table("sites")) == len(tumour.sites)
     with clonal.Sampler(dataset) as sampler:
-        assert ["sex", "female"] in sampler.table("summary").to_numpy().tolist()
+        assert ["setting.sex", "female"] in sampler.table("summary").to_numpy().tolist()
     with pytest.raises(clonal.SettingError, match="give it to the Dataset"):
         clonal.Sampler(dataset, sex="male")
     with pytest.raises(clonal.ArgumentError, match="cannot be joined"):

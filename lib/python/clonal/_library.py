@@ -90,6 +90,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "clonal_dataset_finalize": [None, DatasetHandle],
     "clonal_dataset_read": [Status, DatasetHandle, c_char_p],
     "clonal_dataset_add_table": [Status, DatasetHandle, TableHandle],
+    "clonal_dataset_read_matrices": [Status, DatasetHandle, c_char_p, c_size_t, c_size_t],
     "clonal_dataset_table": [Status, DatasetHandle, c_char_p, POINTER(TableHandle)],
     "clonal_dataset_dump": [c_char_p, DatasetHandle],
     "clonal_table_init": [Status, POINTER(TableHandle), c_size_t],

@@ -9,7 +9,8 @@ from ._library import StrPath
 from .errors import FileError
 
 # Text, whatever it looks like: sample 007 is not 7, and a gene may be called NA.
-NAME_COLUMNS = {"sample_id", "mutation_id", "tumour_id", "group", "chrom", "gene", "ancestors"}
+GENE_COLUMNS = {"gene", "ancestors", "node", "first", "second"}
+NAME_COLUMNS = {"sample_id", "mutation_id", "tumour_id", "group", "chrom", *GENE_COLUMNS}
 
 
 class Result(Mapping[str, "pd.DataFrame"]):
@@ -60,7 +61,7 @@ class Result(Mapping[str, "pd.DataFrame"]):
 
 def _read_table(path: Path) -> pd.DataFrame:
     table = pd.read_csv(path, sep="\t", dtype=str, na_filter=False)
-    names = NAME_COLUMNS | {"parent"} if "gene" in table else NAME_COLUMNS
+    names = NAME_COLUMNS if "clone" in table else NAME_COLUMNS | {"parent"}  # A clone, or a gene.
     return pd.DataFrame({name: _parse(cells, name in names) for name, cells in table.items()})
 
 
