@@ -84,28 +84,28 @@ static SIMD_KERNEL(densities,
                    (shares, n, counts, density))
 
 /* Sums for the moment equations of the noise, each site weighed by its posterior. */
-struct tally {
+struct moments {
     double log_likelihood, sites, outliers;
     double excess, excess_weight; /* Their ratio is the correlation between reads. */
     double bias_score, bias_information;
 };
 
-static void tally_reads(struct tally *tally, struct counts counts, double share, double weight,
-                        double correlation, bool phased)
+static void add_reads(struct moments *moments, struct counts counts, double share, double weight,
+                      double correlation, bool phased)
 {
     const double depth = counts.ref + counts.alt, variance = depth * share * (1 - share);
     const double inflation = 1 + (depth - 1) * correlation, gap = counts.ref - depth * share;
     /* Where one allele is rare the squared gap is too skewed to count in full. */
     const double trust = weight * (depth - 1) / (inflation * inflation * (1 + 0.5 / variance));
-    tally->excess += trust * (gap * gap / variance - 1);
-    tally->excess_weight += trust * (depth - 1);
+    moments->excess += trust * (gap * gap / variance - 1);
+    moments->excess_weight += trust * (depth - 1);
     if (!phased) {
-        tally->bias_score += weight * gap / inflation;
-        tally->bias_information += weight * variance / inflation;
+        moments->bias_score += weight * gap / inflation;
+        moments->bias_information += weight * variance / inflation;
     }
 }
 
-static void tally_add(struct tally *to, const struct tally *from)
+static void add_moments(struct moments *to, const struct moments *from)
 {
     to->sites += from->sites;
     to->outliers += from->outliers;
@@ -119,7 +119,7 @@ static void tally_add(struct tally *to, const struct tally *from)
 struct survey {
     const struct noise *noise;
     struct shares shares; /* The fraction, its mirror image, and a half. */
-    struct tally own, balanced;
+    struct moments own, balanced;
     double weight, phased_weight, lean, spare_square; /* Moments that give the next fraction. */
 };
 
@@ -134,9 +134,9 @@ static void survey_site(struct survey *survey, struct counts counts, bool phased
     const double same = phased ? density[0] : density[0] / 2, other = phased ? 0 : density[1] / 2;
     const double own = same + other + stray, balanced = density[2] + stray;
 
-    tally_reads(&survey->own, counts, share[0], same / own, correlation, phased);
-    tally_reads(&survey->own, counts, share[1], other / own, correlation, phased);
-    tally_reads(&survey->balanced, counts, share[2], density[2] / balanced, correlation, phased);
+    add_reads(&survey->own, counts, share[0], same / own, correlation, phased);
+    add_reads(&survey->own, counts, share[1], other / own, correlation, phased);
+    add_reads(&survey->balanced, counts, share[2], density[2] / balanced, correlation, phased);
     survey->own.log_likelihood += log(own / balanced);
     survey->own.outliers += stray / own;
     survey->balanced.outliers += stray / balanced;
@@ -159,9 +159,9 @@ static double survey_fraction(const struct survey *survey)
     return clamp(0.5 + lean / (1 - 2 * MISREAD), 0, 1);
 }
 
-/* Adds a block to the tally, and improves its fraction. */
+/* Adds a block to the moments, and improves its fraction. */
 static void survey_block(struct blocks *blocks, size_t block, size_t sample, enum isa isa,
-                         struct tally *tally)
+                         struct moments *moments)
 {
     double *fraction = &blocks->evidence[block * blocks->samples + sample].fraction;
     const size_t stride = 1 + blocks->sites->count / NOISE_SITES;
@@ -175,28 +175,30 @@ static void survey_block(struct blocks *blocks, size_t block, size_t sample, enu
     }
     if (survey.own.sites < FEWEST_SITES)
         return;
-    tally_add(tally, survey.own.log_likelihood > IMBALANCE_TOLL ? &survey.own : &survey.balanced);
+    add_moments(moments,
+                survey.own.log_likelihood > IMBALANCE_TOLL ? &survey.own : &survey.balanced);
     *fraction = survey_fraction(&survey);
 }
 
 /* The usual noise, with the weight of about 20 sites for the precision and 200 for the rest. */
-static struct tally prior_tally(const struct noise *noise)
+static struct moments prior_moments(const struct noise *noise)
 {
     const double sites = 200, excess_weight = 5e4;
-    return (struct tally){.sites = sites,
-                          .outliers = sites * USUAL_OUTLIERS,
-                          .excess = excess_weight / (USUAL_PRECISION + 1),
-                          .excess_weight = excess_weight,
-                          .bias_score = -BIAS_INFORMATION * log(noise->reference_bias),
-                          .bias_information = BIAS_INFORMATION};
+    return (struct moments){.sites = sites,
+                            .outliers = sites * USUAL_OUTLIERS,
+                            .excess = excess_weight / (USUAL_PRECISION + 1),
+                            .excess_weight = excess_weight,
+                            .bias_score = -BIAS_INFORMATION * log(noise->reference_bias),
+                            .bias_information = BIAS_INFORMATION};
 }
 
-static void update_noise(struct noise *noise, const struct tally *tally)
+static void update_noise(struct noise *noise, const struct moments *moments)
 {
-    const double correlation = greater(tally->excess / tally->excess_weight, 1 / MOST_PRECISION);
+    const double correlation =
+        greater(moments->excess / moments->excess_weight, 1 / MOST_PRECISION);
     noise->precision = greater(1 / correlation - 1, LEAST_PRECISION);
-    noise->outliers = clamp(tally->outliers / tally->sites, LEAST_OUTLIERS, MOST_OUTLIERS);
-    noise->reference_bias *= exp(tally->bias_score / tally->bias_information);
+    noise->outliers = clamp(moments->outliers / moments->sites, LEAST_OUTLIERS, MOST_OUTLIERS);
+    noise->reference_bias *= exp(moments->bias_score / moments->bias_information);
     noise->reference_bias = clamp(noise->reference_bias, 1 / MOST_BIAS, MOST_BIAS);
 }
 
@@ -209,11 +211,11 @@ void alleles_learn_noise(struct blocks *blocks, size_t sample, enum isa isa)
     for (size_t block = 0; block < blocks->count; block++)
         blocks->evidence[block * blocks->samples + sample].fraction = 0.5;
     for (int round = 0; round < NOISE_ROUNDS; round++) {
-        struct tally tally = prior_tally(noise);
+        struct moments moments = prior_moments(noise);
         for (size_t block = 0; block < blocks->count; block++)
-            survey_block(blocks, block, sample, isa, &tally);
+            survey_block(blocks, block, sample, isa, &moments);
         if (round > 0) /* The first only finds the fractions. */
-            update_noise(noise, &tally);
+            update_noise(noise, &moments);
     }
 }
 
@@ -312,6 +314,7 @@ double alleles_tabulate(struct blocks *blocks, size_t block, enum isa isa, float
         phased |= is_phased(blocks, first + i);
         on_a[i] = is_phased(blocks, first + i) ? 1 : 0.5F;
     }
+    blocks->block[block].phased = phased;
     blocks->block[block].mirrored = samples > 1 && !phased;
     for (job.sample = 0; job.sample < samples; job.sample++)
         imbalance[job.sample] = weigh_sample(&job, &evidence[job.sample]);

@@ -15,6 +15,7 @@ struct block {
     int32_t contig;
     int32_t normal_copies; /* 2; 1 for a man's X or Y; 0 where the readings are set aside. */
     bool opens_contig;     /* Or follows other normal copies: chains start afresh here. */
+    bool phased;           /* Any of its sites is. */
     /* Unphased, in several samples. Its curves agree on which haplotype is A, but that is a guess:
      * take the lesser of the summed misfits at the fractions and at one minus the fractions. */
     bool mirrored;

@@ -7,6 +7,15 @@
 
 enum { LINEAGE_MAX_CLONES = 32, LINEAGE_MAX_NODES = LINEAGE_MAX_CLONES + 1 };
 
+/* An edge's usual rates change half of the trunk's genome and a fifth of a subclone's. */
+#define TRUNK_RATE 0.15
+#define BRANCH_RATE 0.06
+#define LEAST_RATE 1e-3
+#define MOST_RATE 1.0
+
+/* Errors this large leave a sample next to no say in the genotypes. */
+#define MUTED_ERROR 1.0
+
 /* How a sample's blocks stand to the copies that they measure. */
 struct calibration {
     double offset;       /* The expected level is this + log2(mean copies over all cells). */
@@ -35,6 +44,11 @@ void lineage_set_tree(struct lineage *lineage, size_t clones, const int32_t *par
 
 /* 0 if there are no clones. */
 int32_t lineage_trunk(const struct lineage *lineage);
+
+double lineage_usual_rate(const struct lineage *lineage, size_t clone);
+
+/* Each clone's prevalence with its descendants', laid out as phi is. */
+void lineage_fractions(const struct lineage *lineage, double *fractions);
 
 static inline double *lineage_phi(const struct lineage *lineage, size_t sample)
 {

@@ -34,12 +34,15 @@ struct related;
 clonal_status related_init(struct related **fit, const struct blocks *blocks, enum isa isa);
 void related_finalize(struct related *fit);
 
+/* A quick, rough score, for ranking lineages that have the same errors. Disturbs nothing. */
+double related_glimpse(struct related *fit, const struct lineage *lineage);
+
 void related_shortlist(struct related *fit, const struct lineage *lineage);
 
 /* Forward-backward. Returns the marginal log-likelihood of the germline sites. */
 double related_evaluate(struct related *fit, const struct lineage *lineage);
 
-/* The calls from here to related_refine follow related_evaluate, and take the same lineage. */
+/* The calls from here to related_report follow related_evaluate, and take the same lineage. */
 
 const struct options *related_options(const struct related *fit, size_t block);
 
@@ -49,17 +52,40 @@ const struct options *related_options(const struct related *fit, size_t block);
 void related_gradient(const struct related *fit, const struct lineage *lineage, size_t sample,
                       double *gradient, double *information);
 
+/* Newton's step from such a gradient and information, kept short and on the simplex. */
+void related_step(size_t clones, const double *gradient, const double *information, double *phi,
+                  double *offset);
+
+/* The variance of each of a sample's prevalences, by Laplace's method. */
+void related_variances(const struct related *fit, const struct lineage *lineage, size_t sample,
+                       double *variance);
+
+/* The tumour cells' mean copies, over length; NaN if there are none. */
+double related_ploidy(const struct related *fit, const struct lineage *lineage, size_t sample);
+
 /* One EM update of the rates and calibrations, and of the prevalences unless they are held. */
 void related_update(struct related *fit, struct lineage *lineage, bool hold_prevalences);
 
 /* Finds the likeliest path. */
 void related_decode(struct related *fit, const struct lineage *lineage);
 
-/* Decodes, and fills the segments, ploidies and offsets of a solution with these clones. */
+/* Sets `best` to a path drawn from the posterior instead. */
+void related_draw(struct related *fit, const struct lineage *lineage, struct rng *rng);
+
+/* Decodes, and fills a solution's segments, ploidies and offsets. Any clones that it has beyond the
+ * lineage's get the normal cells' copies. */
 clonal_status related_report(struct related *fit, const struct lineage *lineage,
                              struct solution *solution);
 
-/* Shortlists, evaluates and updates until little changes. Ends as related_evaluate does. */
+/* Shortlists once, and updates a few times. Ends as related_evaluate does, and gives the nats that
+ * it gained. */
+double related_improve(struct related *fit, struct lineage *lineage, bool hold_prevalences,
+                       double *gain);
+
+/* A gain that is not worth another shortlist. */
+#define RELATED_SETTLED 1.0
+
+/* Improves until settled. */
 double related_refine(struct related *fit, struct lineage *lineage, bool hold_prevalences);
 
 #endif

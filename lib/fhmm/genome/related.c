@@ -1,0 +1,285 @@
+/* The chains are the tree's edges. At each cut, an edge keeps its gains and losses or draws them
+ * anew, apart from the other edges; it must draw if its parent has changed so that it cannot keep
+ * them. One breakpoint therefore usually changes one clone and its descendants. */
+#include "fhmm/genome/trellis.h"
+
+#include "numeric/vector.h"
+
+#include <stdlib.h>
+
+/* The floor allows for clones that break at the same fragile site. */
+static const double LEAST_REDRAW = 0.002, MOST_REDRAW = 0.5;
+
+/* These keep every path possible, so that no sum underflows. */
+static const double LEAST_LOG_WEIGHT = -200, LEAST_TRANSITION = 1e-100;
+
+static void set_redraws(struct related *fit)
+{
+    const struct blocks *blocks = fit->blocks;
+    double cuts = 0;
+    for (size_t block = 0; block < blocks->count; block++)
+        cuts += !blocks->block[block].opens_contig;
+    const double hazard = REDRAWS_PER_CUT * cuts / (double)blocks->sites->count;
+    for (size_t block = 0; block < blocks->count; block++)
+        fit->column[block].redraw =
+            blocks->block[block].opens_contig
+                ? 1
+                : clamp(hazard * blocks->block[block].leeway, LEAST_REDRAW, MOST_REDRAW);
+}
+
+clonal_status related_init(struct related **made, const struct blocks *blocks, enum isa isa)
+{
+    struct related *fit = *made = memory_zeroed(1, sizeof *fit);
+    if (!fit)
+        return CLONAL_ERROR_MEMORY;
+    fit->blocks = blocks;
+    fit->isa = isa;
+    fit->column = POOL_ARRAY(&fit->pool, struct column, blocks->count);
+    fit->temper = POOL_ARRAY(&fit->pool, struct temper, blocks->count * blocks->samples);
+    fit->catalogue = catalogue_take(&fit->pool, blocks, isa);
+    if (fit->column)
+        set_redraws(fit);
+    return pool_status(&fit->pool);
+}
+
+void related_finalize(struct related *fit)
+{
+    if (fit)
+        pool_release(&fit->pool);
+    free(fit);
+}
+
+const struct options *related_options(const struct related *fit, size_t block)
+{
+    return &fit->column[block].options;
+}
+
+double related_glimpse(struct related *fit, const struct lineage *lineage)
+{
+    return catalogue_score(fit->catalogue, lineage);
+}
+
+void trellis_prepare(struct related *fit, const struct lineage *lineage)
+{
+    const struct blocks *blocks = fit->blocks;
+    fit->trunk = lineage_trunk(lineage);
+    for (size_t clone = 1; clone <= lineage->clones; clone++)
+        events_set_rate(&fit->events[clone], lineage->rate[clone]);
+    for (size_t block = 0; block < blocks->count; block++)
+        fit->column[block].gauge =
+            gauge_of(blocks, lineage, block, fit->temper + block * blocks->samples);
+}
+
+/* A column's options on one edge, laid out for vectors. */
+struct edge_options {
+    double inherited[2][RELATED_MAX_OPTIONS], change[2][RELATED_MAX_OPTIONS];
+    double prior[RELATED_MAX_OPTIONS];
+};
+
+/* The transitions into a block. Where it opens a contig there is one source, and they are priors.
+ */
+struct transitions {
+    size_t sources, targets;
+    double from[RELATED_MAX_OPTIONS][RELATED_MAX_OPTIONS]; /* [source][target] */
+};
+
+static SIMD_BODY bool can_keep(double inherited, double change)
+{
+    const double copies = inherited + change;
+    return (copies >= 0) & (copies <= (inherited > 0 ? EVENTS_MAX_COPIES : 0));
+}
+
+/* One edge's factor in the transitions from a source with these changes. */
+static SIMD_BODY void edge_factor_body(const struct edge_options *edge, size_t n, double change_a,
+                                       double change_b, double redraw, double *factor)
+{
+#pragma omp simd
+    for (size_t j = 0; j < n; j++) {
+        const bool same = (edge->change[0][j] == change_a) & (edge->change[1][j] == change_b);
+        const bool free =
+            can_keep(edge->inherited[0][j], change_a) & can_keep(edge->inherited[1][j], change_b);
+        factor[j] *= (same ? 1 - redraw : 0) + (free ? redraw : 1) * edge->prior[j];
+    }
+}
+static SIMD_KERNEL(edge_factor,
+                   (const struct edge_options *edge, size_t n, double change_a, double change_b,
+                    double redraw, double *factor),
+                   (edge, n, change_a, change_b, redraw, factor))
+
+static void lay_out_edge(const struct related *fit, const struct lineage *lineage,
+                         const struct options *options, size_t clone, struct edge_options *edge)
+{
+    for (size_t j = 0; j < options->count; j++) {
+        const struct karyotype *state = &options->state[j];
+        for (int haplotype = 0; haplotype < 2; haplotype++) {
+            const int inherited = trellis_inherited(fit, lineage, state, clone, haplotype);
+            edge->inherited[haplotype][j] = inherited;
+            edge->change[haplotype][j] = state->copies[clone][haplotype] - inherited;
+        }
+        edge->prior[j] = trellis_edge_prior(fit, lineage, state, clone);
+    }
+}
+
+static void find_transitions(const struct related *fit, const struct lineage *lineage, size_t block,
+                             struct transitions *transitions)
+{
+    const struct column *column = &fit->column[block];
+    const bool opens = fit->blocks->block[block].opens_contig;
+    const struct options *before = opens ? &column->options : &column[-1].options;
+    const size_t targets = transitions->targets = column->options.count;
+    transitions->sources = opens ? 1 : before->count;
+    for (size_t i = 0; i < transitions->sources; i++)
+        for (size_t j = 0; j < targets; j++)
+            transitions->from[i][j] = 1;
+    for (size_t clone = 1; clone <= lineage->clones; clone++) {
+        struct edge_options edge;
+        lay_out_edge(fit, lineage, &column->options, clone, &edge);
+        for (size_t i = 0; i < transitions->sources; i++) {
+            const struct karyotype *state = &before->state[i];
+            const int a =
+                state->copies[clone][0] - trellis_inherited(fit, lineage, state, clone, 0);
+            const int b =
+                state->copies[clone][1] - trellis_inherited(fit, lineage, state, clone, 1);
+            edge_factor(fit->isa, &edge, targets, a, b, column->redraw, transitions->from[i]);
+        }
+    }
+}
+
+/* Fills the emissions and weights, and returns the highest log-likelihood. */
+static double emit(struct column *column)
+{
+    const struct options *options = &column->options;
+    double top = -INFINITY;
+    for (size_t j = 0; j < options->count; j++) {
+        struct emission *emission = &column->emission[j];
+        *emission =
+            column->twin[j] ? emission[-1] : emission_of(&column->gauge, &options->state[j]);
+        emission->mirror ^= column->twin[j];
+        top = greater(emission->log_likelihood, top);
+    }
+    for (size_t j = 0; j < options->count; j++)
+        column->weight[j] =
+            column->twin[j]
+                ? column->weight[j - 1]
+                : exp(greater(column->emission[j].log_likelihood - top, LEAST_LOG_WEIGHT));
+    return top;
+}
+
+/* Scales values to a sum of 1, and returns what it was. */
+static double normalise(size_t n, double *values)
+{
+    double total = 0;
+    for (size_t i = 0; i < n; i++)
+        total += values[i];
+    for (size_t i = 0; i < n; i++)
+        values[i] /= total;
+    return total;
+}
+
+static double forward(struct related *fit, const struct lineage *lineage, size_t block)
+{
+    struct column *column = &fit->column[block];
+    struct transitions transitions;
+    find_transitions(fit, lineage, block, &transitions);
+    const bool opens = fit->blocks->block[block].opens_contig;
+    const double top = emit(column);
+    for (size_t j = 0; j < transitions.targets; j++)
+        column->forward[j] = LEAST_TRANSITION;
+    for (size_t i = 0; i < transitions.sources; i++)
+        vector_add_scaled(fit->isa, transitions.targets, opens ? 1 : column[-1].forward[i],
+                          transitions.from[i], column->forward);
+    for (size_t j = 0; j < transitions.targets; j++)
+        column->forward[j] *= column->weight[j];
+    return top + log(normalise(transitions.targets, column->forward));
+}
+
+/* Takes the backward message at a block, and leaves that of the block before. */
+static void backward(struct related *fit, const struct lineage *lineage, size_t block,
+                     double *message)
+{
+    struct column *column = &fit->column[block];
+    double ahead[RELATED_MAX_OPTIONS];
+    for (size_t j = 0; j < column->options.count; j++) {
+        column->options.posterior[j] = column->forward[j] * message[j];
+        ahead[j] = column->weight[j] * message[j];
+    }
+    normalise(column->options.count, column->options.posterior);
+    for (size_t i = 0; i < RELATED_MAX_OPTIONS; i++)
+        message[i] = 1;
+    if (fit->blocks->block[block].opens_contig)
+        return;
+    struct transitions transitions;
+    find_transitions(fit, lineage, block, &transitions);
+    normalise(transitions.targets, ahead);
+    for (size_t i = 0; i < transitions.sources; i++)
+        message[i] = LEAST_TRANSITION +
+                     vector_dot(fit->isa, transitions.targets, transitions.from[i], ahead);
+}
+
+double related_evaluate(struct related *fit, const struct lineage *lineage)
+{
+    double log_likelihood = 0, message[RELATED_MAX_OPTIONS];
+    trellis_prepare(fit, lineage);
+    for (size_t block = 0; block < fit->blocks->count; block++)
+        log_likelihood += forward(fit, lineage, block);
+    for (size_t i = 0; i < RELATED_MAX_OPTIONS; i++)
+        message[i] = 1;
+    for (size_t block = fit->blocks->count; block-- > 0;)
+        backward(fit, lineage, block, message);
+    return fit->blocks->saturated + log_likelihood;
+}
+
+static bool closes_contig(const struct blocks *blocks, size_t block)
+{
+    return block + 1 == blocks->count || blocks->block[block + 1].opens_contig;
+}
+
+/* The first of the largest, where mirror images differ by rounding alone. */
+static size_t first_best(size_t n, const double *values)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < n; i++)
+        best = values[i] > values[best] * (1 + 1e-9) ? i : best;
+    return best;
+}
+
+void related_decode(struct related *fit, const struct lineage *lineage)
+{
+    const struct blocks *blocks = fit->blocks;
+    for (size_t block = 0; block < blocks->count; block++) {
+        struct column *column = &fit->column[block];
+        struct transitions transitions;
+        find_transitions(fit, lineage, block, &transitions);
+        for (size_t j = 0; j < transitions.targets; j++) {
+            double reach[RELATED_MAX_OPTIONS] = {0};
+            for (size_t i = 0; i < transitions.sources; i++)
+                reach[i] = (transitions.from[i][j] + LEAST_TRANSITION) *
+                           (blocks->block[block].opens_contig ? 1 : column[-1].merit[i]);
+            column->source[j] = (uint8_t)first_best(transitions.sources, reach);
+            column->merit[j] = reach[column->source[j]] * column->weight[j];
+        }
+        normalise(transitions.targets, column->merit);
+    }
+    for (size_t block = blocks->count; block-- > 0;) {
+        struct column *column = &fit->column[block];
+        column->options.best = closes_contig(blocks, block)
+                                   ? first_best(column->options.count, column->merit)
+                                   : column[1].source[column[1].options.best];
+    }
+}
+
+void related_draw(struct related *fit, const struct lineage *lineage, struct rng *rng)
+{
+    for (size_t block = fit->blocks->count; block-- > 0;) {
+        struct column *column = &fit->column[block];
+        double chance[RELATED_MAX_OPTIONS];
+        memcpy(chance, column->forward, sizeof chance);
+        if (!closes_contig(fit->blocks, block)) {
+            struct transitions transitions;
+            find_transitions(fit, lineage, block + 1, &transitions);
+            for (size_t i = 0; i < transitions.sources; i++)
+                chance[i] *= transitions.from[i][column[1].options.best] + LEAST_TRANSITION;
+        }
+        column->options.best = rng_choose(rng, chance, column->options.count);
+    }
+}

@@ -1,0 +1,276 @@
+/* Each block's options: the best that the catalogue and a climb from there can find, and those that
+ * its neighbours would have it keep. Until the end, an unphased block lists one of each pair of
+ * mirror images. */
+#include "fhmm/genome/trellis.h"
+
+#include "tree/tree.h"
+
+enum { OWN = 12, CARRIED = 4, MOST_CLIMBS = 12 };
+_Static_assert(2 * (OWN + 2 * CARRIED) <= RELATED_MAX_OPTIONS, "no room for the mirror images");
+
+static const double MARGIN = 9; /* Nats below a block's best state at which others are dropped. */
+
+struct picker {
+    struct related *fit;
+    const struct lineage *lineage;
+    int32_t order[LINEAGE_MAX_NODES]; /* Parents first. */
+};
+
+static struct karyotype mirror_of(const struct karyotype *state, size_t clones)
+{
+    struct karyotype mirror = *state;
+    for (size_t clone = 0; clone <= clones; clone++) {
+        mirror.copies[clone][0] = state->copies[clone][1];
+        mirror.copies[clone][1] = state->copies[clone][0];
+    }
+    return mirror;
+}
+
+/* Above zero if A leads in the first clone whose haplotypes differ; zero if none do. */
+static int lean_of(const struct picker *picker, const struct karyotype *state)
+{
+    for (size_t i = 0; i <= picker->lineage->clones; i++) {
+        const uint8_t *copies = state->copies[picker->order[i]];
+        if (copies[0] != copies[1])
+            return copies[0] - copies[1];
+    }
+    return 0;
+}
+
+static bool is_symmetric(const struct block *block)
+{
+    return !block->phased && block->normal_copies != 1;
+}
+
+static size_t find_state(const struct karyotype *states, size_t count,
+                         const struct karyotype *state, size_t clones)
+{
+    size_t at = 0;
+    for (; at < count; at++) {
+        size_t clone = clones;
+        while (clone > 0 && !memcmp(states[at].copies[clone], state->copies[clone], 2))
+            clone--;
+        if (clone == 0)
+            break;
+    }
+    return at;
+}
+
+/* Keeps the best `most` states in order of merit. */
+static void insert(struct karyotype *states, double *merits, size_t *count, size_t most,
+                   const struct karyotype *state, double merit)
+{
+    if (*count == most && merit <= merits[most - 1])
+        return;
+    size_t at = *count < most ? (*count)++ : most - 1;
+    for (; at > 0 && merits[at - 1] < merit; at--) {
+        states[at] = states[at - 1];
+        merits[at] = merits[at - 1];
+    }
+    states[at] = *state;
+    merits[at] = merit;
+}
+
+static void consider(const struct picker *picker, size_t block, const struct karyotype *state)
+{
+    struct column *column = &picker->fit->column[block];
+    struct options *options = &column->options;
+    const size_t clones = picker->lineage->clones;
+    if (find_state(options->state, options->count, state, clones) < options->count)
+        return;
+    double prior = 1;
+    for (size_t clone = 1; clone <= clones; clone++)
+        prior *= trellis_edge_prior(picker->fit, picker->lineage, state, clone);
+    if (prior == 0)
+        return;
+    const double merit = log(prior) + emission_of(&column->gauge, state).log_likelihood;
+    insert(options->state, column->merit, &options->count, OWN, state, merit);
+}
+
+static void offer(const struct picker *picker, size_t block, const struct karyotype *state)
+{
+    const struct block *place = &picker->fit->blocks->block[block];
+    const int lean = lean_of(picker, state);
+    if (lean >= 0 || place->phased)
+        consider(picker, block, state);
+    if (place->normal_copies != 1 && (lean < 0 || (lean > 0 && place->phased))) {
+        const struct karyotype mirror = mirror_of(state, picker->lineage->clones);
+        consider(picker, block, &mirror);
+    }
+}
+
+static void offer_changes(void *context, size_t block, const struct changes *changes)
+{
+    const struct picker *picker = context;
+    struct karyotype state = {{{1, picker->fit->blocks->block[block].normal_copies != 1}}};
+    for (size_t i = 1; i <= picker->lineage->clones; i++) {
+        const int32_t clone = picker->order[i], parent = picker->lineage->parent[clone];
+        for (int haplotype = 0; haplotype < 2; haplotype++) {
+            const int copies = state.copies[parent][haplotype] + changes->by[clone][haplotype];
+            if (copies < 0 || copies > EVENTS_MAX_COPIES)
+                return;
+            state.copies[clone][haplotype] = (uint8_t)copies;
+        }
+    }
+    offer(picker, block, &state);
+}
+
+/* Offers the unchanged genome, and the clonal state nearest to what the purest sample shows, which
+ * is how amplifications are found. */
+static void offer_clonal(struct picker *picker, size_t block)
+{
+    const struct lineage *lineage = picker->lineage;
+    const struct blocks *blocks = picker->fit->blocks;
+    const bool haploid = blocks->block[block].normal_copies == 1;
+    struct changes changes = {0};
+    int8_t *trunk = changes.by[picker->fit->trunk];
+    trunk[0] = lineage->doubled;
+    trunk[1] = (int8_t)(lineage->doubled && !haploid);
+    offer_changes(picker, block, &changes);
+
+    size_t purest = 0;
+    for (size_t sample = 1; sample < lineage->samples; sample++)
+        purest =
+            lineage_phi(lineage, sample)[0] < lineage_phi(lineage, purest)[0] ? sample : purest;
+    const struct evidence *evidence = &blocks->evidence[block * blocks->samples + purest];
+    const double purity = 1 - lineage_phi(lineage, purest)[0];
+    if (evidence->level_information == 0 || purity <= 0)
+        return;
+    const double total = exp2(evidence->level - lineage->calibration[purest].offset - haploid);
+    const double share[] = {haploid ? 1 : evidence->fraction, 1 - evidence->fraction};
+    for (int haplotype = 0; haplotype < 2 - haploid; haplotype++) {
+        const double gained = (total * share[haplotype] - 1) / purity;
+        trunk[haplotype] = (int8_t)lround(clamp(gained, -1, EVENTS_MAX_COPIES - 1));
+    }
+    offer_changes(picker, block, &changes);
+}
+
+static struct changes changes_of(const struct lineage *lineage, const struct karyotype *state)
+{
+    struct changes changes = {0};
+    for (size_t clone = 1; clone <= lineage->clones; clone++)
+        for (int haplotype = 0; haplotype < 2; haplotype++)
+            changes.by[clone][haplotype] =
+                (int8_t)(state->copies[clone][haplotype] -
+                         state->copies[lineage->parent[clone]][haplotype]);
+    return changes;
+}
+
+/* Adds or removes one event at a time while that improves on the block's best state. */
+static void climb(struct picker *picker, size_t block)
+{
+    const struct column *column = &picker->fit->column[block];
+    double height = -INFINITY;
+    for (int round = 0; round < MOST_CLIMBS && column->merit[0] > height; round++) {
+        struct changes changes = changes_of(picker->lineage, &column->options.state[0]);
+        height = column->merit[0];
+        for (size_t clone = 1; clone <= picker->lineage->clones; clone++) {
+            for (int move = 0; move < 4; move++) {
+                int8_t *by = &changes.by[clone][move / 2];
+                const int8_t before = *by;
+                *by = (int8_t)clamp(before + (move % 2 ? 1 : -1), -INT8_MAX, INT8_MAX);
+                offer_changes(picker, block, &changes);
+                *by = before;
+            }
+        }
+    }
+}
+
+static void trim(struct column *column)
+{
+    size_t *count = &column->options.count;
+    while (column->merit[*count - 1] < column->merit[0] - MARGIN)
+        (*count)--;
+    column->options.best = *count; /* For now, the number that the block chose for itself. */
+}
+
+/* The best few states so far on a walk along a contig, under "stay, or redraw them all". */
+struct beam {
+    size_t count;
+    struct karyotype state[CARRIED];
+    double merit[CARRIED];
+};
+
+static struct beam carry(const struct picker *picker, size_t block, const struct beam *beam,
+                         double redraw)
+{
+    struct column *column = &picker->fit->column[block];
+    struct options *options = &column->options;
+    const size_t clones = picker->lineage->clones;
+    struct beam next = {0};
+    for (size_t i = 0; i < beam->count; i++) {
+        const double stay = emission_of(&column->gauge, &beam->state[i]).log_likelihood;
+        insert(next.state, next.merit, &next.count, CARRIED, &beam->state[i],
+               beam->merit[i] - beam->merit[0] + stay);
+    }
+    const double toll = log(redraw);
+    for (size_t i = 0; i < options->best && i < CARRIED; i++) {
+        const size_t at = find_state(next.state, next.count, &options->state[i], clones);
+        if (at == next.count)
+            insert(next.state, next.merit, &next.count, CARRIED, &options->state[i],
+                   column->merit[i] + toll);
+    }
+    for (size_t i = 0; i < next.count && next.merit[i] > next.merit[0] - 2 * MARGIN; i++) {
+        const bool flip =
+            is_symmetric(&picker->fit->blocks->block[block]) && lean_of(picker, &next.state[i]) < 0;
+        const struct karyotype state = flip ? mirror_of(&next.state[i], clones) : next.state[i];
+        if (find_state(options->state, options->count, &state, clones) == options->count)
+            options->state[options->count++] = state;
+    }
+    return next;
+}
+
+static void carry_both_ways(const struct picker *picker)
+{
+    const struct blocks *blocks = picker->fit->blocks;
+    const struct column *column = picker->fit->column;
+    struct beam beam = {0};
+    for (size_t block = 0; block < blocks->count; block++) {
+        beam.count = blocks->block[block].opens_contig ? 0 : beam.count;
+        beam = carry(picker, block, &beam, column[block].redraw);
+    }
+    for (size_t block = blocks->count; block-- > 0;) {
+        const bool last = block + 1 == blocks->count || blocks->block[block + 1].opens_contig;
+        beam.count = last ? 0 : beam.count;
+        beam = carry(picker, block, &beam, last ? 1 : column[block + 1].redraw);
+    }
+}
+
+static void add_mirror_images(const struct picker *picker, size_t block)
+{
+    struct column *column = &picker->fit->column[block];
+    struct options *options = &column->options;
+    const bool symmetric = is_symmetric(&picker->fit->blocks->block[block]);
+    const size_t listed = options->count;
+    for (size_t i = 0; i < listed; i++)
+        options->count += symmetric && lean_of(picker, &options->state[i]) != 0;
+    for (size_t i = listed, at = options->count; i-- > 0;) {
+        const struct karyotype state = options->state[i];
+        if (symmetric && lean_of(picker, &state) != 0) {
+            options->state[--at] = mirror_of(&state, picker->lineage->clones);
+            column->twin[at] = true;
+        }
+        options->state[--at] = state;
+        column->twin[at] = false;
+    }
+    options->best = 0;
+}
+
+void related_shortlist(struct related *fit, const struct lineage *lineage)
+{
+    struct picker picker = {.fit = fit, .lineage = lineage};
+    tree_preorder(lineage->clones + 1, lineage->parent, picker.order);
+    trellis_prepare(fit, lineage);
+    for (size_t block = 0; block < fit->blocks->count; block++) {
+        fit->column[block].options.count = 0;
+        offer_clonal(&picker, block);
+    }
+    catalogue_pick(fit->catalogue, lineage, offer_changes, &picker);
+    for (size_t block = 0; block < fit->blocks->count; block++) {
+        climb(&picker, block);
+        trim(&fit->column[block]);
+    }
+    carry_both_ways(&picker);
+    for (size_t block = 0; block < fit->blocks->count; block++)
+        add_mirror_images(&picker, block);
+}
