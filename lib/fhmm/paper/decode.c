@@ -2,6 +2,7 @@
  * probabilities. */
 #include "base/names.h"
 #include "fhmm/paper/fit.h"
+#include "fhmm/unrelated.h"
 #include "numeric/simplex.h"
 
 struct decoder {
@@ -24,41 +25,14 @@ static void locate_sites(const struct decoder *decoder)
     }
 }
 
-static bool starts_segment(const struct decoder *decoder, const uint8_t *chain, size_t g)
-{
-    const struct site *site = decoder->sequence->problem->tumour->germline.site;
-    return g == 0 || site[g].contig != site[g - 1].contig ||
-           chain[decoder->germline_at[g]] != chain[decoder->germline_at[g - 1]];
-}
-
-static size_t count_segments(const struct decoder *decoder)
-{
-    const size_t sites = decoder->sequence->problem->tumour->germline.count;
-    size_t count = 0;
-    for (size_t clone = 1; clone <= decoder->fit->clones; clone++)
-        for (size_t g = 0; g < sites; g++)
-            count +=
-                starts_segment(decoder, paper_chain(decoder->sequence, decoder->fit, clone), g);
-    return count;
-}
-
-/* A segment's probability is the mean over its sites. */
 static void add_segments(const struct decoder *decoder, size_t clone)
 {
+    const struct sites *germline = &decoder->sequence->problem->tumour->germline;
     const uint8_t *chain = paper_chain(decoder->sequence, decoder->fit, clone);
-    struct solution *solution = decoder->solution;
-    for (size_t g = 0; g < decoder->sequence->problem->tumour->germline.count; g++) {
+    for (size_t g = 0; g < germline->count; g++) {
         const size_t t = decoder->germline_at[g];
-        if (starts_segment(decoder, chain, g))
-            solution->segments[solution->segment_count++] =
-                (struct segment_call){.first = g,
-                                      .clone = (int32_t)clone,
-                                      .copies_a = genotype_a(chain[t]),
-                                      .copies_b = genotype_b(chain[t])};
-        struct segment_call *segment = &solution->segments[solution->segment_count - 1];
-        segment->last = g;
-        segment->probability +=
-            (decoder->of_genotype[t] - segment->probability) / (double)(g - segment->first + 1);
+        unrelated_add_sites(decoder->solution, germline, clone, g, g, chain[t],
+                            decoder->of_genotype[t]);
     }
 }
 
@@ -138,24 +112,6 @@ static void add_cell_fraction(const struct decoder *decoder, size_t sample, size
     decoder->solution->cell_fraction_std[at] = lesser(sqrt(greater(variance, 0)) / purity, 0.5);
 }
 
-/* Each germline site counts for the bases up to the next on its contig. */
-static double mean_ploidy(const struct decoder *decoder, const double *phi)
-{
-    const struct sites *germline = &decoder->sequence->problem->tumour->germline;
-    double copies = 0, weight = 0;
-    for (size_t g = 0; g < germline->count; g++) {
-        const struct site *site = &germline->site[g];
-        const bool is_last = g + 1 == germline->count || site[1].contig != site->contig;
-        const double length = is_last ? 1 : (double)(site[1].pos - site->pos);
-        for (size_t clone = 1; clone <= decoder->fit->clones; clone++) {
-            const uint8_t *chain = paper_chain(decoder->sequence, decoder->fit, clone);
-            copies += length * phi[clone] * genotype_total(chain[decoder->germline_at[g]]);
-            weight += length * phi[clone];
-        }
-    }
-    return weight > 0 ? copies / weight : NAN;
-}
-
 static clonal_status add_sample(const struct decoder *decoder, size_t sample)
 {
     const struct sequence *sequence = decoder->sequence;
@@ -172,7 +128,6 @@ static clonal_status add_sample(const struct decoder *decoder, size_t sample)
     }
     for (size_t cluster = 1; cluster <= solution->clusters; cluster++)
         add_cell_fraction(decoder, sample, cluster);
-    solution->ploidy[sample] = mean_ploidy(decoder, phi);
     if (sequence->tracks[sample].ratio_count > 0)
         solution->log_ratio_offset[sample] =
             genotype_paper_offset(phi[0], sequence->problem->settings->paper_ploidy);
@@ -184,7 +139,9 @@ static clonal_status decode(struct decoder *decoder)
     const struct sequence *sequence = decoder->sequence;
     struct solution *solution = decoder->solution;
     locate_sites(decoder);
-    solution->segments = POOL_ARRAY(&solution->pool, struct segment_call, count_segments(decoder));
+    solution->segments =
+        POOL_ARRAY(&solution->pool, struct segment_call,
+                   decoder->fit->clones * sequence->problem->tumour->germline.count);
     clonal_status status = solution_begin(solution, sequence->samples, decoder->fit->clones);
     if (status == CLONAL_OK && sequence->problem->tumour->somatic.count > 0)
         status = add_mutations(decoder);

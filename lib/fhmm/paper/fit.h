@@ -74,7 +74,7 @@ clonal_status prevalence_update(const struct sequence *sequence, struct paper_fi
 clonal_status prevalence_covariance(const struct sequence *sequence, const struct paper_fit *fit,
                                     size_t sample, double *covariance);
 
-/* Fills all of a zeroed solution but its rivals. */
+/* Fills a zeroed solution, but for its rivals and what unrelated_finish adds. */
 clonal_status paper_decode(const struct sequence *sequence, const struct paper_fit *fit,
                            struct solution *solution);
 

@@ -1,7 +1,7 @@
 /* The paper's schedule: for each clone count, alternate the two halves from a random start until
  * the likelihood stops rising; then keep the count whose likelihood is highest. */
 #include "fhmm/paper/fit.h"
-#include "numeric/vector.h"
+#include "fhmm/unrelated.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -164,53 +164,27 @@ static struct glance paper_glance(const void *state)
     };
 }
 
-static void add_rival(const struct paper_fit *fit, double weight, struct solution *solution)
+static void add_rival(const struct paper_fit *fit, struct solution *solution)
 {
-    const size_t n = fit->clones + 1;
-    struct rival *rival = &solution->rivals[solution->rival_count++];
-    *rival = (struct rival){
-        .clones = fit->clones,
-        .parent = POOL_ARRAY(&solution->pool, int32_t, n),
-        .phi = pool_copy(&solution->pool, fit->phi, solution->samples * n, sizeof *fit->phi),
-        .independent = true,
-        .ploidy = NAN,
-        .log_likelihood = fit->log_likelihood,
-        .weight = weight,
-    };
-    if (rival->parent)
-        rival->parent[0] = -1;
-}
-
-/* The best fit, then every other that has finished. */
-static void add_rivals(const struct paper *paper, struct solution *solution)
-{
-    const size_t count = paper->running > 0 ? paper->running : 1;
-    double weights[MOST_FITS];
-    solution->rivals = POOL_ARRAY(&solution->pool, struct rival, count);
-    if (!solution->rivals)
-        return;
-    for (size_t i = 0; i < count; i++)
-        weights[i] = paper->fits[i].log_likelihood;
-    vector_softmax(ISA_BASELINE, count, weights);
-    add_rival(&paper->fits[paper->best], weights[paper->best], solution);
-    for (size_t i = 0; i < count; i++)
-        if (i != paper->best)
-            add_rival(&paper->fits[i], weights[i], solution);
-    solution->rivals[0].ploidy =
-        vector_sum(ISA_BASELINE, solution->samples, solution->ploidy) / (double)solution->samples;
+    double *phi =
+        unrelated_add_rival(solution, fit->clones, fit->log_likelihood, fit->log_likelihood);
+    if (phi)
+        memcpy(phi, fit->phi, solution->samples * (fit->clones + 1) * sizeof *phi);
 }
 
 static clonal_status paper_solve(void *state, struct solution *solution)
 {
     const struct paper *paper = state;
-    const clonal_status status =
-        paper_decode(&paper->sequence, &paper->fits[paper->best], solution);
+    const struct paper_fit *best = &paper->fits[paper->best];
+    const clonal_status status = paper_decode(&paper->sequence, best, solution);
     if (status != CLONAL_OK)
         return status;
-    add_rivals(paper, solution);
+    add_rival(best, solution);
+    for (size_t i = 0; i < paper->running; i++)
+        if (i != paper->best)
+            add_rival(&paper->fits[i], solution);
     solution->converged = paper->converged;
-    solution_note(solution, "chains", "independent");
-    return pool_status(&solution->pool);
+    return unrelated_finish(solution, &paper->sequence.problem->tumour->germline);
 }
 
 static void transfer_chains(const struct paper *paper, struct paper_fit *fit,
