@@ -1,0 +1,20 @@
+/* The paper's independent chains, fitted on blocks by whole-chain inference from many starts. */
+#ifndef CLONAL_FHMM_CHAINS_CHAINS_H
+#define CLONAL_FHMM_CHAINS_CHAINS_H
+
+#include "fhmm/genome/blocks.h"
+#include "fhmm/method.h"
+
+/* For a tumour that has germline or phased sites. It leaves somatic sites alone. */
+extern const struct method chains_method;
+
+/* As chains_method.init, borrowing blocks that outlive the state; NULL builds them anew. */
+clonal_status chains_init(void **state, const struct problem *problem, const struct blocks *blocks);
+
+/* The best fit's marginal log-likelihood, less the penalty for its clones. */
+double chains_score(const void *state);
+
+/* Whether independent chains could have made this genome. It takes microseconds. */
+bool chains_are_plausible(const struct blocks *blocks);
+
+#endif

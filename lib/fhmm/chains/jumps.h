@@ -1,0 +1,26 @@
+/* Clones' weights from the jumps between neighbouring blocks.
+ *
+ * At most cuts one chain changes, so the mixed copies jump by that clone's weight times a pair of
+ * whole numbers. This sizes each clone without a word about the others, or about any genotype.
+ */
+#ifndef CLONAL_FHMM_CHAINS_JUMPS_H
+#define CLONAL_FHMM_CHAINS_JUMPS_H
+
+#include "fhmm/chains/blend.h"
+
+struct jumps {
+    struct pool pool;
+    size_t count, samples;
+    double *sizes;       /* [sample * JUMP_SIZES + size]: weights that some jump suggests. */
+    double *likelihood;  /* [size * count + jump], were it made by a clone of that size. */
+    double *unexplained; /* [jump], were the cut false or made by several chains. */
+};
+
+/* Fills zeroed jumps, whose pool is to be released even on failure. */
+clonal_status jumps_build(struct jumps *jumps, const struct profile *profile);
+
+/* Sets a blend's tumour weights to sizes that explain the jumps well, reweighted at random so that
+ * each call gives another answer. Without jumps the sizes are random. */
+void jumps_propose(const struct jumps *jumps, enum isa isa, struct rng *rng, struct blend *blend);
+
+#endif

@@ -1,0 +1,99 @@
+#include "fhmm/chains/seeds.h"
+
+#include "numeric/vector.h"
+
+/* Jumps say nothing of the normal cells. Their weight is tried at this many values, about the one
+ * that gives the mean level and this share of the tumour's weight apart. */
+enum { NORMAL_TRIES = 12 };
+static const double NORMAL_SPACING = 0.055;
+
+/* The first noise spans the error of any start; a log ratio's is about this. */
+static const double FIRST_NOISE = 0.02, FIRST_SPREAD = 0.3;
+
+/* The shares that a split gives the new clone: of a tumour clone, and of all the cells. */
+static const double SPLIT_SHARE = 0.4, NEW_SHARE = 0.04;
+
+static double tumour_weight(const struct blend *blend, size_t sample)
+{
+    return vector_sum(ISA_BASELINE, blend->clones, blend->shares[sample].weight + 1);
+}
+
+/* Scales the weights so that uniform genotypes would give the mean level. */
+static void match_mean(const struct profile *profile, struct blend *blend)
+{
+    for (size_t s = 0; s < profile->samples; s++) {
+        double *weight = blend->shares[s].weight;
+        const double copies = 2 * (weight[0] + UNDRAWN_COPIES * tumour_weight(blend, s));
+        vector_scale(ISA_BASELINE, blend->clones + 1, MEAN_COPIES / copies, weight);
+    }
+}
+
+static void finish(const struct profile *profile, struct blend *blend)
+{
+    for (size_t s = 0; s < profile->samples; s++)
+        blend->shares[s].noise = profile->blocks->scattered ? FIRST_SPREAD : FIRST_NOISE;
+    blend_begin(profile, blend);
+}
+
+void seeds_rough(const struct profile *profile, size_t clones, struct blend *blend)
+{
+    blend->clones = clones;
+    for (size_t s = 0; s < profile->samples; s++)
+        for (size_t k = 0; k <= clones; k++)
+            blend->shares[s].weight[k] = exp2(k == 0 ? -2 : -(double)k);
+    match_mean(profile, blend);
+    finish(profile, blend);
+}
+
+/* A clone taken from the normal cells leaves the mean level as it was. */
+static void split(const struct profile *profile, const struct blend *parent, size_t clone,
+                  struct blend *blend)
+{
+    for (size_t s = 0; s < profile->samples; s++) {
+        double *weight = blend->shares[s].weight;
+        blend->shares[s] = parent->shares[s];
+        weight[blend->clones] =
+            clone == 0 ? NEW_SHARE * blend_scale(parent, s) : SPLIT_SHARE * weight[clone];
+        weight[clone] -= weight[blend->clones] * (clone == 0 ? UNDRAWN_COPIES : 1);
+    }
+}
+
+/* `place` runs from -1/2 to 1/2 over the values to try. */
+static void place_normal(const struct profile *profile, double place, struct blend *blend)
+{
+    for (size_t s = 0; s < profile->samples; s++) {
+        const double tumour = tumour_weight(blend, s),
+                     range = NORMAL_TRIES * NORMAL_SPACING * tumour;
+        const double expected = MEAN_COPIES / 2 - UNDRAWN_COPIES * tumour;
+        blend->shares[s].weight[0] = greater(expected, range / 2) + place * range;
+    }
+}
+
+void seeds_sow(const struct profile *profile, const struct jumps *jumps, const struct blend *parent,
+               size_t clones, struct blend *blends, size_t count)
+{
+    const struct settings *settings = profile->problem->settings;
+    const size_t splits = !parent ? 0 : clones < count / 2 ? clones : count / 2;
+    struct rng rng = rng_seeded((uint64_t)settings->seed, clones);
+    for (size_t i = 0; i < count; i++) {
+        struct blend *blend = &blends[i];
+        blend->clones = clones;
+        if (i < splits) {
+            split(profile, parent, i, blend);
+        } else if (jumps->count == 0) {
+            for (size_t s = 0; s < profile->samples; s++)
+                rng_dirichlet(&rng, 2, clones + 1, blend->shares[s].weight);
+            match_mean(profile, blend);
+        } else {
+            const size_t attempt = (i - splits) % NORMAL_TRIES;
+            if (attempt == 0)
+                jumps_propose(jumps, settings->isa, &rng, blend);
+            else
+                blend_copy(profile, blend, blend - 1);
+            place_normal(profile, ((double)attempt + rng_uniform(&rng)) / NORMAL_TRIES - 0.5,
+                         blend);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        finish(profile, &blends[i]);
+}
