@@ -1,0 +1,211 @@
+#include "fhmm/somatic/candidates.h"
+
+#include <string.h>
+
+/* A tail's shares of its cluster's cells fall by this factor from the first. */
+enum { TAIL_POINTS = 8 };
+static const float TAIL_TOP = 0.5F, TAIL_FACTOR = 0.66F;
+
+/* The least P(seen): the limit is inferred, and some sites get past a caller by other routes. */
+static const float LEAST_SEEN = 0.02F;
+
+/* A limit of more reads than this is as sharp as the noise allows. */
+static const float SHARPEST_LIMIT = 12;
+
+/* The log prior of the padding. */
+static const float IMPOSSIBLE = -1e30F;
+
+static size_t pad(size_t count)
+{
+    return (count + CANDIDATE_PADDING - 1) / CANDIDATE_PADDING * CANDIDATE_PADDING;
+}
+
+size_t candidates_room(const struct regions *regions, const struct mixture *mixture)
+{
+    size_t most = 0;
+    for (const struct region *region = regions->region; region < regions->region + regions->count;
+         region++) {
+        const size_t takers = region->doses[0].origin == ANY_ORIGIN ? mixture->count : 1;
+        most = region->dose_count * takers > most ? region->dose_count * takers : most;
+    }
+    for (size_t k = 0; k < mixture->count; k++)
+        most += mixture->cluster[k].odds[DOSE_TAIL] > 0 ? TAIL_POINTS : 0;
+    return pad(most);
+}
+
+void candidates_take(struct candidates *candidates, struct pool *pool, size_t room, size_t samples)
+{
+    candidates->list = POOL_ARRAY(pool, struct candidate, room);
+    candidates->fraction = POOL_ARRAY(pool, float, samples *room);
+    candidates->slope = POOL_ARRAY(pool, float, samples *room);
+    candidates->pull = POOL_ARRAY(pool, float, samples *room);
+    candidates->logs = POOL_ARRAY(pool, float, (2 * samples + 1) * room);
+    candidates->seen = POOL_ARRAY(pool, float, room);
+    candidates->scratch = POOL_ARRAY(pool, float, 3 * room);
+}
+
+static void list_cluster(struct candidates *candidates, const struct cluster *cluster, int32_t k,
+                         const struct region *region)
+{
+    float *exposure = memset(candidates->exposure[k], 0, sizeof candidates->exposure[k]);
+    const struct dose *single = NULL;
+    for (const struct dose *dose = region->doses; dose < region->doses + region->dose_count; dose++)
+        if (dose->origin == ANY_ORIGIN || dose->origin == k) {
+            candidates->list[candidates->count++] = (struct candidate){dose, k, dose->kind, 1};
+            exposure[dose->kind] = 1;
+            single = single ? single : dose;
+        }
+    exposure[DOSE_TAIL] = cluster->odds[DOSE_TAIL] > 0;
+    float part = TAIL_TOP, odds = 0;
+    for (size_t j = 0; exposure[DOSE_TAIL] > 0 && j < TAIL_POINTS; j++, part *= TAIL_FACTOR)
+        candidates->list[candidates->count++] = (struct candidate){single, k, DOSE_TAIL, part};
+    candidates->end[k] = candidates->count;
+    for (size_t kind = 0; kind < DOSE_KINDS; kind++)
+        odds += exposure[kind] * (float)cluster->odds[kind];
+    for (size_t kind = 0; kind < DOSE_KINDS; kind++)
+        exposure[kind] /= odds;
+}
+
+/* The expected allele fraction is the mean variant copies over the mean copies. */
+static void expect_fractions(struct candidates *candidates, const struct mixture *mixture,
+                             const struct stratum *stratum, size_t s)
+{
+    const double copies = stratum_mean_copies(stratum, mixture->purity[s]);
+    const float per_copy = copies > LEAST_WEIGHT ? (float)(1 / copies) : 0;
+    float *fraction = candidates->fraction + s * candidates->padded;
+    float *slope = candidates->slope + s * candidates->padded;
+    for (size_t c = 0; c < candidates->count; c++) {
+        const struct candidate *candidate = &candidates->list[c];
+        const float own = candidate->dose->copies[s] * candidate->part * per_copy;
+        const bool whole = candidate->kind != DOSE_TAIL;
+        fraction[c] = own * (float)mixture_centre(mixture, (size_t)candidate->cluster)[s];
+        if (whole && candidate->dose->extra)
+            fraction[c] += candidate->dose->extra[s] * per_copy;
+        slope[c] = whole ? own * (1 - 2 * stratum->error_rate) : 0;
+    }
+    for (size_t c = candidates->count; c < candidates->padded; c++)
+        fraction[c] = slope[c] = 0;
+}
+
+static SIMD_BODY void take_logs_body(size_t n, float error_rate, float *fraction, float *logs)
+{
+#pragma omp simd
+    for (size_t c = 0; c < n; c++) {
+        const float share = fraction[c] < 0 ? 0 : fraction[c] > 1 ? 1 : fraction[c];
+        fraction[c] = (float)expected_allele_fraction(share, error_rate);
+        logs[c] = logf(fraction[c]);
+        logs[n + c] = logf(1 - fraction[c]);
+    }
+}
+static SIMD_KERNEL(take_logs, (size_t n, float error_rate, float *fraction, float *logs),
+                   (n, error_rate, fraction, logs))
+
+/* Multiplies `missed` by the Poisson probability of fewer than `reads` variant reads, and sets
+ * `pull` to the negated derivative of its logarithm. */
+static SIMD_BODY void miss_body(size_t n, int reads, float depth, const float *fraction,
+                                float *missed, float *pull, float *scratch)
+{
+    float *mean = scratch, *term = scratch + n, *sum = scratch + 2 * n;
+#pragma omp simd
+    for (size_t c = 0; c < n; c++) {
+        mean[c] = depth * fraction[c] < -EXPF_FLOOR / 2 ? depth * fraction[c] : -EXPF_FLOOR / 2;
+        sum[c] = term[c] = 1;
+    }
+    for (int j = 1; j < reads; j++) {
+        const float by = 1 / (float)j;
+#pragma omp simd
+        for (size_t c = 0; c < n; c++) {
+            term[c] *= mean[c] * by;
+            sum[c] += term[c];
+        }
+    }
+#pragma omp simd
+    for (size_t c = 0; c < n; c++) {
+        const float both = missed[c] * sum[c] * expf(-mean[c]);
+        missed[c] = both > 1e-9F ? both : 0; /* Subnormal numbers are slow. */
+        pull[c] = depth * term[c] / sum[c];
+    }
+}
+static SIMD_KERNEL(miss,
+                   (size_t n, int reads, float depth, const float *fraction, float *missed,
+                    float *pull, float *scratch),
+                   (n, reads, depth, fraction, missed, pull, scratch))
+
+/* Leaves in `seen` the probability that the caller saw each candidate in some sample. */
+static void detect(struct candidates *candidates, enum isa isa, size_t samples, const float *depth,
+                   struct detection_limit limit)
+{
+    const size_t n = candidates->padded;
+    const bool limited = limit.reads > 0 || limit.fraction > 0;
+    float *missed = candidates->seen, *odds = candidates->scratch;
+    for (size_t c = 0; c < n; c++)
+        missed[c] = limited;
+    for (size_t s = 0; limited && s < samples; s++) {
+        const double reads = greater(greater(limit.reads, 1), round(limit.fraction * depth[s]));
+        const double thinning = lesser(SHARPEST_LIMIT / reads, 1);
+        miss(isa, n, (int)(thinning * reads + 0.5), (float)(thinning * depth[s]),
+             candidates->fraction + s * n, missed, candidates->pull + s * n, candidates->scratch);
+    }
+    for (size_t c = 0; c < n; c++) {
+        odds[c] = (1 - LEAST_SEEN) * missed[c] / (1 - (1 - LEAST_SEEN) * missed[c]);
+        candidates->seen[c] = 1 - missed[c];
+    }
+    for (size_t s = 0; limited && s < samples; s++)
+#pragma omp simd
+        for (size_t c = 0; c < n; c++)
+            candidates->pull[s * n + c] *= odds[c];
+}
+
+/* P(seen) for a whole tail, which has a mass of 1 / x at each of its points. */
+static float tail_seen(const struct candidates *candidates, size_t cluster)
+{
+    float sum = LEAST_SEEN;
+    for (size_t c = candidates->end[cluster] - TAIL_POINTS; c < candidates->end[cluster]; c++)
+        sum += candidates->seen[c] / candidates->list[c].part;
+    return sum;
+}
+
+static SIMD_BODY void log_priors_body(size_t n, float *prior)
+{
+#pragma omp simd
+    for (size_t c = 0; c < n; c++)
+        prior[c] = logf(prior[c]);
+}
+static SIMD_KERNEL(log_priors, (size_t n, float *prior), (n, prior))
+
+static void weigh(struct candidates *candidates, enum isa isa, const struct mixture *mixture)
+{
+    float *prior = candidates->logs + 2 * mixture->samples * candidates->padded;
+    for (size_t c = 0; c < candidates->count; c++) {
+        const struct candidate *candidate = &candidates->list[c];
+        const size_t k = (size_t)candidate->cluster;
+        const double share =
+            candidate->kind == DOSE_TAIL
+                ? 1 / (candidate->part * tail_seen(candidates, k))
+                : candidate->dose->share / (LEAST_SEEN + (1 - LEAST_SEEN) * candidates->seen[c]);
+        const double weight =
+            mixture->cluster[k].weight * mixture->cluster[k].odds[candidate->kind];
+        prior[c] = (float)greater(weight * candidates->exposure[k][candidate->kind] * share, 1e-30);
+    }
+    for (size_t c = candidates->count; c < candidates->padded; c++)
+        prior[c] = 1;
+    log_priors(isa, candidates->padded, prior);
+    for (size_t c = candidates->count; c < candidates->padded; c++)
+        prior[c] = IMPOSSIBLE;
+}
+
+void candidates_list(struct candidates *candidates, enum isa isa, const struct mixture *mixture,
+                     const struct region *region, const float *depth, struct detection_limit limit)
+{
+    candidates->count = 0;
+    for (size_t k = 0; k < mixture->count; k++)
+        list_cluster(candidates, &mixture->cluster[k], (int32_t)k, region);
+    const size_t n = candidates->padded = pad(candidates->count);
+    for (size_t s = 0; s < mixture->samples; s++) {
+        expect_fractions(candidates, mixture, &region->stratum[s], s);
+        take_logs(isa, n, region->stratum[s].error_rate, candidates->fraction + s * n,
+                  candidates->logs + 2 * s * n);
+    }
+    detect(candidates, isa, mixture->samples, depth, limit);
+    weigh(candidates, isa, mixture);
+}

@@ -1,0 +1,159 @@
+#include "fhmm/somatic/clustering.h"
+
+/* A cluster's price is a fee for each e-fold of the sites, and a share of each centre's Occam
+ * factor. The full factor would be too much, as the noise is overstated on purpose. */
+static const double PRICE_OF_SITES = 0.5;
+static const double PRICE_OF_CENTRES = 0.4;
+
+/* However many sites there are, a split must make their clusters somewhat certain. */
+static const double PRICE_OF_ENTROPY = 0.1;
+
+/* No caller's limit is sharp and no growth quite neutral, so a clone must beat a tail by this much
+ * a site. */
+static const double TAIL_ALLOWANCE = 0.02;
+
+/* Bounds that keep the kinds of noise from standing in for clones. */
+static const double LEAST_LOOSE = 0.02;
+static const double MOST_LOOSE = 0.3;
+static const double LEAST_OUTLIERS = 0.001;
+static const double MOST_OUTLIERS = 0.2;
+static const double MOST_STRAY = 0.05;
+
+/* Sites of each kind that every cluster is credited with before the data. */
+static const double PRIOR_DOSES[DOSE_KINDS] = {1, 0.3, 0.01, 0};
+
+/* A cluster with less of the weight does not set the purity while the search goes on. */
+static const double LEAST_FOUNDER_WEIGHT = 0.02;
+
+/* Overlap slows EM by about a cluster's uncertainty, so its steps are lengthened up to this. */
+static const double LONGEST_STEP = 1.8;
+
+/* EM has stalled when an update gains fewer nats than this. */
+static const double STALLED = 0.02;
+
+/* A goal is out of reach if this many more updates at the latest gain would not get there. */
+static const double HORIZON = 12;
+
+struct clustering clustering_take(struct pool *pool, size_t samples)
+{
+    return (struct clustering){.mixture = mixture_take(pool, samples),
+                               .statistics = statistics_take(pool, MAX_CLUSTERS, samples)};
+}
+
+void clustering_swap(struct clustering *a, struct clustering *b)
+{
+    const struct clustering held = *a;
+    *a = *b;
+    *b = held;
+}
+
+double clustering_price(const struct clustering *clustering, const struct data *data,
+                        size_t cluster)
+{
+    const struct mixture *mixture = &clustering->mixture;
+    const double *centre = mixture_centre(mixture, cluster);
+    const double *information = clustering->statistics.information + cluster * mixture->samples;
+    const double fee = PRICE_OF_SITES * log(1 + data->panel->site_count);
+    double occam = 0;
+    for (size_t s = 0; s < mixture->samples; s++)
+        occam += 0.5 * log1p(centre[s] * centre[s] * information[s]);
+    return (mixture->cluster[cluster].odds[DOSE_TAIL] > 0 ? 2 : 1) * fee + PRICE_OF_CENTRES * occam;
+}
+
+clonal_status clustering_evaluate(struct clustering *clustering, const struct data *data)
+{
+    struct statistics *statistics = &clustering->statistics;
+    const clonal_status status = statistics_gather(statistics, data, &clustering->mixture, NULL);
+    clustering->objective = statistics->log_likelihood - PRICE_OF_ENTROPY * statistics->entropy;
+    for (size_t k = 0; k < clustering->mixture.count; k++)
+        clustering->objective += TAIL_ALLOWANCE * statistics->cluster[k].taken[DOSE_TAIL] -
+                                 clustering_price(clustering, data, k);
+    return status;
+}
+
+/* From 0 to 1: the mean probability with which a cluster holds its sites. */
+static double certainty(const struct cluster_statistics *cluster)
+{
+    return clamp((cluster->certain + LEAST_WEIGHT) / (cluster->sites + LEAST_WEIGHT), 0.01, 1);
+}
+
+/* One step of Fisher scoring. With no information, a centre stays and is as vague as can be. */
+struct estimate clustering_estimate(const struct clustering *clustering, size_t cluster,
+                                    size_t sample)
+{
+    const struct statistics *statistics = &clustering->statistics;
+    const size_t at = cluster * clustering->mixture.samples + sample;
+    const double sure = certainty(&statistics->cluster[cluster]);
+    const double information = statistics->information[at];
+    return (struct estimate){clustering->mixture.centre[at] +
+                                 statistics->score[at] / (information + 1),
+                             1 / (information * sure * sure + 12)};
+}
+
+/* Hunter's minorise-maximise update for a choice among the kinds that each region offers. */
+static void update_odds(struct cluster *cluster, const struct cluster_statistics *statistics)
+{
+    double odds[DOSE_KINDS], prior_sites = 0, prior_odds = 0;
+    for (size_t kind = 0; kind < DOSE_TAIL; kind++) {
+        prior_sites += PRIOR_DOSES[kind];
+        prior_odds += cluster->odds[kind];
+    }
+    for (size_t kind = 0; kind < DOSE_KINDS; kind++)
+        odds[kind] = (statistics->taken[kind] + PRIOR_DOSES[kind]) /
+                     (statistics->exposure[kind] + prior_sites / prior_odds);
+    for (size_t kind = 0; kind < DOSE_KINDS; kind++)
+        if (cluster->odds[kind] > 0)
+            cluster->odds[kind] = clamp(odds[kind] / odds[DOSE_SINGLE], LEAST_WEIGHT,
+                                        kind == DOSE_STRAY ? MOST_STRAY : 1 / LEAST_WEIGHT);
+}
+
+/* Where purity is not given, it is the founding cluster's centre. */
+static void update_purity(struct mixture *mixture, const struct data *data)
+{
+    for (size_t s = 0; s < mixture->samples; s++) {
+        double highest = 0;
+        for (size_t k = 0; k < mixture->count; k++)
+            if (mixture->cluster[k].weight * (double)mixture->count >= LEAST_FOUNDER_WEIGHT)
+                highest = greater(highest, mixture_centre(mixture, k)[s]);
+        mixture->purity[s] = isnan(data->purity[s]) ? highest : data->purity[s];
+    }
+}
+
+void clustering_maximise(struct clustering *clustering, const struct data *data)
+{
+    struct mixture *mixture = &clustering->mixture;
+    const struct statistics *statistics = &clustering->statistics;
+    const double sites = data->panel->site_count, inliers = statistics->inliers + LEAST_WEIGHT;
+    for (size_t k = 0; k < mixture->count; k++) {
+        struct cluster *cluster = &mixture->cluster[k];
+        const double step = lesser(1 / certainty(&statistics->cluster[k]), LONGEST_STEP);
+        const double weight = greater(statistics->cluster[k].sites / inliers, LEAST_WEIGHT);
+        double *centre = mixture_centre(mixture, k);
+        for (size_t s = 0; s < mixture->samples; s++) {
+            const double gap = clustering_estimate(clustering, k, s).mean - centre[s];
+            centre[s] = clamp(centre[s] + step * gap, 0, data_ceiling(data, s));
+        }
+        cluster->weight = weight * pow(clamp(weight / cluster->weight, 0.8, 1.25), step - 1);
+        update_odds(cluster, &statistics->cluster[k]);
+    }
+    mixture_normalise(mixture);
+    mixture->loose = clamp(statistics->loose / inliers, LEAST_LOOSE, MOST_LOOSE);
+    mixture->outliers = clamp(1 - inliers / sites, LEAST_OUTLIERS, MOST_OUTLIERS);
+    update_purity(mixture, data);
+}
+
+clonal_status clustering_improve(struct clustering *clustering, const struct data *data,
+                                 size_t updates, double goal)
+{
+    clonal_status status = CLONAL_OK;
+    for (size_t update = 0; update < updates && status == CLONAL_OK; update++) {
+        const double before = clustering->objective, was = clustering->statistics.log_likelihood;
+        clustering_maximise(clustering, data);
+        status = clustering_evaluate(clustering, data);
+        const double now = clustering->objective;
+        const double gain = greater(now - before, clustering->statistics.log_likelihood - was);
+        if (gain < STALLED || (isfinite(goal) && (now > goal || now + HORIZON * gain < goal)))
+            break;
+    }
+    return status;
+}

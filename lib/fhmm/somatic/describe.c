@@ -1,0 +1,196 @@
+#include "fhmm/somatic/describe.h"
+
+#include "fhmm/somatic/calls.h"
+
+#include <string.h>
+
+enum { MOST_RIVALS = 10 };
+
+/* The stream of random numbers for the walk, apart from the fit's own. */
+enum { WALK_STREAM = 1 };
+
+static double tree_log_likelihood(const struct shares *shares, const int32_t *parent,
+                                  double *scratch)
+{
+    double sum = 0;
+    for (size_t node = 0; node < shares->nodes; node++)
+        sum -= sum_rule_excess(shares, parent, (int32_t)node, scratch);
+    return sum;
+}
+
+static void add_rival(const struct phylogeny *phylogeny, double log_likelihood, double weight,
+                      struct solution *solution)
+{
+    const size_t nodes = phylogeny->nodes;
+    solution->rivals[solution->rival_count++] = (struct rival){
+        .clones = nodes - 1,
+        .parent = pool_copy(&solution->pool, phylogeny->parent, nodes, sizeof(int32_t)),
+        .phi =
+            pool_copy(&solution->pool, phylogeny->phi, phylogeny->samples * nodes, sizeof(double)),
+        .ploidy = NAN,
+        .log_likelihood = log_likelihood,
+        .weight = weight};
+}
+
+/* The walk starts from the fit's tree, so that is among those visited. */
+static clonal_status list_rivals(const struct somatic_fit *fit,
+                                 const struct tree_posterior *posterior, struct pool *pool,
+                                 struct solution *solution)
+{
+    const struct shares *shares = &fit->spare;
+    struct phylogeny other = phylogeny_take(pool, shares->samples);
+    double *scratch = POOL_ARRAY(pool, double, 2 * shares->samples);
+    solution->rivals = POOL_ARRAY(&solution->pool, struct rival, MOST_RIVALS);
+    if (pool->failed || solution->pool.failed)
+        return CLONAL_ERROR_MEMORY;
+    const double base =
+        fit_log_likelihood(fit) - tree_log_likelihood(shares, fit->phylogeny.parent, scratch);
+    add_rival(&fit->phylogeny, fit_log_likelihood(fit), 0, solution);
+    for (const struct visited_tree *tree = posterior->trees;
+         tree < posterior->trees + posterior->count; tree++) {
+        if (memcmp(tree->parent, fit->phylogeny.parent, shares->nodes * sizeof(int32_t)) == 0) {
+            solution->rivals[0].weight = tree->weight;
+        } else if (solution->rival_count < MOST_RIVALS) {
+            phylogeny_fit(&other, tree->parent, shares, &fit->data);
+            add_rival(&other, base + tree_log_likelihood(shares, tree->parent, scratch),
+                      tree->weight, solution);
+        }
+    }
+    return pool_status(&solution->pool);
+}
+
+/* The variance of a subtree's prevalence; a given purity fixes a lone founder's. */
+static double subtree_variance(const struct somatic_fit *fit, size_t node, size_t sample)
+{
+    const struct phylogeny *phylogeny = &fit->phylogeny;
+    bool fixed = !isnan(fit->problem->tumour->purity[sample]) && phylogeny->fits;
+    for (size_t other = 1; fixed && other < phylogeny->nodes; other++)
+        fixed = (phylogeny->parent[other] == 0) == (other == node);
+    return fixed ? 0 : fit->spare.variance[node * phylogeny->samples + sample];
+}
+
+/* A clone's own share is its subtree's less its children's, and it differs among the rivals. */
+static void find_errors(const struct somatic_fit *fit, size_t sample, struct solution *solution)
+{
+    const size_t nodes = fit->phylogeny.nodes;
+    const double *phi = solution->phi + sample * nodes;
+    double variance[TREE_MAX_NODES] = {0}, weight = 0;
+    for (size_t r = 0; r < solution->rival_count; r++)
+        weight += solution->rivals[r].weight;
+    for (size_t node = 1; node < nodes; node++) {
+        variance[node] += subtree_variance(fit, node, sample);
+        variance[solution->parent[node]] += subtree_variance(fit, node, sample);
+    }
+    for (size_t r = 1; r < solution->rival_count; r++)
+        for (size_t node = 0; node < nodes; node++) {
+            const double gap = solution->rivals[r].phi[sample * nodes + node] - phi[node];
+            variance[node] += solution->rivals[r].weight / weight * gap * gap;
+        }
+    if (!isnan(fit->problem->tumour->purity[sample]))
+        variance[0] = 0;
+    for (size_t node = 0; node < nodes; node++)
+        solution->phi_std[sample * nodes + node] = lesser(sqrt(variance[node]), 0.5);
+}
+
+static bool has_reads(const struct panel *panel, size_t sample)
+{
+    for (size_t p = 0; p < panel->piece_count; p++)
+        if (panel->pieces[p].depth[sample] > 0)
+            return true;
+    return false;
+}
+
+static void note_purity(const struct somatic_fit *fit, struct solution *solution)
+{
+    const size_t nodes = fit->phylogeny.nodes;
+    bool estimated = false;
+    for (size_t s = 0; s < solution->samples; s++) {
+        if (!isnan(fit->purity[s]))
+            continue;
+        estimated = true;
+        if (has_reads(&fit->panel, s))
+            continue;
+        for (size_t node = 0; node < nodes; node++)
+            solution->phi[s * nodes + node] = solution->phi_std[s * nodes + node] = NAN;
+        solution_note(solution, "warning", "sample %s has no reads, so its purity is unknown",
+                      fit->problem->tumour->samples[s]);
+    }
+    solution_note(solution, "purity_source", estimated ? "the founding clone" : "given");
+}
+
+clonal_status describe_clones(struct somatic_fit *fit, struct solution *solution)
+{
+    const struct phylogeny *phylogeny = &fit->phylogeny;
+    const size_t nodes = phylogeny->nodes;
+    struct rng rng = rng_seeded((uint64_t)fit->problem->settings->seed, WALK_STREAM);
+    struct pool pool = {0};
+    struct tree_posterior posterior;
+    memcpy(solution->parent, phylogeny->parent, nodes * sizeof(int32_t));
+    memcpy(solution->phi, phylogeny->phi, phylogeny->samples * nodes * sizeof(double));
+    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    clonal_status status =
+        walk_trees(&fit->spare, phylogeny->parent, false, &rng, &pool, &posterior);
+    if (status == CLONAL_OK)
+        status = list_rivals(fit, &posterior, &pool, solution);
+    for (size_t node = 1; status == CLONAL_OK && node < nodes; node++)
+        solution->edge_probability[node] =
+            lesser(posterior.edge[node * nodes + (size_t)phylogeny->parent[node]], 1);
+    for (size_t s = 0; status == CLONAL_OK && s < phylogeny->samples; s++)
+        find_errors(fit, s, solution);
+    note_purity(fit, solution);
+    pool_release(&pool);
+    return status;
+}
+
+static void find_cell_fractions(const struct somatic_fit *fit, size_t sample,
+                                struct solution *solution)
+{
+    const struct phylogeny *phylogeny = &fit->phylogeny;
+    const size_t nodes = phylogeny->nodes;
+    const double *phi = phylogeny_phi(phylogeny, sample);
+    double subtree[TREE_MAX_NODES], purity = 0;
+    tree_subtree_sums(nodes, phylogeny->parent, phi, subtree);
+    for (size_t node = 1; node < nodes; node++)
+        purity += phi[node];
+    for (size_t node = 1; !phylogeny->fits && node < nodes; node++) {
+        subtree[node] = mixture_centre(&fit->clustering.mixture, node - 1)[sample];
+        purity = isnan(fit->purity[sample]) ? greater(purity, subtree[node]) : purity;
+    }
+    purity = greater(purity, LEAST_WEIGHT);
+    for (size_t node = 1; node < nodes; node++) {
+        const double error = sqrt(fit->spare.variance[node * phylogeny->samples + sample]);
+        solution->cell_fraction[sample * nodes + node] = lesser(subtree[node] / purity, 1);
+        solution->cell_fraction_std[sample * nodes + node] = lesser(error / purity, 0.5);
+    }
+}
+
+static void note_fit(const struct somatic_fit *fit, struct solution *solution)
+{
+    const struct detection_limit limit = fit->panel.limit;
+    if (limit.reads > 0)
+        solution_note(solution, "detection_limit_reads", "%.0f", limit.reads);
+    if (limit.fraction > 0)
+        solution_note(solution, "detection_limit_fraction", "%.4f", limit.fraction);
+    solution_note(solution, "tree_fits", fit->phylogeny.fits ? "yes" : "no");
+    if (!fit->phylogeny.fits)
+        solution_note(solution, "warning",
+                      "no tree fits the clusters: the mutations keep their freely fitted cell "
+                      "fractions, and the clones are those of the nearest tree");
+    if (!fit->problem->settings->clones && solution->clones == fit_most_clusters(fit))
+        solution_note(solution, "warning", "the clone count has reached max-clones");
+}
+
+clonal_status describe_mutations(struct somatic_fit *fit, struct solution *solution)
+{
+    struct data whole = fit->data;
+    whole.panel = &fit->panel;
+    const clonal_status status =
+        solution_begin_mutations(solution, fit->problem->tumour->somatic.count, solution->clones);
+    if (status != CLONAL_OK)
+        return status;
+    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    for (size_t s = 0; s < solution->samples; s++)
+        find_cell_fractions(fit, s, solution);
+    note_fit(fit, solution);
+    return calls_make(&whole, &fit->clustering.mixture, &fit->phylogeny, solution);
+}

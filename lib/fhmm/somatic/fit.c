@@ -1,0 +1,162 @@
+#include "fhmm/somatic/fit.h"
+
+#include "fhmm/somatic/seeds.h"
+
+#include <string.h>
+
+/* EM updates for the first fit, which need only be rough. */
+enum { FIRST_UPDATES = 4 };
+
+clonal_status fit_build(struct somatic_fit *fit, const struct problem *problem, const int32_t *part)
+{
+    const size_t samples = problem->tumour->sample_count;
+    fit->problem = problem;
+    fit->purity = pool_copy(&fit->pool, problem->tumour->purity, samples, sizeof(double));
+    fit->data = (struct data){problem->settings, &fit->regions, &fit->panel, fit->purity};
+    fit->rng = rng_seeded((uint64_t)problem->settings->seed, 0);
+    fit->clustering = clustering_take(&fit->pool, samples);
+    fit->phylogeny = phylogeny_take(&fit->pool, samples);
+    fit->draw = shares_take(&fit->pool, samples);
+    fit->spare = shares_take(&fit->pool, samples);
+    clonal_status status = pool_status(&fit->pool);
+    if (status == CLONAL_OK)
+        status = regions_build(&fit->regions, problem->tumour, part);
+    return status == CLONAL_OK ? panel_build(&fit->panel, problem, &fit->regions) : status;
+}
+
+void fit_release(struct somatic_fit *fit)
+{
+    panel_release(&fit->panel);
+    regions_release(&fit->regions);
+    pool_release(&fit->pool);
+}
+
+clonal_status fit_start(struct somatic_fit *fit)
+{
+    const size_t demanded = (size_t)fit->problem->settings->clones;
+    struct mixture *mixture = &fit->clustering.mixture;
+    mixture->count = 0;
+    seeds_start(mixture, &fit->data);
+    clonal_status status = clustering_evaluate(&fit->clustering, &fit->data);
+    if (status == CLONAL_OK)
+        status = clustering_improve(&fit->clustering, &fit->data, FIRST_UPDATES, INFINITY);
+    if (status == CLONAL_OK && demanded > 1)
+        status = seeds_plant(mixture, &fit->data, demanded - 1, &fit->rng);
+    return status == CLONAL_OK ? fit_sketch_tree(fit) : status;
+}
+
+clonal_status fit_sketch_tree(struct somatic_fit *fit)
+{
+    mixture_sort(&fit->clustering.mixture);
+    const clonal_status status = clustering_evaluate(&fit->clustering, &fit->data);
+    if (status != CLONAL_OK)
+        return status;
+    int32_t parent[TREE_MAX_NODES];
+    fit->drawn = false;
+    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    walk_start(&fit->spare, parent, fit->draw.mean);
+    phylogeny_fit(&fit->phylogeny, parent, &fit->spare, &fit->data);
+    return CLONAL_OK;
+}
+
+clonal_status fit_choose_tree(struct somatic_fit *fit)
+{
+    struct pool pool = {0};
+    struct tree_posterior posterior;
+    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    const clonal_status status =
+        walk_trees(&fit->spare, fit->phylogeny.parent, true, &fit->rng, &pool, &posterior);
+    if (status == CLONAL_OK)
+        phylogeny_fit(&fit->phylogeny, posterior.trees[posterior.consensus].parent, &fit->spare,
+                      &fit->data);
+    pool_release(&pool);
+    return status;
+}
+
+size_t fit_most_clusters(const struct somatic_fit *fit)
+{
+    const struct settings *settings = fit->problem->settings;
+    return (size_t)(settings->clones ? settings->clones : settings->max_clones);
+}
+
+/* The clusters are in order, so the founder becomes the first and the others keep theirs. */
+static clonal_status add_founder(struct somatic_fit *fit)
+{
+    struct mixture *mixture = &fit->clustering.mixture;
+    int32_t parent[TREE_MAX_NODES] = {-1, 0};
+    for (size_t node = 1; node <= mixture->count; node++)
+        parent[node + 1] = fit->phylogeny.parent[node] + 1;
+    memcpy(mixture_add(mixture, LEAST_WEIGHT), mixture->purity, mixture->samples * sizeof(double));
+    mixture_promote(mixture, mixture->count - 1);
+    const clonal_status status = clustering_evaluate(&fit->clustering, &fit->data);
+    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    phylogeny_fit(&fit->phylogeny, parent, &fit->spare, &fit->data);
+    return status;
+}
+
+clonal_status fit_settle(struct somatic_fit *fit)
+{
+    struct mixture *mixture = &fit->clustering.mixture;
+    clonal_status status = CLONAL_OK;
+    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    if (mixture->count < fit_most_clusters(fit) &&
+        phylogeny_lacks_founder(&fit->phylogeny, &fit->spare, &fit->data))
+        status = add_founder(fit);
+    if (status != CLONAL_OK || !fit->phylogeny.fits)
+        return status;
+    for (size_t s = 0; s < mixture->samples; s++)
+        phylogeny_impose(&fit->phylogeny, s, mixture);
+    return clustering_evaluate(&fit->clustering, &fit->data);
+}
+
+clonal_status fit_gibbs_sweep(struct somatic_fit *fit)
+{
+    struct clustering *clustering = &fit->clustering;
+    const clonal_status status =
+        statistics_gather(&clustering->statistics, &fit->data, &clustering->mixture, &fit->rng);
+    if (status != CLONAL_OK)
+        return status;
+    shares_estimate(&fit->draw, clustering, &fit->data);
+    fit->drawn = true;
+    return clustering_evaluate(clustering, &fit->data);
+}
+
+clonal_status fit_eg_update(struct somatic_fit *fit)
+{
+    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    for (size_t s = 0; s < fit->phylogeny.samples; s++) {
+        phylogeny_eg_update(&fit->phylogeny, s, fit->drawn ? &fit->draw : &fit->spare, &fit->data);
+        phylogeny_impose(&fit->phylogeny, s, &fit->clustering.mixture);
+    }
+    return clustering_evaluate(&fit->clustering, &fit->data);
+}
+
+clonal_status fit_set_prevalences(struct somatic_fit *fit, size_t sample, const double *phi)
+{
+    memcpy(phylogeny_phi(&fit->phylogeny, sample), phi, fit->phylogeny.nodes * sizeof *phi);
+    phylogeny_impose(&fit->phylogeny, sample, &fit->clustering.mixture);
+    return clustering_evaluate(&fit->clustering, &fit->data);
+}
+
+double fit_log_likelihood(const struct somatic_fit *fit)
+{
+    return fit->clustering.statistics.log_likelihood * fit->panel.site_count /
+           fit->data.panel->site_count;
+}
+
+void fit_transfer(struct somatic_fit *fit, struct archive *archive)
+{
+    struct mixture *mixture = &fit->clustering.mixture;
+    archive_rng(archive, &fit->rng);
+    mixture_transfer(mixture, archive);
+    archive_require(archive, mixture->count <= fit_most_clusters(fit));
+    fit->phylogeny.nodes = mixture->count + 1;
+    phylogeny_transfer(&fit->phylogeny, archive);
+    archive_flag(archive, &fit->drawn);
+    if (!fit->drawn)
+        return;
+    const size_t samples = mixture->samples, count = mixture->count * samples;
+    fit->draw.nodes = fit->phylogeny.nodes;
+    archive_reals(archive, fit->draw.mean + samples, count, 0, 1);
+    archive_reals(archive, fit->draw.variance + samples, count, LEAST_WEIGHT, 1);
+}

@@ -1,0 +1,54 @@
+/* The parameters of a mixture of clusters of somatic sites. */
+#ifndef CLONAL_FHMM_SOMATIC_MIXTURE_H
+#define CLONAL_FHMM_SOMATIC_MIXTURE_H
+
+#include "base/archive.h"
+#include "fhmm/somatic/regions.h"
+
+/* Room for the most clones that the settings allow, and for more on trial. */
+enum { MAX_CLUSTERS = 128 };
+
+/* No weight falls below this, so that each has a logarithm. */
+#define LEAST_WEIGHT 1e-12
+
+struct cluster {
+    double weight;
+    double odds[DOSE_KINDS]; /* Of each kind of dose, against one copy; 0 for no tail. */
+};
+
+/* Cluster k is clone k + 1. */
+struct mixture {
+    size_t samples, count;
+    struct cluster cluster[MAX_CLUSTERS];
+    double *centre; /* [cluster * samples + sample]: the share of all cells in its subtree. */
+    double *purity; /* [sample] */
+    double loose, outliers; /* Shares of the sites. */
+};
+
+/* A mixture with no clusters, whose arrays are the pool's; check pool_status before use. */
+struct mixture mixture_take(struct pool *pool, size_t samples);
+void mixture_copy(struct mixture *to, const struct mixture *from);
+
+static inline double *mixture_centre(const struct mixture *mixture, size_t cluster)
+{
+    return mixture->centre + cluster * mixture->samples;
+}
+
+/* The sum of a cluster's centre over the samples. No clone's is below a descendant's. */
+double mixture_height(const struct mixture *mixture, size_t cluster);
+
+/* Adds a last cluster, which takes this share of the weight. Returns its centre, all zeros. */
+double *mixture_add(struct mixture *mixture, double weight);
+
+/* Later clusters move down by one. */
+void mixture_remove(struct mixture *mixture, size_t cluster);
+
+/* Makes a cluster the first; earlier ones move up by one. */
+void mixture_promote(struct mixture *mixture, size_t cluster);
+
+/* Puts the highest clusters first. */
+void mixture_sort(struct mixture *mixture);
+void mixture_normalise(struct mixture *mixture);
+void mixture_transfer(struct mixture *mixture, struct archive *archive);
+
+#endif

@@ -1,0 +1,140 @@
+#include "fhmm/somatic/moves.h"
+
+/* With fewer sites, a tail's shape cannot be told from a clone's. */
+static const double FEWEST_IN_TAIL = 40;
+
+/* A cluster may be part of a tail if it is within this angle's cosine of the host's direction
+ * across the samples, and no more than this share of it. */
+static const double TAIL_COSINE = 0.98, HIGHEST_IN_TAIL = 0.4;
+
+static double removal_cost(const struct clustering *clustering, size_t k)
+{
+    const double kept = greater(1 - clustering->mixture.cluster[k].weight, LEAST_WEIGHT);
+    return clustering->statistics.cluster[k].loss + clustering->statistics.inliers * log(kept);
+}
+
+/* Ward's cost of a common centre, less what the sites gain from the joint weight as far as they
+ * were sure of their clusters. */
+static double merging_cost(const struct clustering *clustering, size_t j, size_t k)
+{
+    const size_t samples = clustering->mixture.samples;
+    const double *centre = clustering->mixture.centre;
+    const double *information = clustering->statistics.information;
+    double cost = 0;
+    for (size_t s = 0; s < samples; s++) {
+        const double gap = centre[j * samples + s] - centre[k * samples + s];
+        const double a = information[j * samples + s], b = information[k * samples + s];
+        cost += 0.5 * gap * gap * a * b / (a + b + 1);
+    }
+    const struct cluster_statistics *one = &clustering->statistics.cluster[j];
+    const struct cluster_statistics *other = &clustering->statistics.cluster[k];
+    const double both = one->sites + other->sites + LEAST_WEIGHT;
+    const double sure = greater(2 * (one->certain + other->certain) / both - 1, 0);
+    return cost + sure * (one->sites * log(one->sites / both + LEAST_WEIGHT) +
+                          other->sites * log(other->sites / both + LEAST_WEIGHT));
+}
+
+static struct move cheapest_end(const struct clustering *clustering, size_t k)
+{
+    const struct cluster *cluster = clustering->mixture.cluster;
+    struct move move = {MOVE_REMOVE, k, k, removal_cost(clustering, k)};
+    for (size_t j = 0; j < clustering->mixture.count; j++) {
+        if (j == k || cluster[j].weight < cluster[k].weight)
+            continue;
+        const double cost = merging_cost(clustering, j, k);
+        if (cost < move.cost)
+            move = (struct move){MOVE_MERGE, k, j, cost};
+    }
+    return move;
+}
+
+static bool could_be_tail(const struct mixture *mixture, size_t k, size_t host)
+{
+    const double *low = mixture_centre(mixture, k), *high = mixture_centre(mixture, host);
+    double product = 0, low_square = 0, high_square = 0;
+    for (size_t s = 0; s < mixture->samples; s++) {
+        product += low[s] * high[s];
+        low_square += low[s] * low[s];
+        high_square += high[s] * high[s];
+    }
+    return product > TAIL_COSINE * sqrt(low_square * high_square) &&
+           product < HIGHEST_IN_TAIL * high_square;
+}
+
+/* The highest cluster whose tail could hold cluster k's sites, or k if there is none. */
+static size_t find_host(const struct clustering *clustering, size_t k)
+{
+    const struct mixture *mixture = &clustering->mixture;
+    size_t host = k;
+    for (size_t j = 0; j < mixture->count; j++)
+        if (mixture_height(mixture, j) > mixture_height(mixture, host) &&
+            could_be_tail(mixture, k, j) &&
+            (clustering->statistics.cluster[k].sites >= FEWEST_IN_TAIL ||
+             mixture->cluster[j].odds[DOSE_TAIL] > 0))
+            host = j;
+    return host;
+}
+
+static void insert_move(struct move *moves, size_t *count, struct move move)
+{
+    size_t at = (*count)++;
+    for (; at > 0 && moves[at - 1].cost > move.cost; at--)
+        moves[at] = moves[at - 1];
+    moves[at] = move;
+}
+
+size_t moves_list(const struct clustering *clustering, const struct data *data, struct move *moves)
+{
+    const struct mixture *mixture = &clustering->mixture;
+    size_t count = 0;
+    for (size_t k = 0; k < mixture->count; k++) {
+        const double tail = clustering->statistics.cluster[k].taken[DOSE_TAIL];
+        if (mixture->cluster[k].odds[DOSE_TAIL] > 0 && tail < FEWEST_IN_TAIL)
+            insert_move(moves, &count, (struct move){MOVE_DROP_TAIL, k, k, -INFINITY});
+        if (mixture->count == 1)
+            break;
+        struct move end = cheapest_end(clustering, k);
+        end.cost -= clustering_price(clustering, data, k);
+        insert_move(moves, &count, end);
+        const size_t host = find_host(clustering, k);
+        if (host != k)
+            insert_move(moves, &count, (struct move){MOVE_INTO_TAIL, k, host, 0});
+    }
+    return count;
+}
+
+static void merge(const struct clustering *clustering, size_t k, size_t into,
+                  struct mixture *result)
+{
+    const size_t samples = result->samples;
+    const double *information = clustering->statistics.information;
+    for (size_t s = 0; s < samples; s++) {
+        const double a = information[into * samples + s], b = information[k * samples + s];
+        double *centre = &result->centre[into * samples + s];
+        *centre += (result->centre[k * samples + s] - *centre) * b / (a + b + 1);
+    }
+    result->cluster[into].weight += result->cluster[k].weight;
+    double *tail = &result->cluster[into].odds[DOSE_TAIL];
+    *tail = greater(*tail, result->cluster[k].odds[DOSE_TAIL]);
+}
+
+static void move_into_tail(const struct cluster *cluster, struct cluster *host)
+{
+    const double body = host->weight / (1 + host->odds[DOSE_TAIL]);
+    host->odds[DOSE_TAIL] =
+        lesser(host->odds[DOSE_TAIL] + cluster->weight / body, 1 / LEAST_WEIGHT);
+    host->weight += cluster->weight;
+}
+
+void move_apply(struct move move, const struct clustering *clustering, struct mixture *result)
+{
+    mixture_copy(result, &clustering->mixture);
+    if (move.kind == MOVE_MERGE)
+        merge(clustering, move.cluster, move.partner, result);
+    if (move.kind == MOVE_INTO_TAIL)
+        move_into_tail(&result->cluster[move.cluster], &result->cluster[move.partner]);
+    if (move.kind == MOVE_DROP_TAIL)
+        result->cluster[move.cluster].odds[DOSE_TAIL] = 0;
+    else
+        mixture_remove(result, move.cluster);
+}

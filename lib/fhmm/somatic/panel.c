@@ -1,0 +1,279 @@
+#include "fhmm/somatic/panel.h"
+
+#include "base/names.h"
+#include "base/parallel.h"
+#include "base/sort.h"
+#include "numeric/counts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A library holds only so many distinct molecules of a site, however deeply it is read. */
+static const double MOLECULES = 1000;
+
+/* The SD of the log odds of a variant read that no depth removes. It is a floor, not an estimate:
+ * a site's bias is skewed and repeats across samples, so a fitted value would make clones of it. */
+static const double TIGHT_BIAS = 0.12;
+
+/* A copy gained or lost in half the cells moves the log odds by about this much. */
+static const double LOOSE_BIAS = 0.4;
+
+/* A detection limit shows as a pile of sites just above it: this many, within this factor. */
+enum { FEWEST_AT_LIMIT = 10 };
+static const double NEAR_LIMIT = 1.34;
+
+/* No caller asks for more than these. */
+static const double HIGHEST_READ_LIMIT = 10, HIGHEST_FRACTION_LIMIT = 0.1;
+
+/* The factor on the counts that gives a binomial the variance of this noise. Of the two kinds of
+ * scatter the larger all but hides the other, so the floor costs nothing at ordinary depth. */
+static SIMD_BODY double count_weight(double ref, double alt, double precision, double bias)
+{
+    const double depth = greater(ref + alt, 1);
+    const double sampling = 1 + (depth - 1) / (precision + 1);
+    const double biased = bias * bias * ref * alt / depth;
+    return 1 / sqrt(sampling * sampling + biased * biased);
+}
+
+static SIMD_BODY void weigh_counts_body(size_t n, double precision, double bias, float *ref,
+                                        float *alt, float *log_scale)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) {
+        const double weight = count_weight(ref[i], alt[i], precision, bias);
+        const double r = ref[i] = (float)(weight * ref[i]), a = alt[i] = (float)(weight * alt[i]);
+        log_scale[i] += (float)(log_gamma(r + a + 2) - log_gamma(r + 1) - log_gamma(a + 1));
+    }
+}
+static SIMD_KERNEL(weigh_counts,
+                   (size_t n, double precision, double bias, float *ref, float *alt,
+                    float *log_scale),
+                   (n, precision, bias, ref, alt, log_scale))
+
+struct filling {
+    struct panel *panel;
+    const struct problem *problem;
+    const uint32_t *site_of_row;
+};
+
+static const struct reading *row_readings(const struct filling *filling, size_t row)
+{
+    const struct tumour *tumour = filling->problem->tumour;
+    return tumour->somatic.reading + filling->site_of_row[row] * tumour->sample_count;
+}
+
+static void fill_counts(const struct filling *filling, const struct piece *piece, size_t fit)
+{
+    const struct settings *settings = filling->problem->settings;
+    const struct panel *panel = filling->panel;
+    const bool chosen = settings->precision > 0;
+    const double bias = fit == FIT_LOOSE ? LOOSE_BIAS : chosen ? 0 : TIGHT_BIAS;
+    const size_t stride = FIT_KINDS * panel->width;
+    float *counts = panel->counts + piece->first * stride + fit * panel->width;
+    float ref[PIECE_MAX_ROWS], alt[PIECE_MAX_ROWS], log_scale[PIECE_MAX_ROWS] = {0};
+    for (size_t s = 0; s < panel->samples; s++) {
+        for (size_t i = 0; i < piece->count; i++) {
+            ref[i] = (float)row_readings(filling, piece->first + i)[s].ref;
+            alt[i] = (float)row_readings(filling, piece->first + i)[s].alt;
+        }
+        weigh_counts(settings->isa, piece->count, chosen ? settings->precision : MOLECULES, bias,
+                     ref, alt, log_scale);
+        for (size_t i = 0; i < piece->count; i++) {
+            counts[i * stride + 2 * s] = alt[i];
+            counts[i * stride + 2 * s + 1] = ref[i];
+            counts[i * stride + 2 * panel->samples] = log_scale[i];
+        }
+    }
+}
+
+static clonal_status fill_piece(void *context, size_t index, size_t worker)
+{
+    const struct filling *filling = context;
+    (void)worker;
+    for (size_t fit = 0; fit < FIT_KINDS; fit++)
+        fill_counts(filling, &filling->panel->pieces[index], fit);
+    return CLONAL_OK;
+}
+
+/* Finds each region's mean depths, and the scale of the likelihood. */
+static void measure_depths(const struct filling *filling, const struct piece *first,
+                           const struct piece *last)
+{
+    struct panel *panel = filling->panel;
+    for (size_t s = 0; s < panel->samples; s++) {
+        double reads = 0, sites = 0;
+        for (size_t row = first->first; row < last->first + last->count; row++) {
+            const struct reading *reading = row_readings(filling, row) + s;
+            const double depth = (double)reading->ref + reading->alt;
+            reads += panel->sites[row] * depth;
+            sites += panel->sites[row];
+            panel->log_scale -= panel->sites[row] * logf((float)depth + 1);
+        }
+        first->depth[s] = (float)(reads / sites);
+    }
+}
+
+/* The most that a row shows in any sample. */
+static struct detection_limit strongest_signal(const struct filling *filling, size_t row)
+{
+    const struct reading *reading = row_readings(filling, row);
+    struct detection_limit most = {0, 0};
+    for (size_t s = 0; s < filling->panel->samples; s++) {
+        const double alt = reading[s].alt;
+        most.reads = greater(most.reads, alt);
+        most.fraction = greater(most.fraction, alt / greater(alt + reading[s].ref, 1));
+    }
+    return most;
+}
+
+static struct detection_limit find_limit(const struct filling *filling)
+{
+    const struct panel *panel = filling->panel;
+    struct detection_limit least = {INFINITY, INFINITY}, near = {0, 0};
+    for (size_t row = 0; row < panel->rows; row++) {
+        const struct detection_limit signal = strongest_signal(filling, row);
+        if (signal.reads > 0)
+            least = (struct detection_limit){lesser(least.reads, signal.reads),
+                                             lesser(least.fraction, signal.fraction)};
+    }
+    for (size_t row = 0; row < panel->rows; row++) {
+        const struct detection_limit signal = strongest_signal(filling, row);
+        const double sites = signal.reads > 0 ? panel->sites[row] : 0;
+        near.reads += signal.reads <= NEAR_LIMIT * least.reads ? sites : 0;
+        near.fraction += signal.fraction <= NEAR_LIMIT * least.fraction ? sites : 0;
+    }
+    if (near.reads < FEWEST_AT_LIMIT || least.reads > HIGHEST_READ_LIMIT)
+        least.reads = 0;
+    if (near.fraction < FEWEST_AT_LIMIT || least.fraction > HIGHEST_FRACTION_LIMIT)
+        least.fraction = 0;
+    return least;
+}
+
+/* Orders the sites by region and then by a hash of their counts. */
+static clonal_status order_sites(const struct tumour *tumour, const struct regions *regions,
+                                 struct keyed *order)
+{
+    const size_t samples = tumour->sample_count;
+    for (size_t i = 0; i < tumour->somatic.count; i++) {
+        const struct reading *reading = tumour->somatic.reading + i * samples;
+        uint64_t hash = 0;
+        for (size_t s = 0; s < samples; s++)
+            hash =
+                hash_bytes(hash, (int32_t[]){reading[s].ref, reading[s].alt}, 2 * sizeof(int32_t));
+        order[i] = (struct keyed){(uint64_t)regions->of_site[i] << 32 | hash >> 32, (uint32_t)hash,
+                                  (uint32_t)i};
+    }
+    return sort_keyed(order, tumour->somatic.count);
+}
+
+static bool same_counts(const struct tumour *tumour, const struct keyed *a, const struct keyed *b)
+{
+    const size_t samples = tumour->sample_count;
+    const struct reading *x = tumour->somatic.reading + a->index * samples;
+    const struct reading *y = tumour->somatic.reading + b->index * samples;
+    bool same = keyed_equal(a, b);
+    for (size_t s = 0; same && s < samples; s++)
+        same = x[s].ref == y[s].ref && x[s].alt == y[s].alt;
+    return same;
+}
+
+/* Adds a row of a region to the last piece, or to a new one, which it returns. */
+static struct piece *add_row(struct panel *panel, size_t region)
+{
+    struct piece *piece = &panel->pieces[panel->piece_count ? panel->piece_count - 1 : 0];
+    if (!panel->piece_count || piece->region != region || piece->count == PIECE_MAX_ROWS) {
+        piece = &panel->pieces[panel->piece_count++];
+        *piece = (struct piece){.region = region, .first = panel->rows};
+    }
+    piece->count++;
+    panel->rows++;
+    return piece;
+}
+
+static void pool_sites(struct panel *panel, const struct tumour *tumour,
+                       const struct regions *regions, const struct keyed *order, float *depths,
+                       uint32_t *site_of_row)
+{
+    for (size_t i = 0; i < tumour->somatic.count; i++) {
+        const uint32_t site = order[i].index;
+        if (i == 0 || !same_counts(tumour, &order[i - 1], &order[i])) {
+            const size_t region = (size_t)regions->of_site[site];
+            site_of_row[panel->rows] = site;
+            add_row(panel, region)->depth = depths + region * panel->samples;
+        }
+        panel->sites[panel->rows - 1]++;
+        panel->row_of_site[site] = (int32_t)panel->rows - 1;
+    }
+}
+
+static clonal_status fill_rows(struct filling *filling)
+{
+    struct panel *panel = filling->panel;
+    panel->counts = POOL_ARRAY(&panel->pool, float, panel->rows *FIT_KINDS * panel->width);
+    if (!panel->counts)
+        return CLONAL_ERROR_MEMORY;
+    for (size_t first = 0, p = 0; p < panel->piece_count; p++)
+        if (p + 1 == panel->piece_count || panel->pieces[p + 1].region != panel->pieces[p].region) {
+            measure_depths(filling, &panel->pieces[first], &panel->pieces[p]);
+            first = p + 1;
+        }
+    panel->limit = find_limit(filling);
+    return parallel_for((size_t)filling->problem->settings->threads, panel->piece_count, fill_piece,
+                        filling);
+}
+
+clonal_status panel_build(struct panel *panel, const struct problem *problem,
+                          const struct regions *regions)
+{
+    const struct tumour *tumour = problem->tumour;
+    const size_t sites = tumour->somatic.count, samples = tumour->sample_count;
+    *panel = (struct panel){.samples = samples, .width = 2 * samples + 1, .site_count = sites};
+    struct pool scratch = {0};
+    struct keyed *order = POOL_ARRAY(&scratch, struct keyed, sites);
+    uint32_t *site_of_row = POOL_ARRAY(&scratch, uint32_t, sites);
+    float *depths = POOL_ARRAY(&panel->pool, float, regions->count *samples);
+    panel->sites = POOL_ARRAY(&panel->pool, float, sites);
+    panel->row_of_site = POOL_ARRAY(&panel->pool, int32_t, sites);
+    panel->pieces = POOL_ARRAY(&panel->pool, struct piece, regions->count + sites / PIECE_MAX_ROWS);
+    clonal_status status = scratch.failed || panel->pool.failed
+                               ? CLONAL_ERROR_MEMORY
+                               : order_sites(tumour, regions, order);
+    if (status == CLONAL_OK) {
+        pool_sites(panel, tumour, regions, order, depths, site_of_row);
+        status = fill_rows(&(struct filling){panel, problem, site_of_row});
+    }
+    pool_release(&scratch);
+    return status;
+}
+
+clonal_status panel_take_part(struct panel *part, const struct panel *whole, const float *sites)
+{
+    const size_t stride = FIT_KINDS * whole->width;
+    size_t rows = 0;
+    for (size_t row = 0; row < whole->rows; row++)
+        rows += sites[row] > 0;
+    *part = (struct panel){.samples = whole->samples, .width = whole->width, .limit = whole->limit};
+    part->counts = POOL_ARRAY(&part->pool, float, rows *stride);
+    part->sites = POOL_ARRAY(&part->pool, float, rows);
+    part->pieces = POOL_ARRAY(&part->pool, struct piece, whole->piece_count);
+    if (part->pool.failed)
+        return CLONAL_ERROR_MEMORY;
+    for (const struct piece *piece = whole->pieces; piece < whole->pieces + whole->piece_count;
+         piece++)
+        for (size_t row = piece->first; row < piece->first + piece->count; row++) {
+            if (sites[row] == 0)
+                continue;
+            memcpy(part->counts + part->rows * stride, panel_counts(whole, row),
+                   stride * sizeof(float));
+            part->site_count += part->sites[part->rows] = sites[row];
+            add_row(part, piece->region)->depth = piece->depth;
+        }
+    part->log_scale = whole->log_scale * part->site_count / whole->site_count;
+    return CLONAL_OK;
+}
+
+void panel_release(struct panel *panel)
+{
+    pool_release(&panel->pool);
+    *panel = (struct panel){0};
+}

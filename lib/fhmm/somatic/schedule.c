@@ -1,0 +1,176 @@
+#include "fhmm/somatic/schedule.h"
+
+#include <stdlib.h>
+
+/* The search sees about this many readings, within these bounds on the rows. */
+static const double SEARCH_READINGS = 40000, FEWEST_SEARCH_ROWS = 1200, MOST_SEARCH_ROWS = 5000;
+
+/* Fewer stragglers than this could not make a clone among so many sites. */
+enum { FEWEST_STRAGGLERS = 3 };
+
+/* EM on all the sites ends after this many updates, or one that gains less than this a site. */
+enum { MOST_FINISHING_UPDATES = 20 };
+static const double FINISHED = 2e-5;
+
+clonal_status schedule_build(struct schedule *schedule, struct somatic_fit *fit)
+{
+    schedule->search = search_take(&fit->pool, fit->panel.samples);
+    return pool_status(&fit->pool);
+}
+
+void schedule_release(struct schedule *schedule)
+{
+    panel_release(&schedule->part);
+}
+
+/* The share of the sites that the search sees. Pooled rows may spare the need for a sample. */
+static double search_share(const struct panel *panel)
+{
+    const double rows =
+        clamp(SEARCH_READINGS / (double)panel->samples, FEWEST_SEARCH_ROWS, MOST_SEARCH_ROWS);
+    return (double)panel->rows <= rows ? 1 : rows / panel->site_count;
+}
+
+/* Points the fit at the sites that this stage works on. */
+static clonal_status choose_sites(struct schedule *schedule, struct somatic_fit *fit)
+{
+    const struct panel *whole = &fit->panel;
+    const double share = search_share(whole);
+    panel_release(&schedule->part);
+    fit->data.panel = whole;
+    if (share == 1 || schedule->stage >= STAGE_FINISH)
+        return CLONAL_OK;
+    float *sites = memory_zeroed(whole->rows, sizeof *sites);
+    if (!sites)
+        return CLONAL_ERROR_MEMORY;
+    double passed = 0;
+    for (size_t row = 0; row < whole->rows; passed += whole->sites[row++])
+        sites[row] = (float)(floor(share * (passed + whole->sites[row])) - floor(share * passed));
+    for (size_t i = 0; i < schedule->straggler_count; i++)
+        sites[schedule->stragglers[i]] = (float)greater(sites[schedule->stragglers[i]], 1);
+    const clonal_status status = panel_take_part(&schedule->part, whole, sites);
+    if (status == CLONAL_OK)
+        fit->data.panel = &schedule->part;
+    free(sites);
+    return status;
+}
+
+static clonal_status enter(struct schedule *schedule, struct somatic_fit *fit, size_t stage)
+{
+    schedule->stage = stage;
+    if (stage == STAGE_REVISIT)
+        search_begin(&schedule->search);
+    const clonal_status status = choose_sites(schedule, fit);
+    return status == CLONAL_OK ? fit_sketch_tree(fit) : status;
+}
+
+clonal_status schedule_begin(struct schedule *schedule, struct somatic_fit *fit)
+{
+    schedule->stage = STAGE_SEARCH;
+    schedule->updates = schedule->straggler_count = 0;
+    search_begin(&schedule->search);
+    const clonal_status status = choose_sites(schedule, fit);
+    return status == CLONAL_OK ? fit_start(fit) : status;
+}
+
+static clonal_status search(struct schedule *schedule, struct somatic_fit *fit)
+{
+    bool better;
+    const clonal_status status =
+        search_step(&schedule->search, &fit->data, &fit->rng, &fit->clustering, &better);
+    if (status == CLONAL_OK && schedule->search.phase == SEARCH_DONE) {
+        const bool sampled = schedule->stage == STAGE_SEARCH && fit->data.panel != &fit->panel;
+        return enter(schedule, fit, sampled ? STAGE_WIDEN : STAGE_FINISH);
+    }
+    return status == CLONAL_OK && better ? fit_sketch_tree(fit) : status;
+}
+
+static void mark_outliers(void *context, struct posterior *posterior, size_t batch)
+{
+    bool *outlier = context;
+    (void)batch;
+    for (size_t i = 0; i < posterior->piece->count; i++)
+        outlier[posterior->piece->first + i] = posterior->inlier[i] < 0.5;
+}
+
+/* Takes an even choice of the rows that no cluster explains. */
+static clonal_status widen(struct schedule *schedule, struct somatic_fit *fit)
+{
+    struct data whole = fit->data;
+    whole.panel = &fit->panel;
+    bool *outlier = memory_zeroed(fit->panel.rows, sizeof *outlier);
+    const clonal_status status =
+        outlier ? posterior_visit(&whole, &fit->clustering.mixture, mark_outliers, outlier)
+                : CLONAL_ERROR_MEMORY;
+    size_t count = 0, passed = 0;
+    for (size_t row = 0; status == CLONAL_OK && row < fit->panel.rows; row++)
+        count += outlier[row];
+    schedule->straggler_count = 0;
+    for (size_t row = 0; count > 0 && row < fit->panel.rows; row++)
+        if (outlier[row] && schedule->straggler_count * count < ++passed * MOST_STRAGGLERS)
+            schedule->stragglers[schedule->straggler_count++] = (int32_t)row;
+    free(outlier);
+    if (status != CLONAL_OK)
+        return status;
+    return enter(schedule, fit, count >= FEWEST_STRAGGLERS ? STAGE_REVISIT : STAGE_FINISH);
+}
+
+static clonal_status finish(struct schedule *schedule, struct somatic_fit *fit)
+{
+    const double before = fit->clustering.statistics.log_likelihood;
+    clustering_maximise(&fit->clustering, &fit->data);
+    const clonal_status status = fit_sketch_tree(fit);
+    const double gain = fit->clustering.statistics.log_likelihood - before;
+    if (++schedule->updates >= MOST_FINISHING_UPDATES || gain < FINISHED * fit->panel.site_count)
+        schedule->stage = STAGE_TREE;
+    return status;
+}
+
+clonal_status schedule_step(struct schedule *schedule, struct somatic_fit *fit)
+{
+    fit->drawn = false;
+    switch (schedule->stage) {
+    case STAGE_WIDEN:
+        return widen(schedule, fit);
+    case STAGE_FINISH:
+        return finish(schedule, fit);
+    case STAGE_TREE:
+        schedule->stage = STAGE_DONE;
+        return fit_choose_tree(fit);
+    default:
+        return search(schedule, fit);
+    }
+}
+
+const char *schedule_stage_name(const struct schedule *schedule)
+{
+    static const char *const NAMES[] = {
+        "clustering",        "seeking small clusters", "seeking small clusters",
+        "refining clusters", "choosing the tree",      "fitting the tree"};
+    return NAMES[schedule->stage];
+}
+
+double schedule_progress(const struct schedule *schedule)
+{
+    /* Where each stage starts, by its usual share of the time. */
+    static const double STARTS[] = {0, 0.7, 0.7, 0.85, 0.95, 0.99, 1};
+    const size_t stage = schedule->stage;
+    const bool searching = stage == STAGE_SEARCH || stage == STAGE_REVISIT;
+    const double within = searching ? search_progress(&schedule->search) : 0;
+    return STARTS[stage] + within * (STARTS[stage + 1] - STARTS[stage]);
+}
+
+void schedule_transfer(struct schedule *schedule, struct somatic_fit *fit, struct archive *archive)
+{
+    archive_size(archive, &schedule->stage, STAGE_SEARCH, STAGE_DONE);
+    archive_size(archive, &schedule->updates, 0, MOST_FINISHING_UPDATES);
+    archive_size(archive, &schedule->straggler_count, 0, MOST_STRAGGLERS);
+    archive_integers(archive, schedule->stragglers, schedule->straggler_count, 0,
+                     (int32_t)fit->panel.rows - 1);
+    if (archive->loading && archive->status == CLONAL_OK &&
+        archive_check(archive, choose_sites(schedule, fit)))
+        archive_check(archive, clustering_evaluate(&fit->clustering, &fit->data));
+    search_transfer(&schedule->search, &fit->data, archive);
+    const bool searching = schedule->stage == STAGE_SEARCH || schedule->stage == STAGE_REVISIT;
+    archive_require(archive, searching == (schedule->search.phase != SEARCH_DONE));
+}

@@ -1,0 +1,135 @@
+#include "fhmm/somatic/search.h"
+
+#include "fhmm/somatic/moves.h"
+#include "fhmm/somatic/seeds.h"
+
+/* A round plants this many seeds, or as many as there are clusters. */
+static const double FEWEST_SEEDS = 6;
+
+/* The search ends after this many rounds in a row that gain less than this, or this many in all. */
+static const double PATIENCE = 3;
+static const double WORTHWHILE = 1;
+enum { MOST_ROUNDS = 40 };
+
+/* Pruning ends when this many of the cheapest moves in a row do not pay. */
+static const double MOST_REFUSALS = 4;
+
+/* A move that is guessed to cost more nats than this, and more a site, is not tried. */
+static const double HOPELESS = 30;
+static const double HOPELESS_A_SITE = 0.05;
+
+/* EM updates after planting, to judge a move, and to end a round. */
+static const double PLANTING_UPDATES = 8;
+static const double TRIAL_UPDATES = 20;
+static const double POLISHING_UPDATES = 20;
+
+struct search search_take(struct pool *pool, size_t samples)
+{
+    return (struct search){.current = clustering_take(pool, samples),
+                           .trial = clustering_take(pool, samples),
+                           .phase = SEARCH_DONE};
+}
+
+void search_begin(struct search *search)
+{
+    search->phase = SEARCH_PLANT;
+    search->rounds = search->barren = search->refused = 0;
+}
+
+static clonal_status plant(struct search *search, const struct data *data, struct rng *rng,
+                           const struct clustering *best)
+{
+    struct mixture *mixture = &search->current.mixture;
+    mixture_copy(mixture, &best->mixture);
+    const double room = lesser(MAX_CLUSTERS - mixture->count, data->panel->rows);
+    const size_t seeds = (size_t)lesser(greater(FEWEST_SEEDS, mixture->count), room);
+    search->phase = SEARCH_PRUNE;
+    search->refused = 0;
+    clonal_status status = seeds_plant(mixture, data, seeds, rng);
+    if (status == CLONAL_OK)
+        status = clustering_evaluate(&search->current, data);
+    if (status == CLONAL_OK)
+        status = clustering_improve(&search->current, data, PLANTING_UPDATES, INFINITY);
+    return status;
+}
+
+static clonal_status try_move(struct search *search, const struct data *data, struct move move,
+                              bool forced)
+{
+    const double goal = forced ? -INFINITY : search->current.objective;
+    struct clustering *trial = &search->trial;
+    move_apply(move, &search->current, &trial->mixture);
+    clonal_status status = clustering_evaluate(trial, data);
+    if (status == CLONAL_OK)
+        status = clustering_improve(trial, data, forced ? 1 : TRIAL_UPDATES, goal);
+    search->refused = trial->objective > goal ? 0 : search->refused + 1;
+    if (trial->objective > goal)
+        clustering_swap(&search->current, trial);
+    return status;
+}
+
+static clonal_status prune(struct search *search, const struct data *data)
+{
+    const struct settings *settings = data->settings;
+    const size_t clusters = search->current.mixture.count;
+    const size_t most = (size_t)(settings->clones ? settings->clones : settings->max_clones);
+    struct move moves[MAX_MOVES];
+    const size_t count = moves_list(&search->current, data, moves);
+    size_t next = search->refused, refusals = 0;
+    if (clusters > most || (count > 0 && moves[0].kind == MOVE_DROP_TAIL)) {
+        for (next = 0; moves[next].kind == MOVE_INTO_TAIL; next++) {
+        }
+        return try_move(search, data, moves[next], true);
+    }
+    for (size_t m = 0; m < next && m < count; m++)
+        refusals += moves[m].kind != MOVE_INTO_TAIL;
+    if (clusters > (size_t)settings->clones && next < count && refusals < MOST_REFUSALS &&
+        moves[next].cost < HOPELESS + HOPELESS_A_SITE * data->panel->site_count)
+        return try_move(search, data, moves[next], false);
+    search->phase = SEARCH_POLISH;
+    return CLONAL_OK;
+}
+
+static clonal_status polish(struct search *search, const struct data *data, struct clustering *best,
+                            bool *better)
+{
+    const clonal_status status =
+        clustering_improve(&search->current, data, POLISHING_UPDATES, INFINITY);
+    const double gain = search->current.objective - best->objective;
+    const bool same_count = search->current.mixture.count == best->mixture.count;
+    search->barren = gain > (same_count ? 3 * WORTHWHILE : WORTHWHILE) ? 0 : search->barren + 1;
+    search->rounds++;
+    search->phase =
+        search->barren < PATIENCE && search->rounds < MOST_ROUNDS ? SEARCH_PLANT : SEARCH_DONE;
+    *better = status == CLONAL_OK && gain > 0;
+    if (*better)
+        clustering_swap(best, &search->current);
+    return status;
+}
+
+clonal_status search_step(struct search *search, const struct data *data, struct rng *rng,
+                          struct clustering *best, bool *better)
+{
+    *better = false;
+    if (search->phase == SEARCH_PLANT)
+        return plant(search, data, rng, best);
+    return search->phase == SEARCH_PRUNE ? prune(search, data) : polish(search, data, best, better);
+}
+
+double search_progress(const struct search *search)
+{
+    return (double)search->rounds / ((double)search->rounds + PATIENCE);
+}
+
+void search_transfer(struct search *search, const struct data *data, struct archive *archive)
+{
+    archive_size(archive, &search->phase, SEARCH_PLANT, SEARCH_DONE);
+    archive_size(archive, &search->rounds, 0, MOST_ROUNDS);
+    archive_size(archive, &search->barren, 0, MOST_ROUNDS);
+    archive_size(archive, &search->refused, 0, MAX_MOVES);
+    if (search->phase != SEARCH_PRUNE && search->phase != SEARCH_POLISH)
+        return;
+    mixture_transfer(&search->current.mixture, archive);
+    if (archive->loading && archive->status == CLONAL_OK)
+        archive_check(archive, clustering_evaluate(&search->current, data));
+}
