@@ -7,6 +7,11 @@ enum { ROW = LATTICE_ROW, PLANE = ROW * GENOTYPE_COUNT };
 /* Far below what any transition brings, and high enough that no product is denormal. */
 static const float LEAST_BELIEF = 1e-25F;
 
+union bits {
+    float real;
+    int32_t whole;
+};
+
 /* 1 for a row's states, and 0 for its padding. */
 static SIMD_BODY float is_state(int g)
 {
@@ -77,37 +82,41 @@ static SIMD_BODY void lattice_keep_lesser_body(size_t size, const float *other, 
 SIMD_KERNEL(lattice_keep_lesser, (size_t size, const float *other, float *misfit),
             (size, other, misfit))
 
+/* Floats that are not negative order as their bits do, and a least integer vectorises. */
 static SIMD_BODY float least_of(size_t size, const float *values)
 {
-    float lanes[ROW], least = INFINITY;
-    for (int g = 0; g < ROW; g++)
-        lanes[g] = INFINITY;
-    for (size_t row = 0; row < size; row += ROW) {
-#pragma omp simd
-        for (int g = 0; g < ROW; g++)
-            lanes[g] = values[row + g] < lanes[g] ? values[row + g] : lanes[g];
+    union bits least = {.real = INFINITY};
+    for (size_t i = 0; i < size; i++) {
+        const union bits value = {.real = values[i]};
+        least.whole = value.whole < least.whole ? value.whole : least.whole;
     }
-    for (int g = 0; g < ROW; g++)
-        least = lanes[g] < least ? lanes[g] : least;
-    return least;
+    return least.real;
+}
+
+/* exp(-x) within a part in 100,000, for x from 0 to 80: 2^n times a polynomial in the rest. A call
+ * to expf would take most of a pass's time. */
+static SIMD_BODY float decay(float x)
+{
+    const float power = 127.5F - x * (float)LOG2_OF_E;
+    const int32_t exponent = (int32_t)power;
+    const float r = power - (float)exponent - 0.5F;
+    const union bits scale = {.whole = exponent << 23};
+    return scale.real * (1 + r * (0.6931242F + r * (0.2402410F + r * (0.0559064F + r * 0.0095829F))));
 }
 
 static SIMD_BODY double lattice_observe_body(size_t size, const float *misfit, float *belief)
 {
-    const float least = least_of(size, misfit);
+    const float least = least_of(size, misfit), most = least + LATTICE_MOST_MISFIT;
     float sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < size; i++) {
-        const float excess = misfit[i] - least;
-        belief[i] *= expf(excess < LATTICE_MOST_MISFIT ? -excess : -LATTICE_MOST_MISFIT);
+        belief[i] *= decay((misfit[i] < most ? misfit[i] : most) - least);
         sum += belief[i];
     }
     const float scale = 1 / sum;
-    for (size_t row = 0; row < size; row += ROW) {
 #pragma omp simd
-        for (int g = 0; g < ROW; g++)
-            belief[row + g] = belief[row + g] * scale + is_state(g) * LEAST_BELIEF;
-    }
+    for (size_t i = 0; i < size; i++)
+        belief[i] = belief[i] * scale + (belief[i] > 0 ? LEAST_BELIEF : 0);
     return log((double)sum) - least;
 }
 SIMD_REDUCTION(lattice_observe, (size_t size, const float *misfit, float *belief),
@@ -126,26 +135,25 @@ SIMD_KERNEL(lattice_restart, (size_t size, float *belief), (size, belief))
 
 static SIMD_BODY float row_sum(const float *row)
 {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int g = 0; g < ROW / 3; g++)
-        sum += row[g] + row[g + ROW / 3] + row[g + 2 * ROW / 3];
-    return sum;
+    float part[4];
+#pragma omp simd
+    for (int g = 0; g < 4; g++)
+        part[g] = (row[g] + row[g + 4]) + (row[g + 8] + row[g + 12]) + (row[g + 16] + row[g + 20]);
+    return (part[0] + part[2]) + (part[1] + part[3]);
 }
 
-/* The transition of the chain whose genotypes lie `stride` apart, for one row's worth of states. */
+/* The transition of the chain whose genotypes lie `stride` apart, within 21 strides of states. */
 static SIMD_BODY void advance_across_rows(float *first, size_t stride, float stay, float move)
 {
-    float moved[ROW] = {0};
-    for (size_t g = 0; g < GENOTYPE_COUNT; g++) {
 #pragma omp simd
-        for (int i = 0; i < ROW; i++)
-            moved[i] += first[g * stride + i];
-    }
-    for (size_t g = 0; g < GENOTYPE_COUNT; g++) {
-#pragma omp simd
-        for (int i = 0; i < ROW; i++)
-            first[g * stride + i] = stay * first[g * stride + i] + move * moved[i];
+    for (size_t i = 0; i < stride; i++) {
+        float sum = 0;
+#pragma GCC unroll 21
+        for (size_t g = 0; g < GENOTYPE_COUNT; g++)
+            sum += first[g * stride + i];
+#pragma GCC unroll 21
+        for (size_t g = 0; g < GENOTYPE_COUNT; g++)
+            first[g * stride + i] = stay * first[g * stride + i] + move * sum;
     }
 }
 
@@ -162,8 +170,8 @@ static SIMD_BODY void lattice_advance_body(size_t chains, struct transition tran
     }
     for (size_t plane = 0; chains > 1 && plane < size; plane += PLANE)
         advance_across_rows(to + plane, ROW, stay, move);
-    for (size_t row = 0; chains > 2 && row < PLANE; row += ROW)
-        advance_across_rows(to + row, PLANE, stay, move);
+    if (chains > 2)
+        advance_across_rows(to, PLANE, stay, move);
 }
 SIMD_KERNEL(lattice_advance,
             (size_t chains, struct transition transition, const float *from, float *to),
