@@ -1,7 +1,7 @@
-/* The search as a method: the halves and the getters act on its best champion. */
+/* The contest as a method: the halves and the getters act on its best champion. */
 #include "fhmm/chains/chains.h"
 
-#include "fhmm/chains/search.h"
+#include "fhmm/chains/contest.h"
 
 #include <stdlib.h>
 
@@ -10,20 +10,20 @@ static const uint64_t HOST_STREAMS = UINT64_C(1) << 31;
 
 struct chains {
     struct blocks own_blocks; /* Unless they are borrowed. */
-    struct search search;
+    struct contest contest;
     double *phi; /* The best champion's, for glances. */
 };
 
 static struct blend *best_of(struct chains *chains)
 {
-    return &chains->search.champions[chains->search.best];
+    return &chains->contest.champions[chains->contest.best];
 }
 
 /* Follows every change, and passes on its status. */
 static clonal_status show_best(struct chains *chains, clonal_status status)
 {
     const struct blend *best = best_of(chains);
-    for (size_t s = 0; status >= 0 && s < chains->search.profile.samples; s++)
+    for (size_t s = 0; status >= 0 && s < chains->contest.profile.samples; s++)
         blend_prevalences(best, s, chains->phi + s * (best->clones + 1));
     return status;
 }
@@ -33,11 +33,11 @@ clonal_status chains_init(void **state, const struct problem *problem, const str
     struct chains *chains = *state = memory_zeroed(1, sizeof *chains);
     if (!chains)
         return CLONAL_ERROR_MEMORY;
-    chains->phi = POOL_ARRAY(&chains->search.pool, double,
+    chains->phi = POOL_ARRAY(&chains->contest.pool, double,
                              (BLEND_MAX_CLONES + 1) * problem->tumour->sample_count);
     clonal_status status = blocks ? CLONAL_OK : blocks_build(&chains->own_blocks, problem);
     if (status == CLONAL_OK)
-        status = search_init(&chains->search, problem, blocks ? blocks : &chains->own_blocks);
+        status = contest_init(&chains->contest, problem, blocks ? blocks : &chains->own_blocks);
     return show_best(chains, status);
 }
 
@@ -51,7 +51,7 @@ static void chains_finalize(void *state)
     struct chains *chains = state;
     if (!chains)
         return;
-    search_release(&chains->search);
+    contest_release(&chains->contest);
     blocks_release(&chains->own_blocks);
     free(chains);
 }
@@ -59,20 +59,20 @@ static void chains_finalize(void *state)
 static clonal_status chains_step(void *state)
 {
     struct chains *chains = state;
-    return show_best(chains, search_step(&chains->search));
+    return show_best(chains, contest_step(&chains->contest));
 }
 
 static clonal_status evaluate_best(struct chains *chains)
 {
-    return show_best(chains, search_evaluate(&chains->search, best_of(chains)));
+    return show_best(chains, contest_evaluate(&chains->contest, best_of(chains)));
 }
 
 static clonal_status chains_gibbs_sweep(void *state)
 {
     struct chains *chains = state;
     const struct pass pass = {.goal = PASS_DRAW,
-                              .stream = HOST_STREAMS + BLEND_MAX_CLONES * chains->search.sweeps++};
-    const clonal_status status = search_sweep(&chains->search, pass, best_of(chains));
+                              .stream = HOST_STREAMS + BLEND_MAX_CLONES * chains->contest.sweeps++};
+    const clonal_status status = contest_sweep(&chains->contest, pass, best_of(chains));
     return status == CLONAL_OK ? evaluate_best(chains) : status;
 }
 
@@ -81,11 +81,12 @@ static clonal_status chains_eg_update(void *state)
 {
     struct chains *chains = state;
     struct blend *best = best_of(chains);
-    const bool drawn = *blend_path(&chains->search.profile, best, best->clones) != GENOTYPE_UNDRAWN;
+    const bool drawn =
+        *blend_path(&chains->contest.profile, best, best->clones) != GENOTYPE_UNDRAWN;
     const clonal_status status = drawn ? CLONAL_OK : chains_gibbs_sweep(state);
     if (status != CLONAL_OK)
         return status;
-    weights_eg_update(&chains->search.profile, best);
+    weights_eg_update(&chains->contest.profile, best);
     return evaluate_best(chains);
 }
 
@@ -102,31 +103,31 @@ static clonal_status chains_set_prevalences(void *state, size_t sample, const do
 static struct glance chains_glance(const void *state)
 {
     const struct chains *chains = state;
-    const struct search *search = &chains->search;
+    const struct contest *contest = &chains->contest;
     return (struct glance){
         .stage = "racing starts of independent chains",
-        .progress = search_progress(search),
-        .log_likelihood = search->champions[search->best].log_likelihood,
-        .clones = search->best,
+        .progress = contest_progress(contest),
+        .log_likelihood = contest->champions[contest->best].log_likelihood,
+        .clones = contest->best,
         .phi = chains->phi,
     };
 }
 
 double chains_score(const void *state)
 {
-    const struct search *search = &((const struct chains *)state)->search;
-    return search_score(search, &search->champions[search->best]);
+    const struct contest *contest = &((const struct chains *)state)->contest;
+    return contest_score(contest, &contest->champions[contest->best]);
 }
 
 static clonal_status chains_solve(void *state, struct solution *solution)
 {
-    return search_report(&((struct chains *)state)->search, solution);
+    return contest_report(&((struct chains *)state)->contest, solution);
 }
 
 static void chains_transfer(void *state, struct archive *archive)
 {
     struct chains *chains = state;
-    search_transfer(&chains->search, archive);
+    contest_transfer(&chains->contest, archive);
     show_best(chains, archive->status);
 }
 

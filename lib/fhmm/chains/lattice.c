@@ -93,15 +93,16 @@ static SIMD_BODY float least_of(size_t size, const float *values)
     return least.real;
 }
 
-/* exp(-x) within a part in 100,000, for x from 0 to 80: 2^n times a polynomial in the rest. A call
- * to expf would take most of a pass's time. */
+/* exp(-x) within 3 parts in a million, for x from 0 to 80: 2^n times a polynomial in the rest. A
+ * call to expf would take most of a pass's time. */
 static SIMD_BODY float decay(float x)
 {
     const float power = 127.5F - x * (float)LOG2_OF_E;
     const int32_t exponent = (int32_t)power;
     const float r = power - (float)exponent - 0.5F;
     const union bits scale = {.whole = exponent << 23};
-    return scale.real * (1 + r * (0.6931242F + r * (0.2402410F + r * (0.0559064F + r * 0.0095829F))));
+    return scale.real *
+           (1 + r * (0.6931242F + r * (0.2402410F + r * (0.0559064F + r * 0.0095829F))));
 }
 
 static SIMD_BODY double lattice_observe_body(size_t size, const float *misfit, float *belief)

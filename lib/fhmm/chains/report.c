@@ -1,5 +1,5 @@
 /* The best fit of independent chains as a solution. */
-#include "fhmm/chains/search.h"
+#include "fhmm/chains/contest.h"
 #include "fhmm/unrelated.h"
 
 static clonal_status add_segments(const struct profile *profile, const struct blend *blend,
@@ -25,13 +25,13 @@ static bool has_levels(const struct profile *profile, size_t sample)
 
 /* The errors come from the marginal likelihood for scattered sites, and else are given the paths.
  */
-static clonal_status add_samples(const struct search *search, struct blend *blend,
+static clonal_status add_samples(const struct contest *contest, struct blend *blend,
                                  struct slope *slopes, struct solution *solution)
 {
-    const struct profile *profile = &search->profile;
+    const struct profile *profile = &contest->profile;
     const bool scattered = profile->blocks->scattered;
     const clonal_status status =
-        scattered ? scatter_evaluate(profile, &search->cells, blend, slopes) : CLONAL_OK;
+        scattered ? scatter_evaluate(profile, &contest->cells, blend, slopes) : CLONAL_OK;
     for (size_t s = 0; status == CLONAL_OK && s < profile->samples; s++) {
         if (!scattered)
             weights_loss(profile, blend, s, &slopes[s]);
@@ -44,49 +44,49 @@ static clonal_status add_samples(const struct search *search, struct blend *blen
     return status;
 }
 
-static void add_rival(const struct search *search, size_t clones, struct solution *solution)
+static void add_rival(const struct contest *contest, size_t clones, struct solution *solution)
 {
-    const struct blend *blend = &search->champions[clones];
+    const struct blend *blend = &contest->champions[clones];
     double *phi =
-        unrelated_add_rival(solution, clones, blend->log_likelihood, search_score(search, blend));
+        unrelated_add_rival(solution, clones, blend->log_likelihood, contest_score(contest, blend));
     for (size_t s = 0; phi && s < solution->samples; s++)
         blend_prevalences(blend, s, phi + s * (clones + 1));
 }
 
 /* The champions of the other counts, unless the count was given. */
-static clonal_status add_rivals(const struct search *search, struct solution *solution)
+static clonal_status add_rivals(const struct contest *contest, struct solution *solution)
 {
-    const bool given = search->profile.problem->settings->clones > 0;
-    add_rival(search, search->best, solution);
-    for (size_t clones = 1; !given && clones <= search->most; clones++)
-        if (clones != search->best && search->champions[clones].clones > 0)
-            add_rival(search, clones, solution);
-    solution->converged = search->race.clones > search->most;
-    return unrelated_finish(solution, search->profile.blocks->sites);
+    const bool given = contest->profile.problem->settings->clones > 0;
+    add_rival(contest, contest->best, solution);
+    for (size_t clones = 1; !given && clones <= contest->most; clones++)
+        if (clones != contest->best && contest->champions[clones].clones > 0)
+            add_rival(contest, clones, solution);
+    solution->converged = contest->race.clones > contest->most;
+    return unrelated_finish(solution, contest->profile.blocks->sites);
 }
 
-clonal_status search_report(struct search *search, struct solution *solution)
+clonal_status contest_report(struct contest *contest, struct solution *solution)
 {
-    const struct profile *profile = &search->profile;
+    const struct profile *profile = &contest->profile;
     struct pool pool = {0};
-    struct blend blend = blend_take(&pool, profile, search->best);
+    struct blend blend = blend_take(&pool, profile, contest->best);
     struct slope *slopes = POOL_ARRAY(&pool, struct slope, profile->samples);
     const struct pass pass = {.goal = PASS_DECODE,
                               .probability =
-                                  POOL_ARRAY(&pool, float, search->best * profile->count)};
+                                  POOL_ARRAY(&pool, float, contest->best * profile->count)};
     clonal_status status = pool_status(&pool);
     if (status != CLONAL_OK)
         goto done;
-    blend_copy(profile, &blend, &search->champions[search->best]);
+    blend_copy(profile, &blend, &contest->champions[contest->best]);
     status = solution_begin(solution, profile->samples, blend.clones);
     if (status == CLONAL_OK)
-        status = search_sweep(search, pass, &blend);
+        status = contest_sweep(contest, pass, &blend);
     if (status == CLONAL_OK)
         status = add_segments(profile, &blend, pass.probability, solution);
     if (status == CLONAL_OK)
-        status = add_samples(search, &blend, slopes, solution);
+        status = add_samples(contest, &blend, slopes, solution);
     if (status == CLONAL_OK)
-        status = add_rivals(search, solution);
+        status = add_rivals(contest, solution);
 done:
     pool_release(&pool);
     return status;
