@@ -44,8 +44,8 @@ static clonal_status list_rivals(const struct somatic_fit *fit,
     if (pool->failed || solution->pool.failed)
         return CLONAL_ERROR_MEMORY;
     const double base =
-        fit_log_likelihood(fit) - tree_log_likelihood(shares, fit->phylogeny.parent, scratch);
-    add_rival(&fit->phylogeny, fit_log_likelihood(fit), 0, solution);
+        somatic_log_likelihood(fit) - tree_log_likelihood(shares, fit->phylogeny.parent, scratch);
+    add_rival(&fit->phylogeny, somatic_log_likelihood(fit), 0, solution);
     for (const struct visited_tree *tree = posterior->trees;
          tree < posterior->trees + posterior->count; tree++) {
         if (memcmp(tree->parent, fit->phylogeny.parent, shares->nodes * sizeof(int32_t)) == 0) {
@@ -176,7 +176,7 @@ static void note_fit(const struct somatic_fit *fit, struct solution *solution)
         solution_note(solution, "warning",
                       "no tree fits the clusters: the mutations keep their freely fitted cell "
                       "fractions, and the clones are those of the nearest tree");
-    if (!fit->problem->settings->clones && solution->clones == fit_most_clusters(fit))
+    if (!fit->problem->settings->clones && solution->clones == somatic_most_clusters(fit))
         solution_note(solution, "warning", "the clone count has reached max-clones");
 }
 

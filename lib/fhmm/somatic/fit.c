@@ -7,7 +7,8 @@
 /* EM updates for the first fit, which need only be rough. */
 enum { FIRST_UPDATES = 4 };
 
-clonal_status fit_build(struct somatic_fit *fit, const struct problem *problem, const int32_t *part)
+clonal_status somatic_build(struct somatic_fit *fit, const struct problem *problem,
+                            const int32_t *part)
 {
     const size_t samples = problem->tumour->sample_count;
     fit->problem = problem;
@@ -24,14 +25,14 @@ clonal_status fit_build(struct somatic_fit *fit, const struct problem *problem, 
     return status == CLONAL_OK ? panel_build(&fit->panel, problem, &fit->regions) : status;
 }
 
-void fit_release(struct somatic_fit *fit)
+void somatic_release(struct somatic_fit *fit)
 {
     panel_release(&fit->panel);
     regions_release(&fit->regions);
     pool_release(&fit->pool);
 }
 
-clonal_status fit_start(struct somatic_fit *fit)
+clonal_status somatic_start(struct somatic_fit *fit)
 {
     const size_t demanded = (size_t)fit->problem->settings->clones;
     struct mixture *mixture = &fit->clustering.mixture;
@@ -42,10 +43,10 @@ clonal_status fit_start(struct somatic_fit *fit)
         status = clustering_improve(&fit->clustering, &fit->data, FIRST_UPDATES, INFINITY);
     if (status == CLONAL_OK && demanded > 1)
         status = seeds_plant(mixture, &fit->data, demanded - 1, &fit->rng);
-    return status == CLONAL_OK ? fit_sketch_tree(fit) : status;
+    return status == CLONAL_OK ? somatic_sketch_tree(fit) : status;
 }
 
-clonal_status fit_sketch_tree(struct somatic_fit *fit)
+clonal_status somatic_sketch_tree(struct somatic_fit *fit)
 {
     mixture_sort(&fit->clustering.mixture);
     const clonal_status status = clustering_evaluate(&fit->clustering, &fit->data);
@@ -59,7 +60,7 @@ clonal_status fit_sketch_tree(struct somatic_fit *fit)
     return CLONAL_OK;
 }
 
-clonal_status fit_choose_tree(struct somatic_fit *fit)
+clonal_status somatic_choose_tree(struct somatic_fit *fit)
 {
     struct pool pool = {0};
     struct tree_posterior posterior;
@@ -73,7 +74,7 @@ clonal_status fit_choose_tree(struct somatic_fit *fit)
     return status;
 }
 
-size_t fit_most_clusters(const struct somatic_fit *fit)
+size_t somatic_most_clusters(const struct somatic_fit *fit)
 {
     const struct settings *settings = fit->problem->settings;
     return (size_t)(settings->clones ? settings->clones : settings->max_clones);
@@ -94,12 +95,12 @@ static clonal_status add_founder(struct somatic_fit *fit)
     return status;
 }
 
-clonal_status fit_settle(struct somatic_fit *fit)
+clonal_status somatic_settle(struct somatic_fit *fit)
 {
     struct mixture *mixture = &fit->clustering.mixture;
     clonal_status status = CLONAL_OK;
     shares_estimate(&fit->spare, &fit->clustering, &fit->data);
-    if (mixture->count < fit_most_clusters(fit) &&
+    if (mixture->count < somatic_most_clusters(fit) &&
         phylogeny_lacks_founder(&fit->phylogeny, &fit->spare, &fit->data))
         status = add_founder(fit);
     if (status != CLONAL_OK || !fit->phylogeny.fits)
@@ -109,7 +110,7 @@ clonal_status fit_settle(struct somatic_fit *fit)
     return clustering_evaluate(&fit->clustering, &fit->data);
 }
 
-clonal_status fit_gibbs_sweep(struct somatic_fit *fit)
+clonal_status somatic_gibbs_sweep(struct somatic_fit *fit)
 {
     struct clustering *clustering = &fit->clustering;
     const clonal_status status =
@@ -121,7 +122,7 @@ clonal_status fit_gibbs_sweep(struct somatic_fit *fit)
     return clustering_evaluate(clustering, &fit->data);
 }
 
-clonal_status fit_eg_update(struct somatic_fit *fit)
+clonal_status somatic_eg_update(struct somatic_fit *fit)
 {
     shares_estimate(&fit->spare, &fit->clustering, &fit->data);
     for (size_t s = 0; s < fit->phylogeny.samples; s++) {
@@ -131,25 +132,25 @@ clonal_status fit_eg_update(struct somatic_fit *fit)
     return clustering_evaluate(&fit->clustering, &fit->data);
 }
 
-clonal_status fit_set_prevalences(struct somatic_fit *fit, size_t sample, const double *phi)
+clonal_status somatic_set_prevalences(struct somatic_fit *fit, size_t sample, const double *phi)
 {
     memcpy(phylogeny_phi(&fit->phylogeny, sample), phi, fit->phylogeny.nodes * sizeof *phi);
     phylogeny_impose(&fit->phylogeny, sample, &fit->clustering.mixture);
     return clustering_evaluate(&fit->clustering, &fit->data);
 }
 
-double fit_log_likelihood(const struct somatic_fit *fit)
+double somatic_log_likelihood(const struct somatic_fit *fit)
 {
     return fit->clustering.statistics.log_likelihood * fit->panel.site_count /
            fit->data.panel->site_count;
 }
 
-void fit_transfer(struct somatic_fit *fit, struct archive *archive)
+void somatic_transfer(struct somatic_fit *fit, struct archive *archive)
 {
     struct mixture *mixture = &fit->clustering.mixture;
     archive_rng(archive, &fit->rng);
     mixture_transfer(mixture, archive);
-    archive_require(archive, mixture->count <= fit_most_clusters(fit));
+    archive_require(archive, mixture->count <= somatic_most_clusters(fit));
     fit->phylogeny.nodes = mixture->count + 1;
     phylogeny_transfer(&fit->phylogeny, archive);
     archive_flag(archive, &fit->drawn);

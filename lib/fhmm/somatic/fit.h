@@ -22,34 +22,34 @@ struct somatic_fit {
 
 /* Fills a zeroed fit, which is to be released even on failure, and has no clusters yet. `part` is
  * as for regions_build. */
-clonal_status fit_build(struct somatic_fit *fit, const struct problem *problem,
-                        const int32_t *part);
-void fit_release(struct somatic_fit *fit);
+clonal_status somatic_build(struct somatic_fit *fit, const struct problem *problem,
+                            const int32_t *part);
+void somatic_release(struct somatic_fit *fit);
 
 /* Starts afresh with one cluster, or with as many as the settings demand. */
-clonal_status fit_start(struct somatic_fit *fit);
+clonal_status somatic_start(struct somatic_fit *fit);
 
 /* Follows a change of the mixture: puts its clusters in order, and gives them a quick tree. */
-clonal_status fit_sketch_tree(struct somatic_fit *fit);
+clonal_status somatic_sketch_tree(struct somatic_fit *fit);
 
-/* Follows fit_sketch_tree with a search of the trees. */
-clonal_status fit_choose_tree(struct somatic_fit *fit);
+/* Follows somatic_sketch_tree with a search of the trees. */
+clonal_status somatic_choose_tree(struct somatic_fit *fit);
 
 /* Adds a founder with no mutations if the purity calls for one, and if the tree fits, makes the
  * centres obey it. */
-clonal_status fit_settle(struct somatic_fit *fit);
+clonal_status somatic_settle(struct somatic_fit *fit);
 
-clonal_status fit_gibbs_sweep(struct somatic_fit *fit);
-clonal_status fit_eg_update(struct somatic_fit *fit);
-clonal_status fit_set_prevalences(struct somatic_fit *fit, size_t sample, const double *phi);
+clonal_status somatic_gibbs_sweep(struct somatic_fit *fit);
+clonal_status somatic_eg_update(struct somatic_fit *fit);
+clonal_status somatic_set_prevalences(struct somatic_fit *fit, size_t sample, const double *phi);
 
 /* For all the sites, even while the data are a part of them. */
-double fit_log_likelihood(const struct somatic_fit *fit);
+double somatic_log_likelihood(const struct somatic_fit *fit);
 
 /* The most clusters that the settings allow. */
-size_t fit_most_clusters(const struct somatic_fit *fit);
+size_t somatic_most_clusters(const struct somatic_fit *fit);
 
 /* After loading, the clustering is to be evaluated. */
-void fit_transfer(struct somatic_fit *fit, struct archive *archive);
+void somatic_transfer(struct somatic_fit *fit, struct archive *archive);
 
 #endif

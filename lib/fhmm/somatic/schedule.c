@@ -14,7 +14,7 @@ static const double FINISHED = 2e-5;
 
 clonal_status schedule_build(struct schedule *schedule, struct somatic_fit *fit)
 {
-    schedule->search = search_take(&fit->pool, fit->panel.samples);
+    schedule->search = cluster_search_take(&fit->pool, fit->panel.samples);
     return pool_status(&fit->pool);
 }
 
@@ -59,30 +59,30 @@ static clonal_status enter(struct schedule *schedule, struct somatic_fit *fit, s
 {
     schedule->stage = stage;
     if (stage == STAGE_REVISIT)
-        search_begin(&schedule->search);
+        cluster_search_begin(&schedule->search);
     const clonal_status status = choose_sites(schedule, fit);
-    return status == CLONAL_OK ? fit_sketch_tree(fit) : status;
+    return status == CLONAL_OK ? somatic_sketch_tree(fit) : status;
 }
 
 clonal_status schedule_begin(struct schedule *schedule, struct somatic_fit *fit)
 {
     schedule->stage = STAGE_SEARCH;
     schedule->updates = schedule->straggler_count = 0;
-    search_begin(&schedule->search);
+    cluster_search_begin(&schedule->search);
     const clonal_status status = choose_sites(schedule, fit);
-    return status == CLONAL_OK ? fit_start(fit) : status;
+    return status == CLONAL_OK ? somatic_start(fit) : status;
 }
 
 static clonal_status search(struct schedule *schedule, struct somatic_fit *fit)
 {
     bool better;
     const clonal_status status =
-        search_step(&schedule->search, &fit->data, &fit->rng, &fit->clustering, &better);
+        cluster_search_step(&schedule->search, &fit->data, &fit->rng, &fit->clustering, &better);
     if (status == CLONAL_OK && schedule->search.phase == SEARCH_DONE) {
         const bool sampled = schedule->stage == STAGE_SEARCH && fit->data.panel != &fit->panel;
         return enter(schedule, fit, sampled ? STAGE_WIDEN : STAGE_FINISH);
     }
-    return status == CLONAL_OK && better ? fit_sketch_tree(fit) : status;
+    return status == CLONAL_OK && better ? somatic_sketch_tree(fit) : status;
 }
 
 static void mark_outliers(void *context, struct posterior *posterior, size_t batch)
@@ -119,7 +119,7 @@ static clonal_status finish(struct schedule *schedule, struct somatic_fit *fit)
 {
     const double before = fit->clustering.statistics.log_likelihood;
     clustering_maximise(&fit->clustering, &fit->data);
-    const clonal_status status = fit_sketch_tree(fit);
+    const clonal_status status = somatic_sketch_tree(fit);
     const double gain = fit->clustering.statistics.log_likelihood - before;
     if (++schedule->updates >= MOST_FINISHING_UPDATES || gain < FINISHED * fit->panel.site_count)
         schedule->stage = STAGE_TREE;
@@ -136,7 +136,7 @@ clonal_status schedule_step(struct schedule *schedule, struct somatic_fit *fit)
         return finish(schedule, fit);
     case STAGE_TREE:
         schedule->stage = STAGE_DONE;
-        return fit_choose_tree(fit);
+        return somatic_choose_tree(fit);
     default:
         return search(schedule, fit);
     }
@@ -156,7 +156,7 @@ double schedule_progress(const struct schedule *schedule)
     static const double STARTS[] = {0, 0.7, 0.7, 0.85, 0.95, 0.99, 1};
     const size_t stage = schedule->stage;
     const bool searching = stage == STAGE_SEARCH || stage == STAGE_REVISIT;
-    const double within = searching ? search_progress(&schedule->search) : 0;
+    const double within = searching ? cluster_search_progress(&schedule->search) : 0;
     return STARTS[stage] + within * (STARTS[stage + 1] - STARTS[stage]);
 }
 
@@ -170,7 +170,7 @@ void schedule_transfer(struct schedule *schedule, struct somatic_fit *fit, struc
     if (archive->loading && archive->status == CLONAL_OK &&
         archive_check(archive, choose_sites(schedule, fit)))
         archive_check(archive, clustering_evaluate(&fit->clustering, &fit->data));
-    search_transfer(&schedule->search, &fit->data, archive);
+    cluster_search_transfer(&schedule->search, &fit->data, archive);
     const bool searching = schedule->stage == STAGE_SEARCH || schedule->stage == STAGE_REVISIT;
     archive_require(archive, searching == (schedule->search.phase != SEARCH_DONE));
 }

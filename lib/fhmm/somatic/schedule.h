@@ -22,7 +22,7 @@ enum { MOST_STRAGGLERS = 400 };
 
 struct schedule {
     size_t stage, updates;
-    struct search search;
+    struct cluster_search search;
     struct panel part;
     size_t straggler_count;
     int32_t stragglers[MOST_STRAGGLERS]; /* Rows that join the sample. */

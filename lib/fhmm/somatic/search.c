@@ -23,20 +23,20 @@ static const double PLANTING_UPDATES = 8;
 static const double TRIAL_UPDATES = 20;
 static const double POLISHING_UPDATES = 20;
 
-struct search search_take(struct pool *pool, size_t samples)
+struct cluster_search cluster_search_take(struct pool *pool, size_t samples)
 {
-    return (struct search){.current = clustering_take(pool, samples),
-                           .trial = clustering_take(pool, samples),
-                           .phase = SEARCH_DONE};
+    return (struct cluster_search){.current = clustering_take(pool, samples),
+                                   .trial = clustering_take(pool, samples),
+                                   .phase = SEARCH_DONE};
 }
 
-void search_begin(struct search *search)
+void cluster_search_begin(struct cluster_search *search)
 {
     search->phase = SEARCH_PLANT;
     search->rounds = search->barren = search->refused = 0;
 }
 
-static clonal_status plant(struct search *search, const struct data *data, struct rng *rng,
+static clonal_status plant(struct cluster_search *search, const struct data *data, struct rng *rng,
                            const struct clustering *best)
 {
     struct mixture *mixture = &search->current.mixture;
@@ -53,8 +53,8 @@ static clonal_status plant(struct search *search, const struct data *data, struc
     return status;
 }
 
-static clonal_status try_move(struct search *search, const struct data *data, struct move move,
-                              bool forced)
+static clonal_status try_move(struct cluster_search *search, const struct data *data,
+                              struct move move, bool forced)
 {
     const double goal = forced ? -INFINITY : search->current.objective;
     struct clustering *trial = &search->trial;
@@ -68,7 +68,7 @@ static clonal_status try_move(struct search *search, const struct data *data, st
     return status;
 }
 
-static clonal_status prune(struct search *search, const struct data *data)
+static clonal_status prune(struct cluster_search *search, const struct data *data)
 {
     const struct settings *settings = data->settings;
     const size_t clusters = search->current.mixture.count;
@@ -90,8 +90,8 @@ static clonal_status prune(struct search *search, const struct data *data)
     return CLONAL_OK;
 }
 
-static clonal_status polish(struct search *search, const struct data *data, struct clustering *best,
-                            bool *better)
+static clonal_status polish(struct cluster_search *search, const struct data *data,
+                            struct clustering *best, bool *better)
 {
     const clonal_status status =
         clustering_improve(&search->current, data, POLISHING_UPDATES, INFINITY);
@@ -107,8 +107,8 @@ static clonal_status polish(struct search *search, const struct data *data, stru
     return status;
 }
 
-clonal_status search_step(struct search *search, const struct data *data, struct rng *rng,
-                          struct clustering *best, bool *better)
+clonal_status cluster_search_step(struct cluster_search *search, const struct data *data,
+                                  struct rng *rng, struct clustering *best, bool *better)
 {
     *better = false;
     if (search->phase == SEARCH_PLANT)
@@ -116,12 +116,13 @@ clonal_status search_step(struct search *search, const struct data *data, struct
     return search->phase == SEARCH_PRUNE ? prune(search, data) : polish(search, data, best, better);
 }
 
-double search_progress(const struct search *search)
+double cluster_search_progress(const struct cluster_search *search)
 {
     return (double)search->rounds / ((double)search->rounds + PATIENCE);
 }
 
-void search_transfer(struct search *search, const struct data *data, struct archive *archive)
+void cluster_search_transfer(struct cluster_search *search, const struct data *data,
+                             struct archive *archive)
 {
     archive_size(archive, &search->phase, SEARCH_PLANT, SEARCH_DONE);
     archive_size(archive, &search->rounds, 0, MOST_ROUNDS);

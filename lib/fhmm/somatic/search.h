@@ -7,7 +7,7 @@
 
 enum search_phase { SEARCH_PLANT, SEARCH_PRUNE, SEARCH_POLISH, SEARCH_DONE };
 
-struct search {
+struct cluster_search {
     struct clustering current, trial;
     size_t phase;
     size_t rounds, barren; /* All of them, and those since the last that did better. */
@@ -15,19 +15,20 @@ struct search {
 };
 
 /* The arrays are the pool's; check pool_status before use. */
-struct search search_take(struct pool *pool, size_t samples);
+struct cluster_search cluster_search_take(struct pool *pool, size_t samples);
 
 /* Each search starts from an evaluated `best`, and keeps it evaluated. */
-void search_begin(struct search *search);
+void cluster_search_begin(struct cluster_search *search);
 
 /* Sets *better if it replaced `best`. */
-clonal_status search_step(struct search *search, const struct data *data, struct rng *rng,
-                          struct clustering *best, bool *better);
+clonal_status cluster_search_step(struct cluster_search *search, const struct data *data,
+                                  struct rng *rng, struct clustering *best, bool *better);
 
 /* From 0 to 1. */
-double search_progress(const struct search *search);
+double cluster_search_progress(const struct cluster_search *search);
 
 /* Loading evaluates the current clustering again. */
-void search_transfer(struct search *search, const struct data *data, struct archive *archive);
+void cluster_search_transfer(struct cluster_search *search, const struct data *data,
+                             struct archive *archive);
 
 #endif

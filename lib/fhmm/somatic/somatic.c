@@ -14,7 +14,7 @@ static clonal_status init(void **state, const struct problem *problem)
     struct somatic *somatic = *state = memory_zeroed(1, sizeof *somatic);
     if (!somatic)
         return CLONAL_ERROR_MEMORY;
-    clonal_status status = fit_build(&somatic->fit, problem, NULL);
+    clonal_status status = somatic_build(&somatic->fit, problem, NULL);
     if (status == CLONAL_OK)
         status = schedule_build(&somatic->schedule, &somatic->fit);
     return status == CLONAL_OK ? schedule_begin(&somatic->schedule, &somatic->fit) : status;
@@ -24,7 +24,7 @@ static void finalize(void *state)
 {
     struct somatic *somatic = state;
     schedule_release(&somatic->schedule);
-    fit_release(&somatic->fit);
+    somatic_release(&somatic->fit);
     free(somatic);
 }
 
@@ -32,32 +32,33 @@ static clonal_status step(void *state)
 {
     struct somatic *somatic = state;
     if (somatic->schedule.stage == STAGE_DONE)
-        return fit_settle(&somatic->fit);
+        return somatic_settle(&somatic->fit);
     const clonal_status status = schedule_step(&somatic->schedule, &somatic->fit);
     return status == CLONAL_OK ? CLONAL_CONTINUE : status;
 }
 
 static clonal_status gibbs_sweep(void *state)
 {
-    return fit_gibbs_sweep(&((struct somatic *)state)->fit);
+    return somatic_gibbs_sweep(&((struct somatic *)state)->fit);
 }
 
 static clonal_status eg_update(void *state)
 {
-    return fit_eg_update(&((struct somatic *)state)->fit);
+    return somatic_eg_update(&((struct somatic *)state)->fit);
 }
 
 static clonal_status set_prevalences(void *state, size_t sample, const double *phi)
 {
-    return fit_set_prevalences(&((struct somatic *)state)->fit, sample, phi);
+    return somatic_set_prevalences(&((struct somatic *)state)->fit, sample, phi);
 }
 
 static struct glance glance(const void *state)
 {
     const struct somatic *somatic = state;
     return (struct glance){schedule_stage_name(&somatic->schedule),
-                           schedule_progress(&somatic->schedule), fit_log_likelihood(&somatic->fit),
-                           somatic->fit.phylogeny.nodes - 1, somatic->fit.phylogeny.phi};
+                           schedule_progress(&somatic->schedule),
+                           somatic_log_likelihood(&somatic->fit), somatic->fit.phylogeny.nodes - 1,
+                           somatic->fit.phylogeny.phi};
 }
 
 static clonal_status solve(void *state, struct solution *solution)
@@ -76,7 +77,7 @@ static clonal_status solve(void *state, struct solution *solution)
 static void transfer(void *state, struct archive *archive)
 {
     struct somatic *somatic = state;
-    fit_transfer(&somatic->fit, archive);
+    somatic_transfer(&somatic->fit, archive);
     schedule_transfer(&somatic->schedule, &somatic->fit, archive);
 }
 
