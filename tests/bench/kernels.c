@@ -1,0 +1,111 @@
+/* Prints each hot kernel's speed as a share of the limit that bounds it, in Markdown. */
+#include "base/memory.h"
+#include "bench/peaks.h"
+#include "data/reading.h"
+#include "numeric/counts.h"
+#include "numeric/matrix.h"
+#include "numeric/vector.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Mutations by grid points by clusters, as in a mixture's E-step. */
+static const struct product PRODUCT = {.rows = 2000, .inner = 100, .columns = 24};
+
+static double product_flops(void)
+{
+    return 2.0 * (double)(PRODUCT.rows * PRODUCT.inner * PRODUCT.columns);
+}
+
+static double multiply(struct workspace *space)
+{
+    matrix_multiply(PRODUCT, space->x, space->x, space->y);
+    return product_flops();
+}
+
+static double multiply_floats(struct workspace *space)
+{
+    matrix_multiply_floats(PRODUCT, space->xf, space->xf, space->yf);
+    return product_flops();
+}
+
+static double exponentiate(struct workspace *space)
+{
+    vector_exp(space->isa, CACHED, space->x, 1, space->y);
+    return CACHED;
+}
+
+static double binomial(struct workspace *space)
+{
+    counts_log_density(space->isa, 70, 30, INFINITY, CACHED, space->x, space->y);
+    return 2 * CACHED;
+}
+
+/* Four log_gamma, of two logarithms each. */
+static double beta_binomial(struct workspace *space)
+{
+    counts_log_density(space->isa, 70, 30, 200, CACHED, space->x, space->y);
+    return 8 * CACHED;
+}
+
+static double dot(struct workspace *space, size_t count)
+{
+    space->y[0] = vector_dot(space->isa, count, space->x, space->y + CACHED);
+    return 2.0 * (double)count * sizeof(double);
+}
+
+static double cached_dot(struct workspace *space)
+{
+    return dot(space, CACHED);
+}
+
+static double uncached_dot(struct workspace *space)
+{
+    return dot(space, UNCACHED - CACHED);
+}
+
+static const struct {
+    const char *name;
+    workload *work;
+    enum limit limit;
+} KERNELS[] = {
+    {"Matrix product, double", multiply, LIMIT_DOUBLES},
+    {"Matrix product, float", multiply_floats, LIMIT_FLOATS},
+    {"Weights from logarithms", exponentiate, LIMIT_EXP},
+    {"Binomial density", binomial, LIMIT_LOG},
+    {"Beta-binomial density", beta_binomial, LIMIT_LOG},
+    {"Dot product, short", cached_dot, LIMIT_CACHE},
+    {"Dot product, long", uncached_dot, LIMIT_MEMORY},
+};
+
+static void print_kernels(struct workspace *space)
+{
+    struct peak peaks[LIMIT_COUNT];
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+        peaks[limit] = measure_peak(limit, space);
+    printf("### Kernels\n\nOne core with %s. Each peak is measured in a plain loop, and a kernel "
+           "is credited only with the work that its formula needs.\n\n"
+           "| Kernel | Limit | Peak | Speed | Share |\n|---|---|---|---|---|\n",
+           (const char *[]){"baseline instructions", "AVX2", "AVX-512"}[space->isa]);
+    for (size_t i = 0; i < COUNT_OF(KERNELS); i++) {
+        const struct peak peak = peaks[KERNELS[i].limit];
+        const double rate = best_rate(KERNELS[i].work, space);
+        printf("| %s | %s | %.3g G%s/s | %.3g G%s/s | %.0f%% |\n", KERNELS[i].name, peak.name,
+               peak.rate / 1e9, peak.unit, rate / 1e9, peak.unit, 100 * rate / peak.rate);
+    }
+}
+
+int main(void)
+{
+    struct pool pool = {0};
+    struct workspace space = {
+        isa_detect(), POOL_ARRAY(&pool, double, UNCACHED), POOL_ARRAY(&pool, double, UNCACHED),
+        POOL_ARRAY(&pool, float, UNCACHED), POOL_ARRAY(&pool, float, UNCACHED)};
+    const bool ready = pool_status(&pool) == CLONAL_OK;
+    for (size_t i = 0; ready && i < UNCACHED; i++)
+        space.x[i] = space.y[i] = space.xf[i] = space.yf[i] = (float)(1 + i % 97) / 100;
+    if (ready)
+        print_kernels(&space);
+    pool_release(&pool);
+    return ready ? EXIT_SUCCESS : EXIT_FAILURE;
+}

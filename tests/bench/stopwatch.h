@@ -1,0 +1,18 @@
+/* Time, for the benchmarks' C programs. */
+#ifndef CLONAL_BENCH_STOPWATCH_H
+#define CLONAL_BENCH_STOPWATCH_H
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* Elapsed seconds, or this thread's processor seconds if CLONAL_CLOCK is "cpu". */
+static inline double seconds_now(void)
+{
+    const char *clock = getenv("CLONAL_CLOCK");
+    struct timespec now;
+    clock_gettime(clock && !strcmp(clock, "cpu") ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+#endif
