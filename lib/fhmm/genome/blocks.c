@@ -152,6 +152,7 @@ clonal_status blocks_build(struct blocks *blocks, const struct problem *problem)
                               .imbalance = POOL_ARRAY(&scratch, double, threads *samples)};
     blocks->sites = &problem->tumour->germline;
     blocks->contigs = problem->study->contigs;
+    blocks->purity = problem->tumour->purity;
     blocks->samples = samples;
     blocks->noise = POOL_ARRAY(&blocks->pool, struct noise, samples);
     blocks->site_level = POOL_ARRAY(&blocks->pool, float, samples *sites);

@@ -45,6 +45,7 @@ struct blocks {
     struct pool pool;
     const struct sites *sites;
     const struct contig *contigs;
+    const double *purity; /* [sample]; NaN where not given. */
     size_t count, samples;
     bool phased; /* Every site is. */
     /* Phased neighbours have nothing in common, so each site is a block. `spread` is then no more

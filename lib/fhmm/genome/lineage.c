@@ -47,6 +47,20 @@ double lineage_usual_rate(const struct lineage *lineage, size_t clone)
     return (int32_t)clone == lineage_trunk(lineage) ? TRUNK_RATE : BRANCH_RATE;
 }
 
+void lineage_impose_purity(struct lineage *lineage, const double *purity)
+{
+    for (size_t sample = 0; sample < lineage->samples && lineage->clones > 0; sample++) {
+        double *phi = lineage_phi(lineage, sample), tumour = 0;
+        if (isnan(purity[sample]))
+            continue;
+        for (size_t clone = 1; clone <= lineage->clones; clone++)
+            tumour += phi[clone];
+        for (size_t clone = 1; clone <= lineage->clones; clone++)
+            phi[clone] = purity[sample] * (tumour > 0 ? phi[clone] / tumour : clone == 1);
+        phi[0] = 1 - purity[sample];
+    }
+}
+
 void lineage_fractions(const struct lineage *lineage, double *fractions)
 {
     const size_t nodes = lineage->clones + 1;

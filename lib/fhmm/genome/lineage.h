@@ -47,6 +47,9 @@ int32_t lineage_trunk(const struct lineage *lineage);
 
 double lineage_usual_rate(const struct lineage *lineage, size_t clone);
 
+/* Scales the clones' prevalences in each sample whose purity is not NaN. */
+void lineage_impose_purity(struct lineage *lineage, const double *purity);
+
 /* Each clone's prevalence with its descendants', laid out as phi is. */
 void lineage_fractions(const struct lineage *lineage, double *fractions);
 

@@ -54,6 +54,11 @@ const struct options *related_options(const struct related *fit, size_t block)
     return &fit->column[block].options;
 }
 
+bool related_is_mirrored(const struct related *fit, size_t block)
+{
+    return fit->column[block].emission[fit->column[block].options.best].mirror;
+}
+
 double related_glimpse(struct related *fit, const struct lineage *lineage)
 {
     return catalogue_score(fit->catalogue, lineage);

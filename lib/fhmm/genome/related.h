@@ -48,7 +48,8 @@ const struct options *related_options(const struct related *fit, size_t block);
 
 /* The log-likelihood's gradient in one sample's clones + 1 prevalences and then its offset, and,
  * unless NULL, the information matrix (the negated Hessian with the posterior held) of side
- * clones + 2. Scaling every prevalence does the same as a change of offset. */
+ * clones + 2. Scaling every prevalence does the same as a change of offset. A given purity adds
+ * information that holds the normal cells' share still. */
 void related_gradient(const struct related *fit, const struct lineage *lineage, size_t sample,
                       double *gradient, double *information);
 
@@ -69,11 +70,13 @@ void related_update(struct related *fit, struct lineage *lineage, bool hold_prev
 /* Finds the likeliest path. */
 void related_decode(struct related *fit, const struct lineage *lineage);
 
+/* Whether the block's curves are read with the haplotypes of its `best` state swapped. */
+bool related_is_mirrored(const struct related *fit, size_t block);
+
 /* Sets `best` to a path drawn from the posterior instead. */
 void related_draw(struct related *fit, const struct lineage *lineage, struct rng *rng);
 
-/* Decodes, and fills a solution's segments, ploidies and offsets. Any clones that it has beyond the
- * lineage's get the normal cells' copies. */
+/* Decodes, and fills a solution's segments, ploidies and offsets. */
 clonal_status related_report(struct related *fit, const struct lineage *lineage,
                              struct solution *solution);
 

@@ -69,15 +69,14 @@ clonal_status related_report(struct related *fit, const struct lineage *lineage,
 {
     const struct blocks *blocks = fit->blocks;
     solution->segments =
-        POOL_ARRAY(&solution->pool, struct segment_call, blocks->count * solution->clones);
+        POOL_ARRAY(&solution->pool, struct segment_call, blocks->count * lineage->clones);
     if (!solution->segments)
         return CLONAL_ERROR_MEMORY;
     related_decode(fit, lineage);
     solution->segment_count = 0;
-    for (size_t clone = 1; clone <= solution->clones; clone++) {
+    for (size_t clone = 1; clone <= lineage->clones; clone++) {
         for (size_t block = 0; block < blocks->count; block++) {
-            struct segment_call call = call_block(fit, block, clone <= lineage->clones ? clone : 0);
-            call.clone = (int32_t)clone;
+            struct segment_call call = call_block(fit, block, clone);
             add_call(solution, call, !blocks->block[block].opens_contig);
         }
     }

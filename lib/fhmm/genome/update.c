@@ -13,7 +13,8 @@ static const double LONGEST_STEP = 0.15;
 /* Neither the curves nor any real data are truer than the least errors. */
 static const double LEAST_LEVEL_ERROR = 0.002, MOST_LEVEL_ERROR = 0.5;
 static const double LEAST_ALLELE_ERROR = 0.001, MOST_ALLELE_ERROR = 0.2;
-static const double PRIOR_DRAWS = 6; /* The usual rate weighs as much as so many of an edge's. */
+static const double GIVEN_PURITY = 1e8; /* Information enough to hold it still. */
+static const double PRIOR_DRAWS = 6;    /* The usual rate weighs as much as so many of an edge's. */
 
 /* An option's posterior with its twin's, which says the same of the parameters; 0 for the twin. */
 static double pooled_posterior(const struct column *column, size_t j)
@@ -43,6 +44,8 @@ void related_gradient(const struct related *fit, const struct lineage *lineage, 
                                        gradient, information);
         }
     }
+    if (information && !isnan(fit->blocks->purity[sample]))
+        information[0] += GIVEN_PURITY;
 }
 
 /* Factors the information with stiff springs that hold the prevalences' sum and those `pinned`, and
@@ -214,8 +217,11 @@ void related_update(struct related *fit, struct lineage *lineage, bool hold_prev
         else
             related_step(lineage->clones, gradient, information, lineage_phi(lineage, sample),
                          offset);
-        update_errors(fit, lineage, sample);
     }
+    if (!hold_prevalences)
+        lineage_impose_purity(lineage, fit->blocks->purity);
+    for (size_t sample = 0; sample < lineage->samples; sample++)
+        update_errors(fit, lineage, sample);
     for (size_t clone = 1; clone <= lineage->clones; clone++)
         update_rate(fit, lineage, clone);
 }
