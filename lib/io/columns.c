@@ -41,7 +41,7 @@ static void read_sex(struct grid *grid, int column, struct track *track)
 
 static void read_group(struct reader *reader, struct grid *grid, int column, struct track *track)
 {
-    const int32_t group = reader_relabel(reader, track->group, grid_text(grid, column));
+    const int32_t group = reader_label(reader, grid_text(grid, column));
     if (group != BLANK && track->group != BLANK && group != track->group)
         grid_fail(grid, column, "puts this sample in a second group");
     else if (group != BLANK)
@@ -67,26 +67,47 @@ static void check_gap(struct grid *grid, int column, int32_t before, int32_t lab
                   label == BLANK ? "a name" : "none");
 }
 
+static inline bool holds(const struct reader *reader, struct grid *grid, int column, int32_t label)
+{
+    return column == ABSENT || span_equals(grid_text(grid, column), reader_text(reader, label));
+}
+
+/* Rows mostly stay with a sample or go round the samples, which saves looking the names up. */
+static int32_t guess_track(const struct reader *reader, struct grid *grid,
+                           const struct owner_columns *columns)
+{
+    const struct range known = reader->source.tracks;
+    const size_t next =
+        (size_t)columns->track + 1 < known.end ? (size_t)columns->track + 1 : known.first;
+    const int32_t guesses[] = {columns->track, (int32_t)next};
+    for (size_t i = 0; columns->track != UNKNOWN && i < COUNT_OF(guesses); i++) {
+        const struct track *track = &reader->dataset->tracks[guesses[i]];
+        if (holds(reader, grid, columns->tumour, track->tumour) &&
+            holds(reader, grid, columns->sample, track->sample))
+            return guesses[i];
+    }
+    return UNKNOWN;
+}
+
+static int32_t find_track(struct reader *reader, struct grid *grid,
+                          const struct owner_columns *columns)
+{
+    const int32_t tumour = reader_label(reader, grid_text(grid, columns->tumour));
+    const int32_t sample = columns->sample == ABSENT
+                               ? reader->sample
+                               : reader_label(reader, grid_text(grid, columns->sample));
+    if (columns->track != UNKNOWN && reader->source.role != ROLE_DESCRIPTION) {
+        const struct track *before = &reader->dataset->tracks[columns->track];
+        check_gap(grid, columns->tumour, before->tumour, tumour);
+        check_gap(grid, columns->sample, before->sample, sample);
+    }
+    return reader_track(reader, tumour, sample);
+}
+
 int32_t read_owner(struct reader *reader, struct grid *grid, struct owner_columns *columns)
 {
-    const int32_t tumour =
-        columns->tumour == ABSENT
-            ? BLANK
-            : reader_relabel(reader, columns->tumour_label, grid_text(grid, columns->tumour));
-    const int32_t sample =
-        columns->sample == ABSENT
-            ? reader->sample
-            : reader_relabel(reader, columns->sample_label, grid_text(grid, columns->sample));
-    if (columns->track == UNKNOWN || tumour != columns->tumour_label ||
-        sample != columns->sample_label) {
-        if (columns->track != UNKNOWN && reader->source.role != ROLE_DESCRIPTION) {
-            check_gap(grid, columns->tumour, columns->tumour_label, tumour);
-            check_gap(grid, columns->sample, columns->sample_label, sample);
-        }
-        columns->track = reader_track(reader, tumour, sample);
-        columns->tumour_label = tumour;
-        columns->sample_label = sample;
-    }
+    const int32_t guess = guess_track(reader, grid, columns);
+    columns->track = guess != UNKNOWN ? guess : find_track(reader, grid, columns);
     if (columns->track != UNKNOWN)
         read_description(reader, grid, columns, &reader->dataset->tracks[columns->track]);
     return columns->track;

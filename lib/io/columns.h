@@ -21,7 +21,7 @@
 /* The columns that say whose row it is; any may be ABSENT. */
 struct owner_columns {
     int tumour, sample, purity, sex, group;
-    int32_t tumour_label, sample_label, track; /* Of the row before. */
+    int32_t track; /* Of the row before. */
 };
 
 struct owner_columns columns_of_owner(struct reader *reader, struct grid *grid, const char *tumour,

@@ -32,7 +32,7 @@ static bool matches(const struct grid *grid, const struct format *format, struct
 /* A clinical table needs only a name, which a table of sites with a misnamed column has too. */
 static bool is_about_sites(const struct grid *grid)
 {
-    return grid_find(grid, "mutation_id|" COLUMN_GENE "|" COLUMN_CONTIG "|" COLUMN_REF
+    return grid_find(grid, "mutation_id|CCF|" COLUMN_GENE "|" COLUMN_CONTIG "|" COLUMN_REF
                            "|" COLUMN_ALT) != ABSENT;
 }
 
@@ -60,16 +60,36 @@ static const struct format *match_line(struct grid *grid, struct span line,
     return NULL;
 }
 
-/* GATK names the sample in a SAM header above its tables. */
-static void read_sam_line(struct reader *reader, struct span line)
+/* GATK names the sample in a SAM header above its tables, which a spreadsheet may have quoted. */
+static bool read_sam_line(struct reader *reader, struct span line)
 {
-    if (!span_starts(line, "@RG"))
-        return;
-    while (line.text) {
-        const struct span tag = span_cut(&line, '\t');
-        if (span_starts(tag, "SM:"))
-            reader->sample = reader_label(reader, (struct span){tag.text + 3, tag.length - 3});
+    if (span_starts(line, "\""))
+        span_cut(&line, '"');
+    if (!span_starts(line, "@"))
+        return false;
+    const char *tag = span_starts(line, "@RG") ? memmem(line.text, line.length, "SM:", 3) : NULL;
+    if (tag) {
+        struct span name = {tag + 3, (size_t)(line.text + line.length - tag) - 3};
+        for (const char *end = "\t\",;"; *end; end++)
+            name = span_cut(&name, *end);
+        reader->sample = reader_label(reader, span_trim(name));
     }
+    return true;
+}
+
+/* A title such as "Sample, P1" passes for a clinical table's header, unless a better one follows.
+ */
+static bool has_better_header(struct grid *grid)
+{
+    struct near_miss unused = {0};
+    struct span rest = stream_peek(grid->stream);
+    for (size_t i = 0; i < MAX_TITLE_LINES && rest.text; i++) {
+        const struct format *format =
+            match_line(grid, span_cut(&rest, grid->stream->line_end), &unused);
+        if (format && format->role != ROLE_DESCRIPTION)
+            return true;
+    }
+    return false;
 }
 
 static const struct format *find_header(struct reader *reader, struct grid *grid,
@@ -77,11 +97,11 @@ static const struct format *find_header(struct reader *reader, struct grid *grid
 {
     struct span line;
     for (size_t titles = 0; titles <= MAX_TITLE_LINES && stream_line(grid->stream, &line);) {
-        if (span_starts(line, "@")) {
-            read_sam_line(reader, line);
+        if (read_sam_line(reader, line))
             continue;
-        }
         const struct format *format = match_line(grid, line, nearest);
+        if (format && format->role == ROLE_DESCRIPTION)
+            format = has_better_header(grid) ? NULL : match_line(grid, line, nearest);
         if (format)
             return format;
         titles += line.length > 0 && *line.text != '#';

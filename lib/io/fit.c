@@ -53,7 +53,8 @@ static void read_fit(struct reader *reader, struct grid *grid, const struct form
         reader_set_fraction(reader, fraction, &row);
         reader_add_row(reader, &row);
     }
-    if (reader->listed || owner.tumour_label != BLANK)
+    if (reader->listed || owner.track == UNKNOWN ||
+        reader->dataset->tracks[owner.track].tumour != BLANK)
         return;
     reader->cursor.line = 0;
     const int32_t name = name_from_path(reader, grid);

@@ -149,6 +149,8 @@ int grid_column(struct grid *grid, const char *names)
     if (find_from(grid, name, column + 1) != ABSENT)
         cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "two columns are named '%.*s'",
                     (int)name.length, name.text);
+    if ((size_t)column >= grid->required)
+        grid->required = (size_t)column + 1;
     return column;
 }
 
@@ -158,8 +160,7 @@ int grid_require(struct grid *grid, const char *names)
     if (column == ABSENT)
         cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "the header has no column '%.*s'",
                     (int)strcspn(names, "|"), names);
-    else if ((size_t)column >= grid->required)
-        grid->required = (size_t)column + 1;
+
     return column;
 }
 

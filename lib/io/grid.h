@@ -27,7 +27,7 @@ struct grid {
     struct stream *stream;
     const clonal_table *table;
     size_t column_count;
-    size_t required; /* A line may stop after this many cells, as editors strip trailing tabs. */
+    size_t required; /* Cells up to the last column in use. Editors strip the tabs after it. */
     char delimiter;
     struct span header_line;
     struct buffer header_text;
@@ -48,7 +48,7 @@ struct span grid_column_name(const struct grid *grid, int column);
 int grid_find(const struct grid *grid, const char *names);
 int grid_column(struct grid *grid, const char *names);
 
-/* As grid_column, for one that every row must reach. */
+/* As grid_column, for one that the header must have. */
 int grid_require(struct grid *grid, const char *names);
 
 /* Moves to the next row, past blank rows and comments; false at the end and after any failure. */

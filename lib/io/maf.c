@@ -18,12 +18,12 @@ static struct layout find_layout(struct reader *reader, struct grid *grid)
 {
     return (struct layout){
         .owner = columns_of_owner(reader, grid, COLUMN_TUMOUR, "Tumor_Sample_Barcode"),
-        .counts = {grid_column(grid, "t_ref_count|i_t_ref_count|tumor_ref_count|ref_counts"),
-                   grid_column(grid, "t_alt_count|i_t_alt_count|tumor_alt_count|alt_counts"),
-                   grid_column(grid, "t_depth")},
+        .counts = {grid_column(grid, COLUMN_REF "|i_t_ref_count|tumor_ref_count"),
+                   grid_column(grid, COLUMN_ALT "|i_t_alt_count|tumor_alt_count"),
+                   grid_column(grid, "t_depth|depth")},
         .gene = grid_column(grid, "Hugo_Symbol"),
         .contig = grid_column(grid, COLUMN_CONTIG),
-        .position = grid_column(grid, "Start_Position"),
+        .position = grid_column(grid, "Start_Position|" COLUMN_POSITION),
         .reference = grid_column(grid, "Reference_Allele"),
         .first_allele = grid_column(grid, "Tumor_Seq_Allele1"),
         .second_allele = grid_column(grid, "Tumor_Seq_Allele2"),
@@ -72,7 +72,7 @@ static void name_tcga_patients(struct reader *reader)
 {
     for (size_t i = reader->source.tracks.first; i < reader->source.tracks.end; i++) {
         struct track *track = &reader->dataset->tracks[i];
-        const struct span barcode = span_of(dataset_label(reader->dataset, track->sample));
+        const struct span barcode = reader_text(reader, track->sample);
         if (track->tumour != BLANK || !span_starts(barcode, "TCGA-") ||
             barcode.length < TCGA_PATIENT_LENGTH)
             continue;
@@ -104,10 +104,11 @@ static void read_maf(struct reader *reader, struct grid *grid, const struct form
     name_tcga_patients(reader);
 }
 
-const struct format maf_formats[] = {{"MAF",
-                                      {"Hugo_Symbol", "Tumor_Sample_Barcode"},
-                                      ROLE_SOMATIC,
-                                      TRAIT_MANY_PATIENTS,
-                                      read_maf,
-                                      NULL},
-                                     {0}};
+const struct format maf_formats[] = {
+    {"MAF",
+     {"Hugo_Symbol|Variant_Classification", "Tumor_Sample_Barcode"},
+     ROLE_SOMATIC,
+     TRAIT_MANY_PATIENTS,
+     read_maf,
+     NULL},
+    {0}};

@@ -31,7 +31,7 @@ static int file_column(struct grid *grid, size_t file, char allele)
 {
     char name[TEXT_NUMBER_SIZE];
     text_format(name, sizeof name, "File%zu%c", file + 1, allele);
-    return grid_find(grid, name) == ABSENT ? ABSENT : grid_require(grid, name);
+    return grid_column(grid, name);
 }
 
 static void find_files(struct grid *grid, struct pileup *pileup)

@@ -89,8 +89,7 @@ static void read_grid(struct reader *reader, struct grid grid)
         reader->source.format = format->name;
         reader->source.role = format->role;
         reader->source.traits = format->traits;
-        for (size_t i = 0; i < MAX_SIGNATURE && format->signature[i]; i++)
-            grid_require(&grid, format->signature[i]);
+
         format->read(reader, &grid, format);
     }
     grid_release(&grid);

@@ -74,21 +74,24 @@ int32_t reader_alleles(struct reader *reader, struct span ref, struct span alt)
     return reader_label(reader, (struct span){text->bytes, text->size});
 }
 
-int32_t reader_relabel(struct reader *reader, int32_t guess, struct span name)
+/* A data frame with a gap in the column writes contig 17 as 17.0. */
+static int32_t contig_label(struct reader *reader, struct span name)
 {
-    const struct names *labels = &reader->dataset->labels;
-    const struct span guessed = {names_text(labels, guess), names_length(labels, guess)};
-    return span_equals(guessed, name) ? guess : reader_label(reader, name);
+    int64_t number;
+    char text[TEXT_NUMBER_SIZE];
+    if (memchr(name.text, '.', name.length) && text_to_integer(name.text, name.length, &number))
+        name = (struct span){text, (size_t)(text_from_integer(text, number) - text)};
+    return reader_label(reader, name);
 }
 
 int32_t reader_contig(struct reader *reader, struct span name)
 {
     clonal_dataset *dataset = reader->dataset;
-    const int32_t label = reader_relabel(reader, reader->contig, name);
-    if (label == BLANK)
+    if (name.length == 0)
         return UNKNOWN;
-    if (label == reader->contig)
+    if (span_equals(name, reader_text(reader, reader->contig)))
         return reader->spelling;
+    const int32_t label = contig_label(reader, name);
     const size_t known = reader->contigs.count;
     const int32_t number = names_intern(&reader->contigs, &label, sizeof label);
     if (known == MAX_CONTIGS && reader->contigs.count > known)

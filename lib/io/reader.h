@@ -37,8 +37,12 @@ struct reader {
 int32_t reader_label(struct reader *reader, struct span name);
 int32_t reader_id(struct reader *reader, struct span name);
 
-/* As reader_label, and quicker if the guess is right. */
-int32_t reader_relabel(struct reader *reader, int32_t guess, struct span name);
+/* A label's text, until the next is added. */
+static inline struct span reader_text(const struct reader *reader, int32_t label)
+{
+    const struct names *labels = &reader->dataset->labels;
+    return (struct span){names_text(labels, label), names_length(labels, label)};
+}
 
 /* The label of a pair of alleles. */
 int32_t reader_alleles(struct reader *reader, struct span ref, struct span alt);

@@ -18,7 +18,10 @@ static inline struct span span_of(const char *text)
 
 static inline bool span_equals(struct span a, struct span b)
 {
-    return a.length == b.length && (a.length == 0 || memcmp(a.text, b.text, a.length) == 0);
+    /* Names that differ mostly do so at the end, and then need no call. */
+    return a.length == b.length &&
+           (a.length == 0 || (a.text[a.length - 1] == b.text[a.length - 1] &&
+                              memcmp(a.text, b.text, a.length) == 0));
 }
 
 static inline bool span_starts(struct span span, const char *prefix)

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* More than one reading in this many with no reads is not chance. */
+enum { GAP_SHARE = 5 };
+
 const char *fate_name(enum fate fate)
 {
     static const char *const names[FATE_COUNT] = {
@@ -76,6 +79,25 @@ static clonal_status note_totals(const struct study *study, struct names *notes)
     return status;
 }
 
+/* Separate calls for each sample, or a cohort's MAF taken for one tumour, look like this. */
+static clonal_status note_gaps(struct join *join)
+{
+    const struct tumour *tumour = join->study->tumours;
+    if (join->purpose != STUDY_ONE_TUMOUR || join->study->tumour_count == 0)
+        return CLONAL_OK;
+    const size_t count = tumour->somatic.count * tumour->sample_count;
+    size_t gaps = 0;
+    for (size_t i = 0; i < count; i++)
+        gaps += tumour->somatic.reading[i].ref + tumour->somatic.reading[i].alt == 0;
+    if (gaps * GAP_SHARE <= count)
+        return CLONAL_OK;
+    return note_add(&join->notes, "warning",
+                    "%zu of %zu pairs of mutation and sample have no reads, which says nothing of "
+                    "whether the mutation is there: count every mutation in every sample, and give "
+                    "different patients a tumour_id",
+                    gaps, count);
+}
+
 static void publish(struct study *study, const struct names *notes)
 {
     for (int32_t i = 0; i < (int32_t)notes->count; i++) {
@@ -91,7 +113,7 @@ clonal_status join_account(struct join *join)
     const clonal_dataset *dataset = join->dataset;
     struct study *study = join->study;
     study->tallies = POOL_ARRAY(&study->pool, struct tally, dataset->source_count);
-    if (!study->tallies)
+    if (!study->tallies || note_gaps(join) != CLONAL_OK)
         return CLONAL_ERROR_MEMORY;
     for (size_t i = 0; i < dataset->source_count; i++)
         study->tallies[study->tally_count++] = tally_source(join, &dataset->sources[i]);
