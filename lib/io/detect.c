@@ -24,7 +24,8 @@ static bool matches(const struct grid *grid, const struct format *format, struct
             miss.found++;
         else if (miss.lacked++ == 0)
             miss.lacking = format->signature[i];
-    if (miss.lacked == 1 && miss.found > nearest->found)
+    /* Of equals, the later format is the more general. */
+    if (miss.lacked == 1 && miss.found > 0 && miss.found >= nearest->found)
         *nearest = miss;
     return miss.lacked == 0;
 }
