@@ -99,8 +99,6 @@ static bool parse_decimal_comma(struct span text, double *value)
 static double parse(struct grid *grid, int column, struct span text, bool decimal_comma)
 {
     double value;
-    if (text_to_real(text.text, text.length, &value))
-        return value;
     text = span_trim(text);
     if (text_to_real(text.text, text.length, &value) ||
         (decimal_comma && parse_decimal_comma(text, &value)))

@@ -79,7 +79,8 @@ static int32_t contig_label(struct reader *reader, struct span name)
 {
     int64_t number;
     char text[TEXT_NUMBER_SIZE];
-    if (memchr(name.text, '.', name.length) && text_to_integer(name.text, name.length, &number))
+    const bool as_real = memchr(name.text, '.', name.length) || memchr(name.text, '+', name.length);
+    if (as_real && text_to_integer(name.text, name.length, &number))
         name = (struct span){text, (size_t)(text_from_integer(text, number) - text)};
     return reader_label(reader, name);
 }

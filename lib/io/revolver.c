@@ -22,9 +22,11 @@ static int32_t make_id(struct reader *reader, const struct row *row, struct span
 {
     struct buffer *text = &reader->scratch;
     text->size = 0;
-    buffer_printf(text, "%s/%s/%.*s", dataset_label(reader->dataset, row->gene),
-                  dataset_label(reader->dataset, row->clone), (int)fractions.length,
-                  fractions.text);
+    buffer_add_text(text, dataset_label(reader->dataset, row->gene));
+    buffer_add_text(text, "/");
+    buffer_add_text(text, dataset_label(reader->dataset, row->clone));
+    buffer_add_text(text, "/");
+    buffer_add(text, fractions.text, fractions.length);
     if (!cursor_check(&reader->cursor, buffer_status(text)))
         return BLANK;
     return reader_id(reader, (struct span){text->bytes, text->size});

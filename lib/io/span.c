@@ -37,10 +37,19 @@ bool span_alike(struct span a, struct span b)
     return false;
 }
 
+static const char *next_word(const char *word)
+{
+    const char *bar = strchr(word, '|');
+    return bar ? bar + 1 : NULL;
+}
+
 bool span_is(struct span span, const char *words)
 {
-    for (struct span rest = span_of(words); rest.text;)
-        if (span_alike(span, span_cut(&rest, '|')))
+    struct span after = span;
+    const int initial = take_letter(&after);
+    /* Most words fall at their first byte, which is a letter or a digit. */
+    for (const char *word = words; initial != 0 && word; word = next_word(word))
+        if ((*word | ' ') == initial && span_alike(span, (struct span){word, strcspn(word, "|")}))
             return true;
     return false;
 }

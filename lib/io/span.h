@@ -37,7 +37,7 @@ struct span span_cut(struct span *rest, char separator);
  * ref_counts do. */
 bool span_alike(struct span a, struct span b);
 
-/* Whether the text is like one of the words in "first|second". */
+/* Whether the text is like one of the words in "first|second", which start with no mark. */
 bool span_is(struct span span, const char *words);
 
 /* Without the spaces around it, no-break ones included. */

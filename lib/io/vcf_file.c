@@ -33,6 +33,7 @@ static void gather_header(struct stream *stream, struct buffer *text)
         buffer_add_text(text, "##fileformat=VCFv4.2\n");
     struct span line;
     while (stream_line(stream, &line) && (line.length == 0 || *line.text == '#')) {
+        line = span_trim(line);
         const bool last = span_starts(line, "#CHROM");
         if (last)
             declare_fields(text);
@@ -110,7 +111,8 @@ void read_vcf(struct reader *reader, struct stream *stream)
     vcf_begin(&vcf);
     struct span line;
     while (reader->cursor.status == CLONAL_OK && stream_line(stream, &line)) {
-        if (span_trim(line).length == 0 || *line.text == '#')
+        line = span_trim(line);
+        if (line.length == 0 || *line.text == '#')
             continue;
         if (stream->cut_short && !is_whole(line))
             cursor_fail(&reader->cursor, CLONAL_ERROR_INPUT, "the file is truncated");
