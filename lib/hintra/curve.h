@@ -9,7 +9,10 @@
 #include "base/memory.h"
 #include "numeric/simd.h"
 
-enum { CURVE_BLOCK = 8 }; /* The widest vector. */
+/* Four doubles at any address. Compilers keep sums of these in registers, as they do not arrays. */
+typedef double quad __attribute__((vector_size(32), aligned(8), may_alias));
+
+enum { CURVE_BLOCK = 8 }; /* Two quads. */
 
 static SIMD_BODY size_t curve_stride(size_t points)
 {
@@ -28,17 +31,16 @@ static inline double *curves_take(struct pool *pool, size_t count, size_t points
 static SIMD_BODY void curve_slide(size_t terms, ptrdiff_t direction, const double *a,
                                   const double *b, double *out)
 {
-    double even[CURVE_BLOCK] = {0}, odd[CURVE_BLOCK] = {0};
+    quad even_low = {0}, even_high = {0}, odd_low = {0}, odd_high = {0};
     for (size_t s = 0; s < terms; s += 2, b += 2 * direction) {
-#pragma omp simd
-        for (ptrdiff_t j = 0; j < CURVE_BLOCK; j++) {
-            even[j] += a[s] * b[j];
-            odd[j] += a[s + 1] * b[j + direction];
-        }
+        const quad *even = (const quad *)b, *odd = (const quad *)(b + direction);
+        even_low += a[s] * even[0];
+        even_high += a[s] * even[1];
+        odd_low += a[s + 1] * odd[0];
+        odd_high += a[s + 1] * odd[1];
     }
-#pragma omp simd
-    for (size_t j = 0; j < CURVE_BLOCK; j++)
-        out[j] = even[j] + odd[j];
+    ((quad *)out)[0] = even_low + odd_low;
+    ((quad *)out)[1] = even_high + odd_high;
 }
 
 /* out(j) = sum of a(s) b(j - s). What it leaves past the last point is finite but meaningless. */
@@ -57,24 +59,17 @@ static SIMD_BODY void curve_correlate(size_t points, const double *a, const doub
 
 static SIMD_BODY void curve_multiply(size_t points, const double *a, const double *b, double *out)
 {
-    for (size_t block = 0; block < points; block += CURVE_BLOCK) {
-#pragma omp simd
-        for (size_t j = 0; j < CURVE_BLOCK; j++)
-            out[block + j] = a[block + j] * b[block + j];
-    }
+    for (size_t i = 0; 4 * i < points; i++)
+        ((quad *)out)[i] = ((const quad *)a)[i] * ((const quad *)b)[i];
 }
 
 /* One of the two must be zero past the last point. */
 static SIMD_BODY double curve_dot(size_t points, const double *a, const double *b)
 {
-    double sums[CURVE_BLOCK] = {0};
-    for (size_t block = 0; block < points; block += CURVE_BLOCK) {
-#pragma omp simd
-        for (size_t j = 0; j < CURVE_BLOCK; j++)
-            sums[j] += a[block + j] * b[block + j];
-    }
-    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) +
-           ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+    quad sums = {0};
+    for (size_t i = 0; 4 * i < points; i++)
+        sums += ((const quad *)a)[i] * ((const quad *)b)[i];
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
 #endif

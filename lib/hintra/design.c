@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    LANES = 8,                /* The widest vector. */
+    LANES = 8,                /* Two quads. */
     TUMOUR_OVERHEAD = 100,    /* What a tumour costs besides its trees, in trees. */
     TREES_PER_STEP = 1 << 20, /* Tabulating these takes a few hundredths of a second. */
     THREADED_WORK = 1 << 19   /* A smaller pass is over before threads have paid for themselves. */
@@ -150,11 +150,12 @@ void design_release(struct design *design)
     *design = (struct design){0};
 }
 
-void design_set_precision(struct design *design, double precision)
+void design_set_noise(struct design *design, double precision, double loss_rate)
 {
-    if (precision != design->model.precision)
+    if (precision != design->model.precision || loss_rate != design->model.loss_rate)
         design->tabulated = 0;
     design->model.precision = precision;
+    design->model.loss_rate = loss_rate;
 }
 
 static clonal_status tabulate_batch(void *context, size_t index, size_t worker)
@@ -211,69 +212,75 @@ void design_transfer(struct design *design, struct archive *archive)
         archive_check(archive, design_tabulate(design, end));
 }
 
-/* The numerator of equation 5, in each lane. */
-static SIMD_BODY void weigh_tree(const struct tree_list *trees, size_t tree, const double *betas,
-                                 double *weights)
+/* A number for each tumour of a batch. */
+struct __attribute__((may_alias)) lanes {
+    quad low, high;
+};
+
+/* The numerator of equation 5. */
+static SIMD_BODY void weigh_tree(const uint16_t *uses, size_t nodes, const struct lanes *betas,
+                                 struct lanes *weight)
 {
-    const uint16_t *uses = &trees->uses[tree * trees->nodes];
-#pragma omp simd
-    for (size_t lane = 0; lane < LANES; lane++)
-        weights[lane] = betas[(size_t)uses[0] * LANES + lane];
-    for (size_t node = 1; node < trees->nodes; node++) {
-#pragma omp simd
-        for (size_t lane = 0; lane < LANES; lane++)
-            weights[lane] *= betas[(size_t)uses[node] * LANES + lane];
+    weight->low = betas[uses[0]].low;
+    weight->high = betas[uses[0]].high;
+#pragma GCC unroll 8
+    for (size_t node = 1; node < nodes; node++) {
+        weight->low *= betas[uses[node]].low;
+        weight->high *= betas[uses[node]].high;
     }
 }
 
-struct lane_pairs {
+static SIMD_BODY void load_likelihoods(const float *stored, struct lanes *likelihood)
+{
+    likelihood->low = (quad){stored[0], stored[1], stored[2], stored[3]};
+    likelihood->high = (quad){stored[4], stored[5], stored[6], stored[7]};
+}
+
+struct sums {
     double posterior[LANES], prior[LANES];
 };
 
-static SIMD_BODY void normalise_body(const struct batch *batch, const double *betas,
-                                     struct lane_pairs *out)
+static SIMD_BODY void normalise(const struct batch *batch, size_t nodes, const struct lanes *betas,
+                                struct sums *sums)
 {
     const struct tree_list *trees = &batch->plan->trees;
-    double posterior[LANES] = {0}, prior[LANES] = {0}, weights[LANES];
+    struct lanes posterior = {0}, prior = {0}, weight, likelihood;
     for (size_t tree = 0; tree < trees->count; tree++) {
-        weigh_tree(trees, tree, betas, weights);
-#pragma omp simd
-        for (size_t lane = 0; lane < LANES; lane++) {
-            prior[lane] += weights[lane];
-            posterior[lane] += weights[lane] * batch->likelihoods[tree * LANES + lane];
-        }
+        weigh_tree(&trees->uses[tree * nodes], nodes, betas, &weight);
+        load_likelihoods(&batch->likelihoods[tree * LANES], &likelihood);
+        prior.low += weight.low;
+        prior.high += weight.high;
+        posterior.low += weight.low * likelihood.low;
+        posterior.high += weight.high * likelihood.high;
     }
-    memcpy(out->posterior, posterior, sizeof posterior);
-    memcpy(out->prior, prior, sizeof prior);
+    *(struct lanes *)sums->posterior = posterior;
+    *(struct lanes *)sums->prior = prior;
 }
-static SIMD_KERNEL(normalise,
-                   (const struct batch *batch, const double *betas, struct lane_pairs *out),
-                   (batch, betas, out))
 
 /* Adds each tree's scaled posterior and prior weights to the counts of its factors. */
-static SIMD_BODY void count_body(const struct batch *batch, const double *betas,
-                                 const struct lane_pairs *scales, double *restrict counts)
+static SIMD_BODY void count_factors(const struct batch *batch, size_t nodes,
+                                    const struct lanes *betas, const struct sums *scales,
+                                    struct lanes *counts)
 {
-    const struct tree_list *trees = &batch->plan->trees;
-    double weights[LANES];
-    for (size_t tree = 0; tree < trees->count; tree++) {
-        weigh_tree(trees, tree, betas, weights);
-#pragma omp simd
-        for (size_t lane = 0; lane < LANES; lane++)
-            weights[lane] *= scales->posterior[lane] * batch->likelihoods[tree * LANES + lane] +
-                             scales->prior[lane];
-        for (size_t node = 0; node < trees->nodes; node++) {
-            double *cells = &counts[(size_t)trees->uses[tree * trees->nodes + node] * LANES];
-#pragma omp simd
-            for (size_t lane = 0; lane < LANES; lane++)
-                cells[lane] += weights[lane];
+    const struct tree_list trees = batch->plan->trees;
+    const float *likelihoods = batch->likelihoods;
+    const struct lanes posterior = *(const struct lanes *)scales->posterior;
+    const struct lanes prior = *(const struct lanes *)scales->prior;
+    for (size_t tree = 0; tree < trees.count; tree++) {
+        const uint16_t *uses = &trees.uses[tree * nodes];
+        struct lanes weight, likelihood;
+        weigh_tree(uses, nodes, betas, &weight);
+        load_likelihoods(&likelihoods[tree * LANES], &likelihood);
+        weight.low *= posterior.low * likelihood.low + prior.low;
+        weight.high *= posterior.high * likelihood.high + prior.high;
+#pragma GCC unroll 8
+        for (size_t node = 0; node < nodes; node++) {
+            struct lanes *count = &counts[uses[node]];
+            count->low += weight.low;
+            count->high += weight.high;
         }
     }
 }
-static SIMD_KERNEL(count,
-                   (const struct batch *batch, const double *betas, const struct lane_pairs *scales,
-                    double *restrict counts),
-                   (batch, betas, scales, counts))
 
 struct pass_job {
     const struct design *design;
@@ -281,7 +288,7 @@ struct pass_job {
 };
 
 /* Totals the batch, and turns each lane's normalisers into the scales of its counts. */
-static void total_batch(struct batch *batch, struct pass pass, struct lane_pairs *sums)
+static void total_batch(struct batch *batch, struct pass pass, struct sums *sums)
 {
     batch->totals = (struct totals){.uniform = batch->uniform};
     for (size_t lane = 0; lane < LANES; lane++) {
@@ -298,6 +305,31 @@ static void total_batch(struct batch *batch, struct pass pass, struct lane_pairs
     }
 }
 
+static SIMD_BODY void sum_trees(struct batch *batch, size_t nodes, struct pass pass,
+                                const double *betas, double *counts)
+{
+    struct sums sums;
+    normalise(batch, nodes, (const struct lanes *)betas, &sums);
+    total_batch(batch, pass, &sums);
+    count_factors(batch, nodes, (const struct lanes *)betas, &sums, (struct lanes *)counts);
+}
+
+/* The sizes that take most of the time get loops of their own, unrolled. */
+static SIMD_BODY void sum_batch_body(struct batch *batch, struct pass pass, const double *betas,
+                                     double *counts)
+{
+    const size_t nodes = batch->plan->trees.nodes;
+    if (nodes == MAX_DEPTH + 1)
+        sum_trees(batch, MAX_DEPTH + 1, pass, betas, counts);
+    else if (nodes == MAX_DEPTH)
+        sum_trees(batch, MAX_DEPTH, pass, betas, counts);
+    else
+        sum_trees(batch, nodes, pass, betas, counts);
+}
+static SIMD_KERNEL(sum_batch,
+                   (struct batch *batch, struct pass pass, const double *betas, double *counts),
+                   (batch, pass, betas, counts))
+
 static clonal_status pass_batch(void *context, size_t index, size_t worker)
 {
     (void)worker;
@@ -312,12 +344,9 @@ static clonal_status pass_batch(void *context, size_t index, size_t worker)
         for (size_t lane = 0; lane < LANES; lane++)
             betas[factor * LANES + lane] =
                 lane < batch->count ? design->factor_values[*numbers++] : 0;
-    struct lane_pairs sums;
-    normalise(design->model.isa, batch, betas, &sums);
-    total_batch(batch, job->pass, &sums);
     double *counts = &design->cell_counts[batch->first_cell];
     memset(counts, 0, factors * LANES * sizeof *counts);
-    count(design->model.isa, batch, betas, &sums, counts);
+    sum_batch(design->model.isa, batch, job->pass, betas, counts);
     return CLONAL_OK;
 }
 

@@ -33,12 +33,12 @@ static void configure(struct group *group, const struct settings *settings)
     const double given[KNOBS] = {[KNOB_SET] = settings->set_sd,
                                  [KNOB_PAIR] = settings->pair_sd,
                                  [KNOB_GENE] = settings->gene_sd,
-                                 [KNOB_PRECISION] = settings->read_precision};
+                                 [KNOB_PRECISION] = settings->read_precision, [KNOB_LOSS] = settings->loss_rate};
     if (!group->applied)
         group->lesson.prior.paper = settings->method == METHOD_PAPER;
     memcpy(group->tuner.given, group->applied ? group->lesson.knobs : given, sizeof given);
     group->design.model =
-        (struct read_model){settings->isa, group->lesson.prior.paper, settings->delta, INFINITY};
+        (struct read_model){.isa = settings->isa, .paper = group->lesson.prior.paper, .delta = settings->delta};
     group->design.threads = (size_t)settings->threads;
     group->tuner.design = group->design;
     group->decoder = (struct decoder){.profiles = group->profiles,
@@ -122,7 +122,7 @@ void group_adopt_knobs(struct group *group)
 {
     double *knobs = group->lesson.knobs;
     tuner_knobs(&group->tuner, tuner_best(&group->tuner), knobs);
-    design_set_precision(&group->design, knobs[KNOB_PRECISION]);
+    design_set_noise(&group->design, knobs[KNOB_PRECISION], knobs[KNOB_LOSS]);
 }
 
 clonal_status group_tune(struct group *group)

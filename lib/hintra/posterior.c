@@ -8,7 +8,8 @@
 
 enum { DRAWS = CHAINS * DRAWS_PER_CHAIN };
 
-/* A factor is kept above these probabilities. Draws resolve little below the second. */
+/* The paper's method keeps every factor, and the default those above these probabilities. Draws
+ * resolve little below the second. */
 static const double LEAST_SUMMED = 1e-7, LEAST_SAMPLED = 0.005;
 
 /* The reported tree is at least this probable, beside the likeliest, so that it fits the reads. */
@@ -40,7 +41,7 @@ static clonal_status keep_factors(struct posterior *posterior, const struct beli
 {
     const struct tree_list *trees = belief->trees;
     const size_t n = trees->nodes;
-    const double least = posterior->sampled ? LEAST_SAMPLED : LEAST_SUMMED;
+    const double least = belief->paper ? -1 : posterior->sampled ? LEAST_SAMPLED : LEAST_SUMMED;
     double *probabilities = POOL_ARRAY(pool, double, trees->factor_count);
     if (!probabilities)
         return CLONAL_ERROR_MEMORY;

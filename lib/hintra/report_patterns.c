@@ -211,7 +211,8 @@ static clonal_status write_tuning(clonal_table *rows, struct group *group)
 clonal_status cohort_tuning(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort,
-                    "set_sd:r pair_sd:r gene_sd:r read_precision:r held_out_log_likelihood:r "
+                    "set_sd:r pair_sd:r gene_sd:r read_precision:r loss_rate:r "
+"held_out_log_likelihood:r "
                     "uniform_log_likelihood:r chosen:i group:t",
                     write_tuning, table);
 }

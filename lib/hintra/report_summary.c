@@ -12,7 +12,7 @@ static const char *const STOPS[] = {[STOP_NOT_YET] = "still learning",
 static const char *const KNOB_NAMES[KNOBS] = {[KNOB_SET] = "set_sd",
                                               [KNOB_PAIR] = "pair_sd",
                                               [KNOB_GENE] = "gene_sd",
-                                              [KNOB_PRECISION] = "read_precision"};
+                                              [KNOB_PRECISION] = "read_precision", [KNOB_LOSS] = "loss_rate"};
 
 static void add_group(clonal_table *summary, const struct group *group)
 {

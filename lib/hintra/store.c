@@ -118,6 +118,7 @@ static void transfer_prior(void *object, struct archive *archive)
             cohort->group_count++;
         }
         archive_reals(archive, lesson->knobs, KNOBS, LEAST_KNOB, MAX_COUNT);
+        archive_require(archive, lesson->knobs[KNOB_LOSS] < 1);
         transfer_genes(&lesson->genes, archive, &scratch);
         transfer_terms(&lesson->prior, archive);
         transfer_tally(&lesson->tally, lesson->genes.count, archive);

@@ -19,11 +19,36 @@ static const double OUTLIER_FLOOR = -20;
 /* A cell fraction this far below every node's peak, in nats, adds nothing to any sum. */
 static const double NEGLIGIBLE = -12;
 
+static bool is_assumed_diploid(const struct reading *reading)
+{
+    return reading_given_total(reading) == UNKNOWN && reading->major_cn == UNKNOWN &&
+           reading->normal_cn == 2;
+}
+
+/* Drivers often lose their other haplotype. Without this, allele fractions far above a half could
+ * be explained only by noise so large that it would blur every other reading. */
+static void allow_for_loss(const struct read_model *model, struct reading reading, double purity,
+                           size_t points, const double *fractions, double *values)
+{
+    double lost[MAX_POINTS];
+    reading.major_cn = 2;
+    reading.minor_cn = 0;
+    reading_log_likelihood(model->isa, &reading, purity, model->precision, points, fractions, lost);
+    const double peak = greater(vector_max(model->isa, points, values),
+                                vector_max(model->isa, points, lost));
+    vector_exp(model->isa, points, values, peak - log(1 - model->loss_rate), values);
+    vector_exp(model->isa, points, lost, peak - log(model->loss_rate), lost);
+    vector_add_scaled(model->isa, points, 1, lost, values);
+    vector_log(model->isa, points, values, values);
+    for (size_t j = 0; j < points; j++)
+        values[j] += peak;
+}
+
 static void add_mutation(const struct read_model *model, const struct profile *profile, size_t site,
                          size_t sample, size_t points, double top, double *curve)
 {
     const struct reading *reading = tumour_reading(profile->tumour, site, sample);
-    double fractions[MAX_POINTS], values[MAX_POINTS], constant = 0;
+    double fractions[MAX_POINTS] = {0}, values[MAX_POINTS], constant = 0;
     for (size_t j = 0; j < points; j++)
         fractions[j] = top * (double)j / (double)(points - 1);
     if (model->paper) {
@@ -35,6 +60,8 @@ static void add_mutation(const struct read_model *model, const struct profile *p
     } else {
         reading_log_likelihood(model->isa, reading, profile->purities[sample], model->precision,
                                points, fractions, values);
+        if (is_assumed_diploid(reading))
+            allow_for_loss(model, *reading, profile->purities[sample], points, fractions, values);
     }
     for (size_t j = 0; j < points; j++)
         curve[j] += values[j] + constant;

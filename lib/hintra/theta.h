@@ -11,6 +11,7 @@ struct read_model {
     enum isa isa;
     bool paper;
     double delta, precision;
+    double loss_rate; /* The chance of a lost haplotype where no copy number is given. */
 };
 
 /* Each sample's curves, in order. */

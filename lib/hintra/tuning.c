@@ -23,6 +23,7 @@ static const struct ladder {
     [KNOB_GENE] = {0.5, 2, -2, 2},
     /* Above the top rung, the noise would be finer than the grid. */
     [KNOB_PRECISION] = {400, 2, -5, 2},
+    [KNOB_LOSS] = {0.01, 4, -1, 3},
 };
 
 void tuner_knobs(const struct tuner *tuner, const struct trial *trial, double *knobs)
@@ -106,7 +107,7 @@ static void finish_fold(struct tuner *tuner, const struct totals *totals)
 static void prepare_trial(struct tuner *tuner, double *knobs)
 {
     tuner_knobs(tuner, &tuner->trials[tuner->trial_count], knobs);
-    design_set_precision(&tuner->design, knobs[KNOB_PRECISION]);
+    design_set_noise(&tuner->design, knobs[KNOB_PRECISION], knobs[KNOB_LOSS]);
 }
 
 clonal_status tuner_step(struct tuner *tuner)
