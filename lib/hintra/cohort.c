@@ -173,9 +173,8 @@ const char *clonal_cohort_dump(const clonal_cohort *cohort)
         dump_printf("  %s: %zu tumours, %zu terms, iteration %zu, log-likelihood %.2f\n",
                     group->name ? group->name : "all", group->count,
                     group->lesson.prior.terms.count, group->iteration, group->log_likelihood);
-        if (!group->lesson.prior.paper)
-            dump_printf("    SDs %g (gene), %g (pair) and %g (set); read precision %g\n",
-                        knobs[KNOB_GENE], knobs[KNOB_PAIR], knobs[KNOB_SET], knobs[KNOB_PRECISION]);
+        for (size_t knob = 0; knob < KNOBS && !group->lesson.prior.paper; knob++)
+            dump_printf("    %s %g\n", LADDERS[knob].name, knobs[knob]);
     }
     return text;
 }

@@ -150,12 +150,13 @@ void design_release(struct design *design)
     *design = (struct design){0};
 }
 
-void design_set_noise(struct design *design, double precision, double loss_rate)
+void design_set_knobs(struct design *design, const double *knobs)
 {
-    if (precision != design->model.precision || loss_rate != design->model.loss_rate)
-        design->tabulated = 0;
-    design->model.precision = precision;
-    design->model.loss_rate = loss_rate;
+    for (size_t knob = 0; knob < KNOBS; knob++) {
+        if (knob >= KNOB_LOSS && knobs[knob] != design->model.knobs[knob])
+            design->tabulated = 0;
+        design->model.knobs[knob] = knobs[knob];
+    }
 }
 
 static clonal_status tabulate_batch(void *context, size_t index, size_t worker)
@@ -327,7 +328,7 @@ static SIMD_BODY void sum_batch_body(struct batch *batch, struct pass pass, cons
         sum_trees(batch, nodes, pass, betas, counts);
 }
 static SIMD_KERNEL(sum_batch,
-                   (struct batch *batch, struct pass pass, const double *betas, double *counts),
+                   (struct batch * batch, struct pass pass, const double *betas, double *counts),
                    (batch, pass, betas, counts))
 
 static clonal_status pass_batch(void *context, size_t index, size_t worker)

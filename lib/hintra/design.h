@@ -42,8 +42,8 @@ clonal_status design_init(struct design *design, struct selection selection, str
                           struct prior *prior);
 void design_release(struct design *design);
 
-/* Likelihoods must be tabulated again if this changes anything. */
-void design_set_noise(struct design *design, double precision, double loss_rate);
+/* Likelihoods must be tabulated again if this changes a knob that shapes them. */
+void design_set_knobs(struct design *design, const double *knobs);
 
 /* Tabulates the likelihoods of the batches before `end` that lack them. */
 clonal_status design_tabulate(struct design *design, size_t end);

@@ -30,16 +30,17 @@ static clonal_status select_tumours(const struct group *group, bool paper,
 
 static void configure(struct group *group, const struct settings *settings)
 {
-    const double given[KNOBS] = {[KNOB_SET] = settings->set_sd,
-                                 [KNOB_PAIR] = settings->pair_sd,
-                                 [KNOB_GENE] = settings->gene_sd,
-                                 [KNOB_PRECISION] = settings->read_precision, [KNOB_LOSS] = settings->loss_rate};
+    const double given[KNOBS] = {
+        [KNOB_SET] = settings->set_sd,     [KNOB_PAIR] = settings->pair_sd,
+        [KNOB_GENE] = settings->gene_sd,   [KNOB_PRECISION] = settings->read_precision,
+        [KNOB_LOSS] = settings->loss_rate, [KNOB_TRUNK] = settings->trunk_shape};
     if (!group->applied)
         group->lesson.prior.paper = settings->method == METHOD_PAPER;
     memcpy(group->tuner.given, group->applied ? group->lesson.knobs : given, sizeof given);
-    group->design.model =
-        (struct read_model){.isa = settings->isa, .paper = group->lesson.prior.paper, .delta = settings->delta};
+    group->design.model = (struct read_model){
+        .isa = settings->isa, .paper = group->lesson.prior.paper, .delta = settings->delta};
     group->design.threads = (size_t)settings->threads;
+    group->tuner.max_trials = (size_t)settings->trials;
     group->tuner.design = group->design;
     group->decoder = (struct decoder){.profiles = group->profiles,
                                       .prior = &group->lesson.prior,
@@ -122,7 +123,7 @@ void group_adopt_knobs(struct group *group)
 {
     double *knobs = group->lesson.knobs;
     tuner_knobs(&group->tuner, tuner_best(&group->tuner), knobs);
-    design_set_noise(&group->design, knobs[KNOB_PRECISION], knobs[KNOB_LOSS]);
+    design_set_knobs(&group->design, knobs);
 }
 
 clonal_status group_tune(struct group *group)
@@ -139,7 +140,7 @@ clonal_status group_tune(struct group *group)
 
 static struct learner learner_of(struct group *group)
 {
-    return (struct learner){&group->design, &group->lesson.prior, group->lesson.knobs, NO_FOLD};
+    return (struct learner){&group->design, &group->lesson.prior, NO_FOLD};
 }
 
 static void record(struct group *group, const struct totals *totals)

@@ -32,10 +32,11 @@ struct climb {
 static double stiffness_of(const struct learner *learner, size_t term)
 {
     const enum term_kind kind = prior_term_kind(learner->prior, term);
+    const double *knobs = learner->design->model.knobs;
     const double sd = kind == TERM_DEPTH  ? DEPTH_SD
-                      : kind == TERM_SET  ? learner->knobs[KNOB_SET]
-                      : kind == TERM_PAIR ? learner->knobs[KNOB_PAIR]
-                                          : learner->knobs[KNOB_GENE];
+                      : kind == TERM_SET  ? knobs[KNOB_SET]
+                      : kind == TERM_PAIR ? knobs[KNOB_PAIR]
+                                          : knobs[KNOB_GENE];
     return 1 / (sd * sd);
 }
 

@@ -4,17 +4,9 @@
 
 #include "hintra/design.h"
 
-/* What is tuned rather than fitted: the penalties' SDs, and the read model's precision and loss rate. These numbers
- * are stored. */
-enum knob { KNOB_SET = 0, KNOB_PAIR = 1, KNOB_GENE = 2, KNOB_PRECISION = 3, KNOB_LOSS = 4, KNOBS };
-
-/* A smaller SD would fix its terms at zero no more firmly, and could overflow. */
-#define LEAST_KNOB 1e-3
-
 struct learner {
     struct design *design;
     const struct prior *prior; /* For its terms. The weights are passed apart. */
-    const double *knobs;
     int held_out;
 };
 

@@ -3,6 +3,7 @@
 
 #include <float.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The paper's rule for a 95% interval no wider than 0.2: (1.96 / 0.2)^2. */
 static const double ENOUGH_SUPPORT = 96;
@@ -210,9 +211,11 @@ static clonal_status write_tuning(clonal_table *rows, struct group *group)
 
 clonal_status cohort_tuning(clonal_cohort *cohort, clonal_table **table)
 {
-    return tabulate(cohort,
-                    "set_sd:r pair_sd:r gene_sd:r read_precision:r loss_rate:r "
-"held_out_log_likelihood:r "
-                    "uniform_log_likelihood:r chosen:i group:t",
-                    write_tuning, table);
+    char layout[256] = "";
+    for (size_t knob = 0; knob < KNOBS; knob++)
+        text_format(strchr(layout, '\0'), sizeof layout - strlen(layout), "%s:r ",
+                    LADDERS[knob].name);
+    text_format(strchr(layout, '\0'), sizeof layout - strlen(layout),
+                "held_out_log_likelihood:r uniform_log_likelihood:r chosen:i group:t");
+    return tabulate(cohort, layout, write_tuning, table);
 }

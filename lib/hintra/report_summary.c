@@ -9,11 +9,6 @@ static const char *const STOPS[] = {[STOP_NOT_YET] = "still learning",
                                     [STOP_LIMIT] = "the limit on iterations",
                                     [STOP_APPLIED] = "a saved prior was applied"};
 
-static const char *const KNOB_NAMES[KNOBS] = {[KNOB_SET] = "set_sd",
-                                              [KNOB_PAIR] = "pair_sd",
-                                              [KNOB_GENE] = "gene_sd",
-                                              [KNOB_PRECISION] = "read_precision", [KNOB_LOSS] = "loss_rate"};
-
 static void add_group(clonal_table *summary, const struct group *group)
 {
     const char *name = group->name;
@@ -29,7 +24,7 @@ static void add_group(clonal_table *summary, const struct group *group)
     if (group->lesson.prior.paper)
         return;
     for (size_t knob = 0; knob < KNOBS; knob++)
-        summary_add_real(summary, KNOB_NAMES[knob], name, group->lesson.knobs[knob]);
+        summary_add_real(summary, LADDERS[knob].name, name, group->lesson.knobs[knob]);
     summary_add_real(summary, "core_nodes", name, (double)group->design.core);
     const struct trial *best = tuner_best(&group->tuner);
     if (group->tuner.trial_count > 0)

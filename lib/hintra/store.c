@@ -117,8 +117,9 @@ static void transfer_prior(void *object, struct archive *archive)
             group->applied = true;
             cohort->group_count++;
         }
-        archive_reals(archive, lesson->knobs, KNOBS, LEAST_KNOB, MAX_COUNT);
-        archive_require(archive, lesson->knobs[KNOB_LOSS] < 1);
+        for (size_t knob = 0; knob < KNOBS; knob++)
+            archive_reals(archive, &lesson->knobs[knob], 1, LADDERS[knob].least,
+                          LADDERS[knob].most);
         transfer_genes(&lesson->genes, archive, &scratch);
         transfer_terms(&lesson->prior, archive);
         transfer_tally(&lesson->tally, lesson->genes.count, archive);

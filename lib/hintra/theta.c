@@ -16,6 +16,9 @@ enum {
 /* One reading cannot outweigh this many nats: it may be an artefact, or have lost its mutation. */
 static const double OUTLIER_FLOOR = -20;
 
+/* The share of trunks whose cell fraction is uniform, whatever the rest of the cohort's are. */
+static const double ANY_TRUNK = 0.05;
+
 /* A cell fraction this far below every node's peak, in nats, adds nothing to any sum. */
 static const double NEGLIGIBLE = -12;
 
@@ -33,11 +36,12 @@ static void allow_for_loss(const struct read_model *model, struct reading readin
     double lost[MAX_POINTS];
     reading.major_cn = 2;
     reading.minor_cn = 0;
-    reading_log_likelihood(model->isa, &reading, purity, model->precision, points, fractions, lost);
-    const double peak = greater(vector_max(model->isa, points, values),
-                                vector_max(model->isa, points, lost));
-    vector_exp(model->isa, points, values, peak - log(1 - model->loss_rate), values);
-    vector_exp(model->isa, points, lost, peak - log(model->loss_rate), lost);
+    reading_log_likelihood(model->isa, &reading, purity, model->knobs[KNOB_PRECISION], points,
+                           fractions, lost);
+    const double peak =
+        greater(vector_max(model->isa, points, values), vector_max(model->isa, points, lost));
+    vector_exp(model->isa, points, values, peak - log(1 - model->knobs[KNOB_LOSS]), values);
+    vector_exp(model->isa, points, lost, peak - log(model->knobs[KNOB_LOSS]), lost);
     vector_add_scaled(model->isa, points, 1, lost, values);
     vector_log(model->isa, points, values, values);
     for (size_t j = 0; j < points; j++)
@@ -58,8 +62,8 @@ static void add_mutation(const struct read_model *model, const struct profile *p
                            values);
         constant = counts_log_choose(reading->ref, reading->alt);
     } else {
-        reading_log_likelihood(model->isa, reading, profile->purities[sample], model->precision,
-                               points, fractions, values);
+        reading_log_likelihood(model->isa, reading, profile->purities[sample],
+                               model->knobs[KNOB_PRECISION], points, fractions, values);
         if (is_assumed_diploid(reading))
             allow_for_loss(model, *reading, profile->purities[sample], points, fractions, values);
     }
@@ -100,7 +104,8 @@ static double share_in_use(const struct theta_grid *grid, size_t sample)
     return (double)(last + 1) / (double)(grid->points - 1);
 }
 
-/* Narrows the grid to the fractions in use, so that impure samples keep their resolution. */
+/* Narrows the grid to the fractions in use, so that impure samples keep their resolution. Returns
+ * its top. */
 static double fill_zoomed(struct theta_grid *grid, const struct read_model *model,
                           const struct profile *profile, size_t sample)
 {
@@ -110,36 +115,52 @@ static double fill_zoomed(struct theta_grid *grid, const struct read_model *mode
         top *= share_in_use(grid, sample);
         peaks = fill_nodes(grid, model, profile, sample, top);
     }
-    return peaks + log(top);
+    grid->log_scale += peaks;
+    return top;
 }
 
 /* The paper's equation 3: every vector theta that obeys the sum rule is equally likely, and each
  * tree has C(D + n, n) of them. */
-static void weigh_as_paper(struct theta_grid *grid, bool logs)
+static void fill_as_paper(struct theta_grid *grid, const struct read_model *model,
+                          const struct profile *profile, size_t sample, bool logs)
 {
+    double *own = theta_curve(grid, sample, CURVE_OWN);
+    double *root = theta_curve(grid, sample, CURVE_ROOT);
     for (size_t j = 0; j < grid->points; j++)
-        theta_curve(grid, 0, CURVE_OWN)[j] = theta_curve(grid, 0, CURVE_ROOT)[j] = logs ? 0 : 1;
-    grid->log_scale -=
-        (double)grid->samples * counts_log_choose((double)grid->points - 1, (double)grid->nodes);
+        own[j] = root[j] = logs ? 0 : 1;
+    grid->log_scale += fill_nodes(grid, model, profile, sample, 1) -
+                       counts_log_choose((double)grid->points - 1, (double)grid->nodes);
 }
 
-/* The trunk's fraction is uniform, as purity is unknown, and the nodes share it out uniformly. The
- * ends of each range count half, by the trapezium rule. */
-static SIMD_BODY void weigh_freely_body(const struct theta_grid *grid, double *scratch)
+/* By default the trunk's fraction has a prior of its own, as purity is seldom known, and the nodes
+ * share that fraction out uniformly. A share of zero counts half, by the trapezium rule. */
+static SIMD_BODY void weigh_freely_body(const struct theta_grid *grid, const double *knobs,
+                                        size_t sample, double top)
 {
     const size_t points = grid->points;
-    double *own = theta_curve(grid, 0, CURVE_OWN), *root = theta_curve(grid, 0, CURVE_ROOT);
+    double *own = theta_curve(grid, sample, CURVE_OWN);
+    double *root = theta_curve(grid, sample, CURVE_ROOT), scratch[MAX_POINTS + CURVE_BLOCK];
     for (size_t j = 0; j < points; j++)
         own[j] = root[j] = j == 0 ? 0.5 : 1;
-    /* The total weight of the ways to share out each fraction, whatever the tree. */
+    /* The total weight of the ways to share out each fraction, which is the same for every tree. */
     for (size_t node = 1; node < grid->nodes; node++) {
         curve_convolve(points, root, own, scratch);
         memcpy(root, scratch, points * sizeof *root);
     }
+    /* Each point takes the prior's mass up to halfway to its neighbours. */
+    scratch[0] = 0;
+#pragma omp simd
+    for (int j = 0; j < (int)points; j++) {
+        const double edge = top * lesser((j + 0.5) / (double)(points - 1), 1);
+        scratch[j + 1] = ANY_TRUNK * edge +
+                         (1 - ANY_TRUNK) * exp(greater(knobs[KNOB_TRUNK] * log(edge), EXP_FLOOR));
+    }
     for (size_t j = 0; j < points; j++)
-        root[j] = (j == 0 || j == points - 1 ? 0.5 : 1) / (root[j] * (double)(points - 1));
+        root[j] = (scratch[j + 1] - scratch[j]) / root[j];
 }
-static SIMD_KERNEL(weigh_freely, (const struct theta_grid *grid, double *scratch), (grid, scratch))
+static SIMD_KERNEL(weigh_freely,
+                   (const struct theta_grid *grid, const double *knobs, size_t sample, double top),
+                   (grid, knobs, sample, top))
 
 static SIMD_BODY void exponentiate_body(const struct theta_grid *grid, size_t sample)
 {
@@ -165,16 +186,12 @@ clonal_status theta_grid_init(struct theta_grid *grid, const struct read_model *
     grid->curves = curves_take(pool, grid->samples * (CURVE_NODES + nodes), grid->points);
     if (!grid->curves)
         return CLONAL_ERROR_MEMORY;
-    double scratch[MAX_POINTS + CURVE_BLOCK];
-    if (model->paper)
-        weigh_as_paper(grid, logs);
-    else
-        weigh_freely(model->isa, grid, scratch);
     for (size_t sample = 0; sample < grid->samples; sample++) {
-        memmove(theta_curve(grid, sample, 0), theta_curve(grid, 0, 0),
-                CURVE_NODES * curve_stride(grid->points) * sizeof *grid->curves);
-        grid->log_scale += model->paper ? fill_nodes(grid, model, profile, sample, 1)
-                                        : fill_zoomed(grid, model, profile, sample);
+        if (model->paper)
+            fill_as_paper(grid, model, profile, sample, logs);
+        else
+            weigh_freely(model->isa, grid, model->knobs, sample,
+                         fill_zoomed(grid, model, profile, sample));
         if (!logs)
             exponentiate(model->isa, grid, sample);
     }

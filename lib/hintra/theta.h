@@ -4,14 +4,14 @@
 #define CLONAL_HINTRA_THETA_H
 
 #include "hintra/curve.h"
+#include "hintra/knobs.h"
 #include "hintra/profile.h"
 
 /* How read counts arise. The paper's are binomial about theta / 2, whatever else is given. */
 struct read_model {
     enum isa isa;
     bool paper;
-    double delta, precision;
-    double loss_rate; /* The chance of a lost haplotype where no copy number is given. */
+    double delta, knobs[KNOBS];
 };
 
 /* Each sample's curves, in order. */

@@ -14,23 +14,11 @@ enum {
 /* A trial must gain this many nats to count as better: loosely converged fits differ by less. */
 static const double MARGIN = 0.25;
 
-static const struct ladder {
-    double start, ratio;
-    int32_t lowest, highest;
-} LADDERS[KNOBS] = {
-    [KNOB_SET] = {0.5, 2, -2, 3},
-    [KNOB_PAIR] = {1, 2, -3, 2},
-    [KNOB_GENE] = {0.5, 2, -2, 2},
-    /* Above the top rung, the noise would be finer than the grid. */
-    [KNOB_PRECISION] = {400, 2, -5, 2},
-    [KNOB_LOSS] = {0.01, 4, -1, 3},
-};
-
 void tuner_knobs(const struct tuner *tuner, const struct trial *trial, double *knobs)
 {
     for (size_t knob = 0; knob < KNOBS; knob++)
         knobs[knob] = tuner->given[knob] > 0
-                          ? greater(tuner->given[knob], LEAST_KNOB)
+                          ? greater(tuner->given[knob], LADDERS[knob].least)
                           : LADDERS[knob].start * pow(LADDERS[knob].ratio, trial->rungs[knob]);
 }
 
@@ -55,7 +43,8 @@ static bool was_tried(const struct tuner *tuner, size_t knob, int32_t rung)
 static bool propose(const struct tuner *tuner, struct trial *next)
 {
     const struct trial *best = tuner_best(tuner);
-    for (size_t move = 0; move < (size_t)2 * KNOBS && tuner->trial_count < MAX_TRIALS; move++) {
+    for (size_t move = 0; move < (size_t)2 * KNOBS && tuner->trial_count < tuner->max_trials;
+         move++) {
         const size_t knob = move / 2;
         const int32_t rung = best->rungs[knob] + (move % 2 ? -1 : 1);
         if (tuner->given[knob] > 0 || rung < LADDERS[knob].lowest || rung > LADDERS[knob].highest ||
@@ -67,6 +56,13 @@ static bool propose(const struct tuner *tuner, struct trial *next)
         return true;
     }
     return false;
+}
+
+static void prepare_trial(struct tuner *tuner)
+{
+    double knobs[KNOBS];
+    tuner_knobs(tuner, &tuner->trials[tuner->trial_count], knobs);
+    design_set_knobs(&tuner->design, knobs);
 }
 
 clonal_status tuner_start(struct tuner *tuner, const struct profile *profiles, size_t count,
@@ -83,6 +79,7 @@ clonal_status tuner_start(struct tuner *tuner, const struct profile *profiles, s
     if (selection_tree_count(selection) > MAX_TREES)
         selection.core--;
     tuner->searching = true;
+    prepare_trial(tuner);
     const clonal_status status = design_init(&tuner->design, selection, plans, &tuner->prior);
     if (status != CLONAL_OK)
         return status;
@@ -104,21 +101,13 @@ static void finish_fold(struct tuner *tuner, const struct totals *totals)
         tuner_release(tuner);
 }
 
-static void prepare_trial(struct tuner *tuner, double *knobs)
-{
-    tuner_knobs(tuner, &tuner->trials[tuner->trial_count], knobs);
-    design_set_noise(&tuner->design, knobs[KNOB_PRECISION], knobs[KNOB_LOSS]);
-}
-
 clonal_status tuner_step(struct tuner *tuner)
 {
-    double knobs[KNOBS];
     struct design *design = &tuner->design;
-    prepare_trial(tuner, knobs);
     if (design->tabulated < design->batch_count)
         return design_tabulate(design, design_next_stop(design));
     /* Each fold starts from its weights in the previous trial. */
-    const struct learner learner = {design, &tuner->prior, knobs, (int)tuner->fold};
+    const struct learner learner = {design, &tuner->prior, (int)tuner->fold};
     double *weights = &tuner->weights[tuner->fold * tuner->prior.terms.count];
     struct totals totals;
     bool converged;
@@ -126,7 +115,7 @@ clonal_status tuner_step(struct tuner *tuner)
     if (status == CLONAL_OK && (converged || ++tuner->climbs == MAX_CLIMBS))
         finish_fold(tuner, &totals);
     if (status == CLONAL_OK && tuner->searching)
-        prepare_trial(tuner, knobs);
+        prepare_trial(tuner);
     return status;
 }
 
@@ -148,12 +137,11 @@ void tuner_transfer(struct tuner *tuner, struct archive *archive)
         tuner_release(tuner);
         return;
     }
-    double knobs[KNOBS];
     archive_size(archive, &tuner->fold, 0, FOLDS - 1);
     archive_size(archive, &tuner->climbs, 0, MAX_CLIMBS - 1);
     archive_reals(archive, tuner->weights, FOLDS * tuner->prior.terms.count, -MAX_WEIGHT,
                   MAX_WEIGHT);
-    prepare_trial(tuner, knobs);
+    prepare_trial(tuner);
     design_transfer(&tuner->design, archive);
 }
 

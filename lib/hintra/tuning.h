@@ -9,7 +9,7 @@
 #include "base/archive.h"
 #include "hintra/learn.h"
 
-enum { MAX_TRIALS = 40 }; /* A search takes about a dozen. */
+enum { MAX_TRIALS = 50 }; /* More than the ladders have rungs. */
 
 struct trial {
     int32_t rungs[KNOBS]; /* From each knob's starting value. */
@@ -19,15 +19,15 @@ struct trial {
 struct tuner {
     double given[KNOBS];                 /* Zero for a knob that is to be learned. */
     struct trial trials[MAX_TRIALS + 1]; /* The finished ones, then the one under way. */
-    size_t trial_count, fold, climbs;
+    size_t max_trials, trial_count, fold, climbs;
     bool searching;
     struct design design;
     struct prior prior;
     double *weights; /* At [fold][term]. */
 };
 
-/* Begins the search, in a tuner that is zeroed but for `given` and the design's model and threads.
- * There is none if every knob is given or the tumours are too few. */
+/* Begins the search, in a tuner that is zeroed but for `given`, `max_trials` and the design's model
+ * and threads. There is none if every knob is given or the tumours are too few. */
 clonal_status tuner_start(struct tuner *tuner, const struct profile *profiles, size_t count,
                           struct plan *plans);
 
