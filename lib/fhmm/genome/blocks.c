@@ -12,6 +12,11 @@ static const double ASSUMED_PRECISION = 2000, ASSUMED_OUTLIERS = 1e-4;
 /* Beyond this many readings, a curve for each would take too much memory. */
 enum { MOST_SCATTERED = 250000 };
 
+/* The chance that an edge tries one given step at a cut. Events cover about half of a genome, so
+ * there are about half as many tries as cuts. The floor allows for clones that break at the same
+ * fragile site, and the ceiling leaves room for every move. */
+static const double TRIES_PER_CUT = 0.35, LEAST_CHANCE = 0.001, MOST_CHANCE = 0.15;
+
 struct builder {
     struct blocks *blocks;
     enum isa isa;
@@ -126,6 +131,17 @@ static clonal_status scatter_if_unlinked(struct builder *builder)
     return lay_out(builder);
 }
 
+static void set_chances(struct blocks *blocks)
+{
+    double cuts = 0;
+    for (size_t block = 0; block < blocks->count; block++)
+        cuts += !blocks->block[block].opens_contig;
+    const double hazard = TRIES_PER_CUT * cuts / (double)blocks->sites->count;
+    for (size_t block = 0; block < blocks->count; block++)
+        blocks->block[block].chance =
+            clamp(hazard * blocks->block[block].leeway, LEAST_CHANCE, MOST_CHANCE);
+}
+
 static clonal_status tabulate_all(struct builder *builder, struct pool *scratch)
 {
     struct blocks *blocks = builder->blocks;
@@ -133,6 +149,7 @@ static clonal_status tabulate_all(struct builder *builder, struct pool *scratch)
     builder->saturated = POOL_ARRAY(scratch, double, blocks->count);
     if (!blocks->curve || !builder->saturated)
         return CLONAL_ERROR_MEMORY;
+    set_chances(blocks);
     const clonal_status status = parallel_for(builder->threads, blocks->count, tabulate, builder);
     for (size_t block = 0; block < blocks->count; block++)
         blocks->saturated += builder->saturated[block];

@@ -20,6 +20,7 @@ struct block {
      * take the lesser of the summed misfits at the fractions and at one minus the fractions. */
     bool mirrored;
     double leeway; /* Over how many gaps between sites the cut before it might lie; at least 1. */
+    double chance; /* That a clone tries one given gain or loss at that cut. */
     double length; /* In bases, from its first site to its last. */
 };
 
@@ -65,6 +66,11 @@ void blocks_release(struct blocks *blocks);
 
 /* The block that covers a position, or else the nearest on its contig; `count` if there is none. */
 size_t blocks_find(const struct blocks *blocks, int32_t contig, int64_t pos);
+
+static inline bool blocks_closes_contig(const struct blocks *blocks, size_t block)
+{
+    return block + 1 == blocks->count || blocks->block[block + 1].opens_contig;
+}
 
 /* A site's `normal_copies`. Mitochondria have too many copies to say anything of the nucleus. */
 static inline int32_t blocks_normal_copies(const struct blocks *blocks, size_t site)

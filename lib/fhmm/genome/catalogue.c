@@ -232,7 +232,8 @@ static void weigh_tile(struct catalogue *catalogue, const struct lineage *lineag
         for (size_t lane = 0; lane < TILE && tile * TILE + lane < blocks->count; lane++) {
             const size_t block = catalogue->order[tile * TILE + lane].block;
             const struct evidence *evidence = &blocks->evidence[block * blocks->samples + sample];
-            const struct temper temper = temper_of(evidence, &lineage->calibration[sample]);
+            const struct calibration *own = &lineage->calibration[sample];
+            const struct temper temper = temper_of(evidence, own->level_error, own->allele_error);
             const bool diploid = blocks->block[block].normal_copies == 2;
             lanes->allele_weight[lane] = (float)temper.allele;
             lanes->level_weight[lane] =

@@ -98,15 +98,16 @@ static void load(struct cutter *cutter, const struct blocks *blocks, size_t firs
     cutter->threshold = LEAST_GAIN + degrees / 2 - 1 + (sqrt(degrees) - M_SQRT2) * sqrt(LEAST_GAIN);
 }
 
-/* The noise of a folded fraction depends on the imbalance, so each stretch measures its own. */
+/* Levels are noisier where copies are few, and folded fractions where they are unequal, so each
+ * stretch measures its own noise. Levels may look smoother than they are, from sharing bins. */
 static void measure_noise(struct cutter *cutter, size_t low, size_t high)
 {
     const struct total *from = cutter->total + (low + 1) * cutter->channels;
     const struct total *to = cutter->total + high * cutter->channels;
-    for (size_t c = 0; c < cutter->channels; c += 2) {
-        cutter->scale[c] = 1;
-        cutter->scale[c + 1] = (to[c + 1].roughness - from[c + 1].roughness + PRIOR_SITES) /
-                               (to[c + 1].sites - from[c + 1].sites + PRIOR_SITES);
+    for (size_t c = 0; c < cutter->channels; c++) {
+        const double scale = (to[c].roughness - from[c].roughness + PRIOR_SITES) /
+                             (to[c].sites - from[c].sites + PRIOR_SITES);
+        cutter->scale[c] = c % 2 == 0 ? greater(scale, 1) : scale;
     }
 }
 

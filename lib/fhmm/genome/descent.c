@@ -19,8 +19,8 @@ struct descent {
     bool edited, drawn;
     struct karyotype *path; /* [block], if `drawn`. */
     struct rng rng;
-    struct temper *temper; /* [sample] */
-    double *unknown;       /* NaN for each prevalence. */
+    struct tempers *temper; /* [sample] */
+    double *unknown;        /* NaN for each prevalence. */
 };
 
 static bool is_flat(const struct descent *descent)
@@ -59,7 +59,7 @@ clonal_status descent_init(void **state, const struct problem *problem, const st
     descent->rng = rng_seeded((uint64_t)problem->settings->seed, 0);
     descent->shown = lineage_take(&descent->pool, blocks->samples);
     descent->path = POOL_ARRAY(&descent->pool, struct karyotype, blocks->count);
-    descent->temper = POOL_ARRAY(&descent->pool, struct temper, blocks->samples);
+    descent->temper = POOL_ARRAY(&descent->pool, struct tempers, blocks->samples);
     descent->unknown = POOL_ARRAY(&descent->pool, double, cells);
     if (descent->pool.failed)
         return CLONAL_ERROR_MEMORY;
@@ -133,7 +133,7 @@ static double path_loss(void *context, const double *phi, double *gradient)
         const struct emission emission = emission_of(&gauge, &descent->path[block]);
         total -= emission.log_likelihood;
         if (gradient)
-            emission_differentiate(&gauge, loss->sample, &descent->path[block], emission, ascent,
+            emission_differentiate(&gauge, loss->sample, &descent->path[block], emission, 1, ascent,
                                    NULL);
     }
     for (size_t clone = 0; gradient && clone < nodes; clone++)

@@ -1,7 +1,8 @@
 /* How well a joint state explains a block.
  *
- * A block's own errors, which do not shrink with its length, temper its misfits. Now and then they
- * are several times their usual size, so that no one block can demand a clone cheaply. */
+ * A block's own errors, which do not shrink with its length, temper its misfits. Or it may hold a
+ * stray event, of a clone that is not in the fit, and lie anywhere near the state. Without that
+ * escape, a fit with too few clones would blur every block to explain a few. */
 #ifndef CLONAL_FHMM_GENOME_EMISSION_H
 #define CLONAL_FHMM_GENOME_EMISSION_H
 
@@ -26,13 +27,15 @@ struct temper {
     double level, allele;
 };
 
-static inline struct temper temper_of(const struct evidence *evidence,
-                                      const struct calibration *calibration)
+static inline struct temper temper_of(const struct evidence *evidence, double level, double allele)
 {
-    const double level = calibration->level_error, allele = calibration->allele_error;
     return (struct temper){1 / (1 + evidence->level_information * level * level),
                            1 / (1 + evidence->allele_information * allele * allele)};
 }
+
+struct tempers {
+    struct temper usual, stray;
+};
 
 /* What a state leads one sample of a block to show. */
 struct forecast {
@@ -61,24 +64,26 @@ struct gauge {
     const struct blocks *blocks;
     const struct lineage *lineage;
     size_t block;
-    struct temper *temper; /* [sample] */
-    double log_core, log_tail;
+    struct tempers *temper; /* [sample] */
+    double log_usual, log_stray;
 };
 
 /* `temper` is the space for it. */
 struct gauge gauge_of(const struct blocks *blocks, const struct lineage *lineage, size_t block,
-                      struct temper *temper);
+                      struct tempers *temper);
 
 struct emission {
     double log_likelihood; /* Less the block's share of `saturated`. */
-    double stiffness;      /* Its derivative in minus the summed misfit: 1, or less in the tail. */
+    double usual;          /* The posterior of there being no stray event. */
     bool mirror;           /* The curves are to be read with the haplotypes swapped. */
 };
 
 struct emission emission_of(const struct gauge *gauge, const struct karyotype *state);
 
-/* Adds a state's share to the gradient and information that related_gradient describes. */
+/* Adds a state's share, times `weight`, to the gradient and information that related_gradient
+ * describes. */
 void emission_differentiate(const struct gauge *gauge, size_t sample, const struct karyotype *state,
-                            struct emission emission, double *gradient, double *information);
+                            struct emission emission, double weight, double *gradient,
+                            double *information);
 
 #endif

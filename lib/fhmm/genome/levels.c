@@ -5,6 +5,7 @@
 enum {
     STRETCHES = 64,      /* The genome is compared in this many parts for long-range errors. */
     FEWEST_SITES = 512,  /* Fewer say too little about anything but the white noise. */
+    PRIOR_SITES = 10,    /* The usual spread counts as so many against a block's own. */
     BIN_WINDOW = 6,      /* Spans the sites that took their log ratio from one bin. */
     WAVE_WINDOW = 24,    /* The least that shows waves. */
     WAVE_WINDOWS = 2000, /* With many sites, windows are about 1.5 Mb, the scale of GC waves. */
@@ -14,8 +15,9 @@ static const double REACH = 3;           /* SDs from its neighbours at which a s
 static const double LARGEST_LEVEL = 30;  /* No read depth gives a ratio beyond this. */
 static const double LEAST_SPREAD = 0.01; /* Below it, the log ratios were segmented already. */
 static const double SEGMENTED_WAVE = 0.03; /* The usual error of a segment's mean log ratio. */
-static const double UNKNOWN_SPREAD = 0.3;  /* Stands in where there are too few sites to tell. */
-static const double CHANCE_EXCESS = 1.3;   /* A ratio of variances that white noise stays under. */
+static const double MOST_WAVE = 0.5;
+static const double UNKNOWN_SPREAD = 0.3; /* Stands in where there are too few sites to tell. */
+static const double CHANCE_EXCESS = 1.3;  /* A ratio of variances that white noise stays under. */
 
 /* One sample's sites that have a level, packed. */
 struct series {
@@ -117,6 +119,7 @@ static void measure_noise(const struct series *series, bool phased, struct noise
     }
     if (spread < LEAST_SPREAD)
         noise->wave = greater(noise->wave, SEGMENTED_WAVE);
+    noise->wave = lesser(noise->wave, MOST_WAVE);
     noise->spread = greater(spread, LEAST_SPREAD);
 }
 
@@ -161,7 +164,7 @@ clonal_status levels_measure(struct blocks *blocks, size_t sample)
 double levels_pool(struct blocks *blocks, size_t block, size_t sample)
 {
     const float *level = blocks->site_level + sample * blocks->sites->count;
-    const double spread = blocks->noise[sample].spread, variance = spread * spread;
+    const double usual = blocks->noise[sample].spread * blocks->noise[sample].spread;
     double count = 0, sum = 0, squares = 0;
     for (size_t i = blocks->block[block].first; i <= blocks->block[block].last; i++) {
         if (isnan(level[i]))
@@ -172,6 +175,9 @@ double levels_pool(struct blocks *blocks, size_t block, size_t sample)
     }
     struct evidence *evidence = &blocks->evidence[block * blocks->samples + sample];
     evidence->level = sum / greater(count, 1);
+    /* Levels are noisier where copies are few. */
+    const double scatter = squares - sum * evidence->level;
+    const double variance = greater((scatter + PRIOR_SITES * usual) / (count + PRIOR_SITES), usual);
     evidence->level_information = count / variance;
-    return -0.5 * ((squares - sum * evidence->level) / variance + count * log(2 * M_PI * variance));
+    return -0.5 * (scatter / variance + count * log(2 * M_PI * variance));
 }

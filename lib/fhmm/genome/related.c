@@ -1,31 +1,12 @@
-/* The chains are the tree's edges. At each cut, an edge keeps its gains and losses or draws them
- * anew, apart from the other edges; it must draw if its parent has changed so that it cannot keep
- * them. One breakpoint therefore usually changes one clone and its descendants. */
+/* Forward-backward, Viterbi and sampling over the shortlists. */
 #include "fhmm/genome/trellis.h"
 
 #include "numeric/vector.h"
 
 #include <stdlib.h>
 
-/* The floor allows for clones that break at the same fragile site. */
-static const double LEAST_REDRAW = 0.002, MOST_REDRAW = 0.5;
-
 /* These keep every path possible, so that no sum underflows. */
 static const double LEAST_LOG_WEIGHT = -200, LEAST_TRANSITION = 1e-100;
-
-static void set_redraws(struct related *fit)
-{
-    const struct blocks *blocks = fit->blocks;
-    double cuts = 0;
-    for (size_t block = 0; block < blocks->count; block++)
-        cuts += !blocks->block[block].opens_contig;
-    const double hazard = REDRAWS_PER_CUT * cuts / (double)blocks->sites->count;
-    for (size_t block = 0; block < blocks->count; block++)
-        fit->column[block].redraw =
-            blocks->block[block].opens_contig
-                ? 1
-                : clamp(hazard * blocks->block[block].leeway, LEAST_REDRAW, MOST_REDRAW);
-}
 
 clonal_status related_init(struct related **made, const struct blocks *blocks, enum isa isa)
 {
@@ -35,10 +16,9 @@ clonal_status related_init(struct related **made, const struct blocks *blocks, e
     fit->blocks = blocks;
     fit->isa = isa;
     fit->column = POOL_ARRAY(&fit->pool, struct column, blocks->count);
-    fit->temper = POOL_ARRAY(&fit->pool, struct temper, blocks->count * blocks->samples);
+    fit->temper = POOL_ARRAY(&fit->pool, struct tempers, blocks->count * blocks->samples);
     fit->catalogue = catalogue_take(&fit->pool, blocks, isa);
-    if (fit->column)
-        set_redraws(fit);
+
     return pool_status(&fit->pool);
 }
 
@@ -73,81 +53,6 @@ void trellis_prepare(struct related *fit, const struct lineage *lineage)
     for (size_t block = 0; block < blocks->count; block++)
         fit->column[block].gauge =
             gauge_of(blocks, lineage, block, fit->temper + block * blocks->samples);
-}
-
-/* A column's options on one edge, laid out for vectors. */
-struct edge_options {
-    double inherited[2][RELATED_MAX_OPTIONS], change[2][RELATED_MAX_OPTIONS];
-    double prior[RELATED_MAX_OPTIONS];
-};
-
-/* The transitions into a block. Where it opens a contig there is one source, and they are priors.
- */
-struct transitions {
-    size_t sources, targets;
-    double from[RELATED_MAX_OPTIONS][RELATED_MAX_OPTIONS]; /* [source][target] */
-};
-
-static SIMD_BODY bool can_keep(double inherited, double change)
-{
-    const double copies = inherited + change;
-    return (copies >= 0) & (copies <= (inherited > 0 ? EVENTS_MAX_COPIES : 0));
-}
-
-/* One edge's factor in the transitions from a source with these changes. */
-static SIMD_BODY void edge_factor_body(const struct edge_options *edge, size_t n, double change_a,
-                                       double change_b, double redraw, double *factor)
-{
-#pragma omp simd
-    for (size_t j = 0; j < n; j++) {
-        const bool same = (edge->change[0][j] == change_a) & (edge->change[1][j] == change_b);
-        const bool free =
-            can_keep(edge->inherited[0][j], change_a) & can_keep(edge->inherited[1][j], change_b);
-        factor[j] *= (same ? 1 - redraw : 0) + (free ? redraw : 1) * edge->prior[j];
-    }
-}
-static SIMD_KERNEL(edge_factor,
-                   (const struct edge_options *edge, size_t n, double change_a, double change_b,
-                    double redraw, double *factor),
-                   (edge, n, change_a, change_b, redraw, factor))
-
-static void lay_out_edge(const struct related *fit, const struct lineage *lineage,
-                         const struct options *options, size_t clone, struct edge_options *edge)
-{
-    for (size_t j = 0; j < options->count; j++) {
-        const struct karyotype *state = &options->state[j];
-        for (int haplotype = 0; haplotype < 2; haplotype++) {
-            const int inherited = trellis_inherited(fit, lineage, state, clone, haplotype);
-            edge->inherited[haplotype][j] = inherited;
-            edge->change[haplotype][j] = state->copies[clone][haplotype] - inherited;
-        }
-        edge->prior[j] = trellis_edge_prior(fit, lineage, state, clone);
-    }
-}
-
-static void find_transitions(const struct related *fit, const struct lineage *lineage, size_t block,
-                             struct transitions *transitions)
-{
-    const struct column *column = &fit->column[block];
-    const bool opens = fit->blocks->block[block].opens_contig;
-    const struct options *before = opens ? &column->options : &column[-1].options;
-    const size_t targets = transitions->targets = column->options.count;
-    transitions->sources = opens ? 1 : before->count;
-    for (size_t i = 0; i < transitions->sources; i++)
-        for (size_t j = 0; j < targets; j++)
-            transitions->from[i][j] = 1;
-    for (size_t clone = 1; clone <= lineage->clones; clone++) {
-        struct edge_options edge;
-        lay_out_edge(fit, lineage, &column->options, clone, &edge);
-        for (size_t i = 0; i < transitions->sources; i++) {
-            const struct karyotype *state = &before->state[i];
-            const int a =
-                state->copies[clone][0] - trellis_inherited(fit, lineage, state, clone, 0);
-            const int b =
-                state->copies[clone][1] - trellis_inherited(fit, lineage, state, clone, 1);
-            edge_factor(fit->isa, &edge, targets, a, b, column->redraw, transitions->from[i]);
-        }
-    }
 }
 
 /* Fills the emissions and weights, and returns the highest log-likelihood. */
@@ -185,7 +90,7 @@ static double forward(struct related *fit, const struct lineage *lineage, size_t
 {
     struct column *column = &fit->column[block];
     struct transitions transitions;
-    find_transitions(fit, lineage, block, &transitions);
+    trellis_transitions(fit, lineage, block, &transitions);
     const bool opens = fit->blocks->block[block].opens_contig;
     const double top = emit(column);
     for (size_t j = 0; j < transitions.targets; j++)
@@ -214,7 +119,7 @@ static void backward(struct related *fit, const struct lineage *lineage, size_t 
     if (fit->blocks->block[block].opens_contig)
         return;
     struct transitions transitions;
-    find_transitions(fit, lineage, block, &transitions);
+    trellis_transitions(fit, lineage, block, &transitions);
     normalise(transitions.targets, ahead);
     for (size_t i = 0; i < transitions.sources; i++)
         message[i] = LEAST_TRANSITION +
@@ -234,11 +139,6 @@ double related_evaluate(struct related *fit, const struct lineage *lineage)
     return fit->blocks->saturated + log_likelihood;
 }
 
-static bool closes_contig(const struct blocks *blocks, size_t block)
-{
-    return block + 1 == blocks->count || blocks->block[block + 1].opens_contig;
-}
-
 /* The first of the largest, where mirror images differ by rounding alone. */
 static size_t first_best(size_t n, const double *values)
 {
@@ -254,7 +154,7 @@ void related_decode(struct related *fit, const struct lineage *lineage)
     for (size_t block = 0; block < blocks->count; block++) {
         struct column *column = &fit->column[block];
         struct transitions transitions;
-        find_transitions(fit, lineage, block, &transitions);
+        trellis_transitions(fit, lineage, block, &transitions);
         for (size_t j = 0; j < transitions.targets; j++) {
             double reach[RELATED_MAX_OPTIONS] = {0};
             for (size_t i = 0; i < transitions.sources; i++)
@@ -267,7 +167,7 @@ void related_decode(struct related *fit, const struct lineage *lineage)
     }
     for (size_t block = blocks->count; block-- > 0;) {
         struct column *column = &fit->column[block];
-        column->options.best = closes_contig(blocks, block)
+        column->options.best = blocks_closes_contig(blocks, block)
                                    ? first_best(column->options.count, column->merit)
                                    : column[1].source[column[1].options.best];
     }
@@ -279,9 +179,9 @@ void related_draw(struct related *fit, const struct lineage *lineage, struct rng
         struct column *column = &fit->column[block];
         double chance[RELATED_MAX_OPTIONS];
         memcpy(chance, column->forward, sizeof chance);
-        if (!closes_contig(fit->blocks, block)) {
+        if (!blocks_closes_contig(fit->blocks, block)) {
             struct transitions transitions;
-            find_transitions(fit, lineage, block + 1, &transitions);
+            trellis_transitions(fit, lineage, block + 1, &transitions);
             for (size_t i = 0; i < transitions.sources; i++)
                 chance[i] *= transitions.from[i][column[1].options.best] + LEAST_TRANSITION;
         }

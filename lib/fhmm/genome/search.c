@@ -19,6 +19,9 @@ static const double PER_CLONE = 2, PER_PREVALENCE = 3;
 /* Three tumours in ten have doubled. */
 static const double DOUBLING_TOLL = 0.85;
 
+/* Copy number cannot show a share of cells below this. */
+static const double FEWEST_CELLS = 0.03, EMPTY_TOLL = 1000;
+
 /* In nats below the best: worth varying, worth growing, and worth another shortlist. */
 static const double CLOSE = 6, PROMISING = 25, HOPELESS = 15;
 static const double SAME_FIT = 0.015, SAME_START = 0.01;
@@ -41,10 +44,28 @@ static double log_tree_prior(const struct lineage *lineage)
     return log_prior;
 }
 
+/* A clone with no cells of its own and one child or none is no more than a second chain for the
+ * same cells. */
+static bool has_empty_clone(const struct lineage *lineage)
+{
+    for (size_t clone = 1; clone <= lineage->clones && lineage->clones > 1; clone++) {
+        size_t children = 0;
+        double most = 0;
+        for (size_t other = 1; other <= lineage->clones; other++)
+            children += lineage->parent[other] == (int32_t)clone;
+        for (size_t sample = 0; sample < lineage->samples; sample++)
+            most = greater(lineage_phi(lineage, sample)[clone], most);
+        if (children < 2 && most < FEWEST_CELLS)
+            return true;
+    }
+    return false;
+}
+
 static double score_of(const struct lineage *lineage, double log_likelihood)
 {
     return log_likelihood - search_penalty(lineage->clones, lineage->samples) +
-           log_tree_prior(lineage) - (lineage->doubled ? DOUBLING_TOLL : 0);
+           log_tree_prior(lineage) - (lineage->doubled ? DOUBLING_TOLL : 0) -
+           (has_empty_clone(lineage) ? EMPTY_TOLL : 0);
 }
 
 static double top_score(const struct search *search, size_t clones)

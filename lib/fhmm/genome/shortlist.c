@@ -78,9 +78,7 @@ static void consider(const struct picker *picker, size_t block, const struct kar
     const size_t clones = picker->lineage->clones;
     if (find_state(options->state, options->count, state, clones) < options->count)
         return;
-    double prior = 1;
-    for (size_t clone = 1; clone <= clones; clone++)
-        prior *= trellis_edge_prior(picker->fit, picker->lineage, state, clone);
+    const double prior = trellis_prior(picker->fit, picker->lineage, state);
     if (prior == 0)
         return;
     const double merit = log(prior) + emission_of(&column->gauge, state).log_likelihood;
@@ -192,7 +190,7 @@ struct beam {
 };
 
 static struct beam carry(const struct picker *picker, size_t block, const struct beam *beam,
-                         double redraw)
+                         double chance)
 {
     struct column *column = &picker->fit->column[block];
     struct options *options = &column->options;
@@ -203,7 +201,7 @@ static struct beam carry(const struct picker *picker, size_t block, const struct
         insert(next.state, next.merit, &next.count, CARRIED, &beam->state[i],
                beam->merit[i] - beam->merit[0] + stay);
     }
-    const double toll = log(redraw);
+    const double toll = log(chance);
     for (size_t i = 0; i < options->best && i < CARRIED; i++) {
         const size_t at = find_state(next.state, next.count, &options->state[i], clones);
         if (at == next.count)
@@ -223,16 +221,15 @@ static struct beam carry(const struct picker *picker, size_t block, const struct
 static void carry_both_ways(const struct picker *picker)
 {
     const struct blocks *blocks = picker->fit->blocks;
-    const struct column *column = picker->fit->column;
     struct beam beam = {0};
     for (size_t block = 0; block < blocks->count; block++) {
         beam.count = blocks->block[block].opens_contig ? 0 : beam.count;
-        beam = carry(picker, block, &beam, column[block].redraw);
+        beam = carry(picker, block, &beam, blocks->block[block].chance);
     }
     for (size_t block = blocks->count; block-- > 0;) {
-        const bool last = block + 1 == blocks->count || blocks->block[block + 1].opens_contig;
+        const bool last = blocks_closes_contig(blocks, block);
         beam.count = last ? 0 : beam.count;
-        beam = carry(picker, block, &beam, last ? 1 : column[block + 1].redraw);
+        beam = carry(picker, block, &beam, last ? 1 : blocks->block[block + 1].chance);
     }
 }
 

@@ -11,9 +11,9 @@ enum { PURITIES = 32, PLOIDIES = 36, TELLING_BLOCKS = 24 };
 
 /* Errors wide enough that the scan's grid misses no peak. */
 static const struct calibration SCAN_ERRORS = {.level_error = 0.04, .allele_error = 0.015};
-/* A start's errors are a share of its source's, since it should explain more, but not too sharp. */
-static const struct calibration START_ERRORS = {.level_error = 0.012, .allele_error = 0.004};
-static const double ERROR_SHARE = 0.7;
+/* A start's errors stay sharp even if its source's are not: blurred, it would never find the peak.
+ */
+static const struct calibration START_ERRORS = {.level_error = 0.015, .allele_error = 0.005};
 
 static const double LEAST_PURITY = 0.07, SMALLEST_CLONE = 0.025;
 static const double PLOIDY_RANGE[2][2] = {{1.2, 3.4}, {2.4, 5.8}}; /* [doubled] */
@@ -136,9 +136,8 @@ static void begin_from(struct starts *starts, const struct lineage *from)
     lineage_copy(&starts->trial, from);
     for (size_t sample = 0; sample < from->samples; sample++) {
         struct calibration *errors = &starts->trial.calibration[sample];
-        errors->level_error = greater(ERROR_SHARE * errors->level_error, START_ERRORS.level_error);
-        errors->allele_error =
-            greater(ERROR_SHARE * errors->allele_error, START_ERRORS.allele_error);
+        errors->level_error = hypot(START_ERRORS.level_error, starts->blocks->noise[sample].wave);
+        errors->allele_error = START_ERRORS.allele_error;
     }
 }
 

@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-/* Each cut is one edge's or noise, but most redraws find no event and leave no cut. */
-#define REDRAWS_PER_CUT 0.5
-
 /* One block, and a value for each of its options. */
 struct column {
     struct options options;
@@ -21,7 +18,6 @@ struct column {
     double forward[RELATED_MAX_OPTIONS]; /* Sums to 1. */
     double merit[RELATED_MAX_OPTIONS];   /* Scratch for shortlisting and decoding. */
     uint8_t source[RELATED_MAX_OPTIONS]; /* Viterbi's pointers. */
-    double redraw;                       /* The chance that an edge draws its events anew here. */
     struct gauge gauge;
 };
 
@@ -30,8 +26,8 @@ struct related {
     const struct blocks *blocks;
     enum isa isa;
     struct catalogue *catalogue;
-    struct column *column; /* [block] */
-    struct temper *temper; /* [block * samples + sample] */
+    struct column *column;  /* [block] */
+    struct tempers *temper; /* [block * samples + sample] */
     int32_t trunk;
     struct events events[LINEAGE_MAX_NODES];
 };
@@ -47,13 +43,27 @@ static inline int trellis_inherited(const struct related *fit, const struct line
     return lineage->doubled && (int32_t)clone == fit->trunk ? 2 * copies : copies;
 }
 
-/* The probability of a clone's copies given its parent's, were they drawn anew. */
-static inline double trellis_edge_prior(const struct related *fit, const struct lineage *lineage,
-                                        const struct karyotype *state, size_t clone)
+/* A state's probability at the start of a contig. */
+static inline double trellis_prior(const struct related *fit, const struct lineage *lineage,
+                                   const struct karyotype *state)
 {
-    return events_probability(&fit->events[clone], trellis_inherited(fit, lineage, state, clone, 0),
-                              trellis_inherited(fit, lineage, state, clone, 1),
-                              state->copies[clone][0], state->copies[clone][1]);
+    double prior = 1;
+    for (size_t clone = 1; clone <= lineage->clones; clone++)
+        prior *= events_probability(&fit->events[clone],
+                                    trellis_inherited(fit, lineage, state, clone, 0),
+                                    trellis_inherited(fit, lineage, state, clone, 1),
+                                    state->copies[clone][0], state->copies[clone][1]);
+    return prior;
 }
+
+/* Where a block opens a contig there is one source, and its transitions are the priors. */
+struct transitions {
+    size_t sources, targets;
+    double from[RELATED_MAX_OPTIONS][RELATED_MAX_OPTIONS]; /* [source][target] */
+};
+
+/* From the options of the block before to this one's. */
+void trellis_transitions(const struct related *fit, const struct lineage *lineage, size_t block,
+                         struct transitions *transitions);
 
 #endif

@@ -10,11 +10,13 @@ enum { MOST_UNKNOWNS = LINEAGE_MAX_NODES + 1, UPDATES_PER_SHORTLIST = 6, MOST_SH
 static const double NEGLIGIBLE = 1e-9; /* A posterior not worth a visit. */
 static const double SETTLED = 0.03;    /* Nats gained by an update. */
 static const double LONGEST_STEP = 0.15;
-/* Neither the curves nor any real data are truer than the least errors. */
-static const double LEAST_LEVEL_ERROR = 0.002, MOST_LEVEL_ERROR = 0.5;
-static const double LEAST_ALLELE_ERROR = 0.001, MOST_ALLELE_ERROR = 0.2;
-static const double GIVEN_PURITY = 1e8; /* Information enough to hold it still. */
-static const double PRIOR_DRAWS = 6;    /* The usual rate weighs as much as so many of an edge's. */
+/* Neither the curves nor any real data are truer than the least errors. Past the most, errors would
+ * pass off whole events as noise, and pay for no breakpoints. */
+static const double LEAST_LEVEL_ERROR = 0.002, MOST_LEVEL_ERROR = 0.06;
+static const double LEAST_ALLELE_ERROR = 0.001, MOST_ALLELE_ERROR = 0.015;
+static const double GIVEN_PURITY = 1e8;   /* Information enough to hold it still. */
+static const double DRAWS_PER_CUT = 0.35; /* A cut counts as this much of a fresh draw. */
+static const double PRIOR_DRAWS = 6; /* The usual rate weighs as much as so many of an edge's. */
 
 /* An option's posterior with its twin's, which says the same of the parameters; 0 for the twin. */
 static double pooled_posterior(const struct column *column, size_t j)
@@ -37,11 +39,10 @@ void related_gradient(const struct related *fit, const struct lineage *lineage, 
         struct gauge gauge = column->gauge;
         gauge.lineage = lineage;
         for (size_t j = 0; j < column->options.count; j++) {
-            struct emission emission = column->emission[j];
-            emission.stiffness *= pooled_posterior(column, j);
-            if (emission.stiffness > NEGLIGIBLE)
-                emission_differentiate(&gauge, sample, &column->options.state[j], emission,
-                                       gradient, information);
+            const double weight = pooled_posterior(column, j);
+            if (weight > NEGLIGIBLE)
+                emission_differentiate(&gauge, sample, &column->options.state[j],
+                                       column->emission[j], weight, gradient, information);
         }
     }
     if (information && !isnan(fit->blocks->purity[sample]))
@@ -131,16 +132,17 @@ struct excess {
     double sum, weight;
 };
 
-static void add_excess(struct excess *excess, double information, double temper, double misfit)
+static void add_excess(struct excess *excess, double information, double temper, double misfit,
+                       double share)
 {
-    excess->sum += information * temper * temper * (2 * misfit - 1);
-    excess->weight += information * temper * information * temper;
+    excess->sum += information * temper * temper * (2 * misfit - share);
+    excess->weight += share * information * temper * information * temper;
 }
 
 static double excess_error(struct excess excess, double least, double most)
 {
     const double variance = excess.weight > 0 ? excess.sum / excess.weight : 0;
-    return clamp(sqrt(greater(variance, 0)), lesser(least, most), most);
+    return clamp(sqrt(greater(variance, 0)), least, most);
 }
 
 /* Uses the prevalences as just updated. */
@@ -152,23 +154,26 @@ static void update_errors(const struct related *fit, struct lineage *lineage, si
         const struct column *column = &fit->column[block];
         const size_t at = block * blocks->samples + sample;
         const struct evidence *evidence = &blocks->evidence[at];
-        double level = 0, allele = 0;
+        double level = 0, allele = 0, share = 0;
         for (size_t j = 0; j < column->options.count; j++) {
-            const double weight = pooled_posterior(column, j) * column->emission[j].stiffness;
+            const double weight = pooled_posterior(column, j) * column->emission[j].usual;
             if (weight <= NEGLIGIBLE)
                 continue;
             const struct forecast forecast =
                 forecast_of(lineage, sample, &column->options.state[j]);
             const double axis = column->emission[j].mirror ? -forecast.axis : forecast.axis;
+            share += weight;
             level += weight * level_misfit(evidence, forecast.level);
             allele += weight * curve_misfit(&blocks->curve[at], curve_locate(axis));
         }
-        add_excess(&levels, evidence->level_information, fit->temper[at].level, level);
-        add_excess(&alleles, evidence->allele_information, fit->temper[at].allele, allele);
+        add_excess(&levels, evidence->level_information, fit->temper[at].usual.level, level, share);
+        add_excess(&alleles, evidence->allele_information, fit->temper[at].usual.allele, allele,
+                   share);
     }
     /* Waves partly cancel over a long block. */
-    const double least = greater(blocks->noise[sample].wave / 2, LEAST_LEVEL_ERROR);
-    lineage->calibration[sample].level_error = excess_error(levels, least, MOST_LEVEL_ERROR);
+    const double wave = blocks->noise[sample].wave;
+    lineage->calibration[sample].level_error =
+        excess_error(levels, LEAST_LEVEL_ERROR + wave / 2, MOST_LEVEL_ERROR + wave);
     lineage->calibration[sample].allele_error =
         excess_error(alleles, LEAST_ALLELE_ERROR, MOST_ALLELE_ERROR);
 }
@@ -198,7 +203,7 @@ static void update_rate(const struct related *fit, struct lineage *lineage, size
     for (size_t block = 0; block < fit->blocks->count; block++) {
         const double events = expected_events(fit, lineage, &fit->column[block], clone);
         const bool opens = fit->blocks->block[block].opens_contig;
-        draws += opens ? 1 : REDRAWS_PER_CUT;
+        draws += opens ? 1 : DRAWS_PER_CUT;
         begun += opens ? events : greater(events - before, 0);
         before = events;
     }
