@@ -23,7 +23,8 @@ VECTOR_FLAGS := -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=f
 ifneq ($(findstring clang,$(shell $(CC) --version)),)
 VECTOR_FLAGS += -fveclib=libmvec -Wno-pass-failed
 else
-VECTOR_FLAGS += -fvect-cost-model=dynamic
+# Partial redundancy elimination would move the clamp in exp(greater(x, floor)) after the call.
+VECTOR_FLAGS += -fvect-cost-model=dynamic -fno-tree-pre
 endif
 LIB_FLAGS := $(HOST_FLAGS) -Ilib $(PACKAGE_CFLAGS) $(VECTOR_FLAGS) -fPIC -fvisibility=hidden
 

@@ -14,32 +14,52 @@ enum isa isa_detect(void)
 #endif
 }
 
+/* A reduction waits on its own last result, so each takes four items at a time, this far apart: a
+ * whole number of vectors, or none in a short array. The items left over start it off. */
+static SIMD_BODY size_t quarter(size_t n)
+{
+    return n / 32 * 8;
+}
+
 static SIMD_BODY double vector_sum_body(size_t n, const double *x)
 {
+    const size_t q = quarter(n);
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 4 * q; i < n; i++)
         sum += x[i];
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < q; i++)
+        sum += (x[i] + x[i + q]) + (x[i + 2 * q] + x[i + 3 * q]);
     return sum;
 }
 SIMD_REDUCTION(vector_sum, (size_t n, const double *x), (n, x))
 
 static SIMD_BODY double vector_dot_body(size_t n, const double *x, const double *y)
 {
+    const size_t q = quarter(n);
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 4 * q; i < n; i++)
         sum += x[i] * y[i];
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < q; i++)
+        sum += (x[i] * y[i] + x[i + q] * y[i + q]) +
+               (x[i + 2 * q] * y[i + 2 * q] + x[i + 3 * q] * y[i + 3 * q]);
     return sum;
 }
 SIMD_REDUCTION(vector_dot, (size_t n, const double *x, const double *y), (n, x, y))
 
 static SIMD_BODY double vector_max_body(size_t n, const double *x)
 {
+    const size_t q = quarter(n);
     double most = -INFINITY;
 #pragma omp simd reduction(max : most)
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 4 * q; i < n; i++)
         most = greater(x[i], most);
+#pragma omp simd reduction(max : most)
+    for (size_t i = 0; i < q; i++)
+        most = greater(greater(greater(x[i], x[i + q]), greater(x[i + 2 * q], x[i + 3 * q])), most);
     return most;
 }
 SIMD_REDUCTION(vector_max, (size_t n, const double *x), (n, x))
