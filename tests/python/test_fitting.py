@@ -59,10 +59,12 @@ def test_iterating_is_running(job):
 def test_a_checkpoint_resumes(job, tmp_path):
     solver, sites, expected = job
     with solver(sites) as fit:
-        fit.step()
+        while fit.progress < 0.5:
+            fit.step()
         fit.save(tmp_path / "checkpoint")
+        before = fit.table("trace")
     with solver(sites, resume=tmp_path / "checkpoint") as fit:
-        assert fit.progress > 0
+        assert fit.table("trace").equals(before)
         fit.run()
         assert fit.result() == expected
 
@@ -75,7 +77,8 @@ def test_a_folder_reads_back(job, tmp_path):
     read = clonal.Result.read(tmp_path)
     assert read.keys() == expected.keys()
     for name, table in expected.items():
-        pd.testing.assert_frame_equal(read[name], table, check_dtype=False, atol=1e-4)
+        written = table.replace({"": None})  # A file cannot tell an empty name from none.
+        pd.testing.assert_frame_equal(read[name], written, check_dtype=False, atol=1e-4)
 
 
 def test_names_that_look_like_numbers_read_back_as_text(tmp_path):

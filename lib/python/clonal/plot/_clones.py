@@ -69,7 +69,7 @@ def _draw_tree(
                     note, (x, row), (13, 0), textcoords="offset points", va="center", size=7
                 )
         fill = style.colour(clone)
-        axes.scatter(depth[clone], row, s=330, color=fill, clip_on=False)
+        axes.scatter(depth[clone], row, s=330, color=fill, clip_on=False, zorder=2)
         ink = "white" if np.dot(to_rgb(fill), [0.3, 0.6, 0.1]) < 0.6 else style.INK
         axes.text(depth[clone], row, clone or "N", color=ink, ha="center", va="center_baseline")
     axes.set_xlim(-0.4, max(depth.values()) + 0.8)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
@@ -25,22 +26,18 @@ def clusters(result: Result, samples: Sequence[str] | None = None) -> Figure:
     )
     fractions = fractions[chosen].droplevel("mutation_id").astype(float)
     if len(chosen) == 1:
-        figure = _histogram(fractions)
-    elif len(chosen) <= MOST_PAIRED_SAMPLES:
-        figure = _pairs(fractions)
-    else:
-        figure = _heat_map(fractions)
-    return figure
+        return _histogram(fractions)
+    return _pairs(fractions) if len(chosen) <= MOST_PAIRED_SAMPLES else _heat_map(fractions)
 
 
-def _add_legend(axes: object, fractions: pd.DataFrame) -> None:
+def _add_legend(axes: Axes, fractions: pd.DataFrame) -> None:
     sizes = fractions.groupby("cluster_id").size()
     entries = ((f"{cluster} ({size:,})", style.colour(cluster)) for cluster, size in sizes.items())
     style.add_legend(axes, "Cluster (mutations)", entries)
 
 
 def _limit(fractions: pd.DataFrame) -> float:
-    return float(np.nanmax(fractions.to_numpy(), initial=0.5))
+    return float(np.nanmax(fractions.to_numpy(), initial=0.1))
 
 
 def _histogram(fractions: pd.DataFrame) -> Figure:
@@ -62,7 +59,7 @@ def _pairs(fractions: pd.DataFrame) -> Figure:
     grid = figure.subplots(rows, columns, squeeze=False)
     # Small clusters go on top, and points shrink as they crowd.
     sizes = fractions.groupby("cluster_id").size().sort_values(ascending=False)
-    area = np.clip(5000 / len(fractions), 1, 16)
+    area = np.clip(300 / np.sqrt(len(fractions)), 1, 24)
     limits = (-0.02, _limit(fractions) + 0.02)
     for axes, (x, y) in zip(grid.flat, pairs, strict=True):
         for cluster in sizes.index:

@@ -24,8 +24,8 @@ def genome(result: Result, samples: Sequence[str] | None = None) -> Figure:
     lengths = segments.groupby("chrom", sort=False).end.max()
     starts = lengths.cumsum() - lengths
     panels = [_draw_allele_fraction, *([_draw_log_ratio] if sites.log_ratio.notna().any() else [])]
-    heights = [*[1.35] * (len(panels) * len(chosen)), 0.6 + 0.3 * segments.clone.nunique()]
-    figure = style.new_figure(sum(heights) + 0.5)
+    heights = [*[1.35] * (len(panels) * len(chosen)), 0.2 + 0.3 * segments.clone.nunique()]
+    figure = style.new_figure(sum(heights) + 0.9)
     grid = figure.subplots(len(heights), sharex=True, height_ratios=heights)
     for index, sample in enumerate(chosen):
         own = sites[sites.sample_id == sample]
@@ -72,7 +72,8 @@ def _draw_copies(axes: Axes, segments: pd.DataFrame, offset: pd.Series) -> None:
     clones = range(1, segments.clone.max() + 1)
     axes.set(ylim=(len(clones) + 0.5, 0.5), yticks=clones, ylabel="Clone")
     names = [*map(str, range(len(COPY_COLOURS) - 1)), f"{len(COPY_COLOURS) - 1}+"]
-    style.add_legend(axes, "Copies of\na haplotype", zip(names, COPY_COLOURS, strict=True))
+    entries = [("Copies of each haplotype:", "none"), *zip(names, COPY_COLOURS, strict=True)]
+    style.add_key(axes, entries)
 
 
 def _mark_contigs(axes: Axes, starts: pd.Series, lengths: pd.Series) -> None:

@@ -56,8 +56,26 @@ def name_columns(axes: Axes, names: Sequence[str]) -> None:
     axes.set_xticks(range(len(labels)), labels, rotation=90 if crowded else 0, fontsize=size)
 
 
+def _patches(entries: Iterable[tuple[str, Any]]) -> list[Patch]:
+    return [Patch(color=fill, label=text) for text, fill in entries]
+
+
+def add_key(axes: Axes, entries: Sequence[tuple[str, Any]]) -> None:
+    """A legend in one row, above the axes."""
+    axes.legend(
+        handles=_patches(entries),
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=len(entries),
+        borderpad=0,
+        fontsize=SMALL,
+        frameon=False,
+    )
+
+
 def add_legend(axes: Axes, title: str, entries: Iterable[tuple[str, Any]]) -> None:
-    patches = [Patch(color=fill, label=text) for text, fill in entries]
+    """A legend in columns, to the right of the axes."""
+    patches = _patches(entries)
     axes.legend(
         handles=patches,
         title=title,

@@ -15,7 +15,7 @@ def trace(result: Result) -> Figure:
     axes.plot(steps.step, steps.objective, color=style.FAINT, zorder=1)
     entries = []
     for index, (stage, own) in enumerate(steps.groupby("stage", sort=False), 1):
-        axes.plot(own.step, own.objective, ".", markersize=4, color=style.colour(index))
+        axes.plot(own.step, own.objective, ".", markersize=6, color=style.colour(index))
         entries.append((stage, style.colour(index)))
     axes.set(xlabel="Step", ylabel="Objective")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
