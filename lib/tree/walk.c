@@ -8,13 +8,15 @@
 
 /* In nats, for each child of the root past the first. It grows with the samples, as noise alone
  * puts about a quarter of a nat against a trunk in each one that its children fill. */
-static const double SECOND_ROOT_COST = 6, SECOND_ROOT_COST_A_SAMPLE = 0.5;
+static const double SECOND_ROOT_COST = 25, SECOND_ROOT_COST_A_SAMPLE = 0.5;
 
 /* Sweeps are as many as take some 30 ms, within these bounds. */
 static const double WORK = 4e7, FEWEST_SWEEPS = 30, MOST_SWEEPS = 1000;
 
 /* Exploring cools from this temperature for each sample. */
 static const double HOTTEST = 3;
+
+enum { CLIMBING_ROUNDS = 2 };
 
 struct walk {
     const struct shares *shares;
@@ -142,6 +144,24 @@ void walk_start(const struct shares *shares, int32_t *parent, double *scratch)
     memcpy(parent, walk.parent, shares->nodes * sizeof *parent);
 }
 
+static void walk_from(struct walk *walk, const int32_t *start)
+{
+    memcpy(walk->parent, start, walk->shares->nodes * sizeof *start);
+    for (size_t node = 0; node < walk->shares->nodes; node++)
+        walk->cost[node] = family_cost(walk->shares, start, (int32_t)node, walk->scratch);
+}
+
+double walk_climb(const struct shares *shares, int32_t *parent, double *scratch)
+{
+    struct walk walk = {.shares = shares, .scratch = scratch, .temperature = 1};
+    walk_from(&walk, parent);
+    for (size_t round = 0; round < CLIMBING_ROUNDS; round++)
+        for (int32_t node = 1; node < (int32_t)shares->nodes; node++)
+            regraft(&walk, node);
+    memcpy(parent, walk.parent, shares->nodes * sizeof *parent);
+    return walk_log_posterior(shares, parent, scratch);
+}
+
 static size_t find_consensus(size_t nodes, const struct tree_posterior *posterior)
 {
     size_t best = 0;
@@ -194,9 +214,7 @@ clonal_status walk_trees(const struct shares *shares, const int32_t *start, bool
     struct keyed *order = POOL_ARRAY(pool, struct keyed, visits);
     if (pool->failed)
         return CLONAL_ERROR_MEMORY;
-    memcpy(walk.parent, start, nodes * sizeof *start);
-    for (size_t node = 0; node < nodes; node++)
-        walk.cost[node] = family_cost(shares, start, (int32_t)node, walk.scratch);
+    walk_from(&walk, start);
     for (size_t left = cooling; left-- > 0;) {
         walk.temperature = pow(HOTTEST * (double)shares->samples, (double)left / (double)cooling);
         sweep(&walk);

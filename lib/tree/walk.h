@@ -30,6 +30,9 @@ double walk_log_posterior(const struct shares *shares, const int32_t *parent, do
  * node is larger than an earlier one. */
 void walk_start(const struct shares *shares, int32_t *parent, double *scratch);
 
+/* Moves each node in turn to where it fits best, a few times over. Returns walk_log_posterior. */
+double walk_climb(const struct shares *shares, int32_t *parent, double *scratch);
+
 /* Walks from a tree for a bounded time, hot at first if it is to `explore`. The posterior's arrays
  * are the pool's. */
 clonal_status walk_trees(const struct shares *shares, const int32_t *start, bool explore,

@@ -55,22 +55,34 @@ static float tail_probability(const struct posterior *posterior, size_t row)
     return sum;
 }
 
-static void call_piece(void *context, struct posterior *posterior, size_t batch)
+static void flag_piece(void *context, struct posterior *posterior, size_t batch)
 {
     struct calling *calling = context;
+    for (size_t i = 0; i < posterior->piece->count; i++) {
+        const size_t row = posterior->piece->first + i;
+        const float in_tail = posterior->inlier[i] * tail_probability(posterior, i);
+        calling->solution->mutations[calling->site_of_row[row]].outlier =
+            posterior->inlier[i] - in_tail < 0.5;
+        calling->in_tails[batch] += in_tail > 0.5 ? calling->data->panel->sites[row] : 0;
+    }
+}
+
+static void call_piece(void *context, struct posterior *posterior, size_t batch)
+{
+    const struct calling *calling = context;
+    (void)batch;
     const struct piece *piece = posterior->piece;
     for (size_t i = 0; i < piece->count; i++) {
         const size_t site = calling->site_of_row[piece->first + i];
         struct mutation_call *call = &calling->solution->mutations[site];
         const struct candidate *best =
             &posterior->candidates.list[posterior_best(posterior, i, &call->probability)];
-        const float in_tail = posterior->inlier[i] * tail_probability(posterior, i);
+
         call->cluster = best->cluster + 1;
         call->multiplicity = variant_copies(calling, best, (size_t)best->cluster);
-        call->outlier = posterior->inlier[i] - in_tail < 0.5;
+
         call->copy_source = calling->data->regions->region[piece->region].source;
-        calling->in_tails[batch] +=
-            in_tail > 0.5 ? calling->data->panel->sites[piece->first + i] : 0;
+
         call_genotypes(calling, posterior, i, best,
                        calling->solution->genotypes + site * calling->clones);
     }
@@ -147,7 +159,16 @@ clonal_status calls_make(const struct data *data, const struct mixture *mixture,
     for (size_t site = sites; site-- > 0;)
         calling.site_of_row[data->panel->row_of_site[site]] = site;
     relate_clones(&calling);
-    const clonal_status status = posterior_visit(data, mixture, call_piece, &calling);
+    /* A site in a tail, like any outlier, goes to the clone whose own sites it is most like. */
+    struct mixture bodies = *mixture;
+    for (struct cluster *cluster = bodies.cluster; cluster < bodies.cluster + bodies.count;
+         cluster++) {
+        cluster->weight /= 1 + cluster->odds[DOSE_TAIL];
+        cluster->odds[DOSE_TAIL] = 0;
+    }
+    clonal_status status = posterior_visit(data, mixture, flag_piece, &calling);
+    if (status == CLONAL_OK)
+        status = posterior_visit(data, &bodies, call_piece, &calling);
     if (status == CLONAL_OK) {
         copy_to_twins(&calling, sites);
         note_calls(&calling, sites);

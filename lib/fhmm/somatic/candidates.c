@@ -2,15 +2,18 @@
 
 #include <string.h>
 
-/* A tail's shares of its cluster's cells fall by this factor from the first. */
-enum { TAIL_POINTS = 8 };
-static const float TAIL_TOP = 0.5F, TAIL_FACTOR = 0.66F;
+/* A tail's shares of its cluster's cells, evenly spaced in their logarithm. */
+enum { TAIL_POINTS = 10 };
 
 /* The least P(seen): the limit is inferred, and some sites get past a caller by other routes. */
 static const float LEAST_SEEN = 0.02F;
 
 /* A limit of more reads than this is as sharp as the noise allows. */
 static const float SHARPEST_LIMIT = 12;
+
+/* Twice the copies in half the cells give the same reads. This factor on the prior of more copies
+ * than one settles such ties for the fewer. */
+static const double MORE_COPIES = 0.85;
 
 /* The log prior of the padding. */
 static const float IMPOSSIBLE = -1e30F;
@@ -44,6 +47,15 @@ void candidates_take(struct candidates *candidates, struct pool *pool, size_t ro
     candidates->scratch = POOL_ARRAY(pool, float, 3 * room);
 }
 
+static void list_tail(struct candidates *candidates, const struct cluster *cluster, int32_t k,
+                      const struct dose *single)
+{
+    const float factor = powf((float)(cluster->tail_end / TAIL_TOP), 1.0F / (TAIL_POINTS - 1));
+    float part = TAIL_TOP;
+    for (size_t j = 0; j < TAIL_POINTS; j++, part *= factor)
+        candidates->list[candidates->count++] = (struct candidate){single, k, DOSE_TAIL, part};
+}
+
 static void list_cluster(struct candidates *candidates, const struct cluster *cluster, int32_t k,
                          const struct region *region)
 {
@@ -56,9 +68,9 @@ static void list_cluster(struct candidates *candidates, const struct cluster *cl
             single = single ? single : dose;
         }
     exposure[DOSE_TAIL] = cluster->odds[DOSE_TAIL] > 0;
-    float part = TAIL_TOP, odds = 0;
-    for (size_t j = 0; exposure[DOSE_TAIL] > 0 && j < TAIL_POINTS; j++, part *= TAIL_FACTOR)
-        candidates->list[candidates->count++] = (struct candidate){single, k, DOSE_TAIL, part};
+    if (exposure[DOSE_TAIL] > 0)
+        list_tail(candidates, cluster, k, single);
+    float odds = 0;
     candidates->end[k] = candidates->count;
     for (size_t kind = 0; kind < DOSE_KINDS; kind++)
         odds += exposure[kind] * (float)cluster->odds[kind];
@@ -156,13 +168,20 @@ static void detect(struct candidates *candidates, enum isa isa, size_t samples, 
             candidates->pull[s * n + c] *= odds[c];
 }
 
-/* P(seen) for a whole tail, which has a mass of 1 / x at each of its points. */
-static float tail_seen(const struct candidates *candidates, size_t cluster)
+/* A tail has a mass of 1 / x at each of its points. Replaces their P(seen) with what scales that to
+ * 1 over the sites that are seen. */
+static void weigh_tail(struct candidates *candidates, size_t cluster)
 {
-    float sum = LEAST_SEEN;
-    for (size_t c = candidates->end[cluster] - TAIL_POINTS; c < candidates->end[cluster]; c++)
-        sum += candidates->seen[c] / candidates->list[c].part;
-    return sum;
+    const size_t end = candidates->end[cluster];
+    float sum = LEAST_SEEN, moment = 0;
+    for (size_t c = end - TAIL_POINTS; c < end; c++) {
+        const float mass = candidates->seen[c] / candidates->list[c].part;
+        sum += mass;
+        moment += mass * logf(candidates->list[c].part);
+    }
+    for (size_t c = end - TAIL_POINTS; c < end; c++)
+        candidates->seen[c] = sum * candidates->list[c].part;
+    candidates->tail_mean[cluster] = moment / sum;
 }
 
 static SIMD_BODY void log_priors_body(size_t n, float *prior)
@@ -176,15 +195,19 @@ static SIMD_KERNEL(log_priors, (size_t n, float *prior), (n, prior))
 static void weigh(struct candidates *candidates, enum isa isa, const struct mixture *mixture)
 {
     float *prior = candidates->logs + 2 * mixture->samples * candidates->padded;
+    for (size_t k = 0; k < mixture->count; k++)
+        if (mixture->cluster[k].odds[DOSE_TAIL] > 0)
+            weigh_tail(candidates, k);
     for (size_t c = 0; c < candidates->count; c++) {
         const struct candidate *candidate = &candidates->list[c];
         const size_t k = (size_t)candidate->cluster;
         const double share =
             candidate->kind == DOSE_TAIL
-                ? 1 / (candidate->part * tail_seen(candidates, k))
+                ? 1 / candidates->seen[c]
                 : candidate->dose->share / (LEAST_SEEN + (1 - LEAST_SEEN) * candidates->seen[c]);
-        const double weight =
-            mixture->cluster[k].weight * mixture->cluster[k].odds[candidate->kind];
+        const double weight = mixture->cluster[k].weight *
+                              mixture->cluster[k].odds[candidate->kind] *
+                              (candidate->kind == DOSE_MULTIPLE ? MORE_COPIES : 1);
         prior[c] = (float)greater(weight * candidates->exposure[k][candidate->kind] * share, 1e-30);
     }
     for (size_t c = candidates->count; c < candidates->padded; c++)

@@ -30,6 +30,7 @@ struct candidates {
     struct candidate *list;
     /* For each kind that a cluster can take here, 1 / the sum of those kinds' odds; else 0. */
     float exposure[MAX_CLUSTERS][DOSE_KINDS];
+    float tail_mean[MAX_CLUSTERS]; /* The expected log x of a tail's sites. */
 
     /* Each of these is [sample * padded + candidate]. */
     float *fraction; /* The expected allele fraction. */

@@ -5,16 +5,30 @@
 static const double PRICE_OF_SITES = 0.5;
 static const double PRICE_OF_CENTRES = 0.4;
 
+/* Even where a cluster is absent, its centre was free to be this far from zero. */
+static const double LEAST_RANGE = 0.05;
+
+/* A copy number that holds in only some cells moves a few of a cluster's sites a little way. So a
+ * cluster that is smaller than another by this ratio, and within this log ratio of it in every
+ * sample, may be its echo, and pays this much a site. */
+static const double ECHO_SIZE = 0.2;
+static const double ECHO_REACH = 0.8;
+static const double ECHO_PRICE = 4;
+static const double ECHO_OFFSET = 0.05;
+
+static const double TAIL_FEES = 3;
+static const double SLACK = 1.05;
 /* However many sites there are, a split must make their clusters somewhat certain. */
 static const double PRICE_OF_ENTROPY = 0.1;
 
 /* No caller's limit is sharp and no growth quite neutral, so a clone must beat a tail by this much
  * a site. */
-static const double TAIL_ALLOWANCE = 0.02;
+static const double TAIL_ALLOWANCE = 0;
 
 /* Bounds that keep the kinds of noise from standing in for clones. */
 static const double LEAST_LOOSE = 0.02;
-static const double MOST_LOOSE = 0.3;
+static const double MOST_LOOSE = 0.9;
+static const double MOST_LOOSE_ALONE = 0.1;
 static const double LEAST_OUTLIERS = 0.001;
 static const double MOST_OUTLIERS = 0.2;
 static const double MOST_STRAY = 0.05;
@@ -27,6 +41,9 @@ static const double LEAST_FOUNDER_WEIGHT = 0.02;
 
 /* Overlap slows EM by about a cluster's uncertainty, so its steps are lengthened up to this. */
 static const double LONGEST_STEP = 1.8;
+
+/* A tail's end moves about this much faster than its mean. */
+static const double TAIL_STEP = 2;
 
 /* EM has stalled when an update gains fewer nats than this. */
 static const double STALLED = 0.02;
@@ -47,6 +64,23 @@ void clustering_swap(struct clustering *a, struct clustering *b)
     *b = held;
 }
 
+/* From 0 to 1: how much a cluster looks like the echo of another. */
+static double echo_likeness(const struct mixture *mixture, size_t echo, size_t source)
+{
+    const double size = mixture->cluster[echo].weight / mixture->cluster[source].weight / ECHO_SIZE;
+    if (size * ECHO_SIZE >= 1)
+        return 0;
+    double ratio = 1;
+    for (size_t s = 0; s < mixture->samples; s++) {
+        const double offset = ECHO_OFFSET * mixture->purity[s] + LEAST_WEIGHT;
+        const double a = mixture_centre(mixture, echo)[s] + offset;
+        const double b = mixture_centre(mixture, source)[s] + offset;
+        ratio = greater(ratio, greater(a, b) / lesser(a, b));
+    }
+    const double reach = log(ratio) / ECHO_REACH;
+    return 1 / (1 + pow(size, 6)) / (1 + pow(reach, 6));
+}
+
 double clustering_price(const struct clustering *clustering, const struct data *data,
                         size_t cluster)
 {
@@ -54,10 +88,14 @@ double clustering_price(const struct clustering *clustering, const struct data *
     const double *centre = mixture_centre(mixture, cluster);
     const double *information = clustering->statistics.information + cluster * mixture->samples;
     const double fee = PRICE_OF_SITES * log(1 + data->panel->site_count);
-    double occam = 0;
+    double occam = 0, echo = 0;
+    for (size_t source = 0; source < mixture->count; source++)
+        echo = greater(echo, echo_likeness(mixture, cluster, source));
+    echo *= ECHO_PRICE * data->regions->instability * clustering->statistics.cluster[cluster].sites;
     for (size_t s = 0; s < mixture->samples; s++)
-        occam += 0.5 * log1p(centre[s] * centre[s] * information[s]);
-    return (mixture->cluster[cluster].odds[DOSE_TAIL] > 0 ? 2 : 1) * fee + PRICE_OF_CENTRES * occam;
+        occam += 0.5 * log1p((centre[s] * centre[s] + LEAST_RANGE * LEAST_RANGE) * information[s]);
+    return (mixture->cluster[cluster].odds[DOSE_TAIL] > 0 ? 1 + TAIL_FEES : 1) * fee +
+           PRICE_OF_CENTRES * occam + echo;
 }
 
 clonal_status clustering_evaluate(struct clustering *clustering, const struct data *data)
@@ -107,6 +145,13 @@ static void update_odds(struct cluster *cluster, const struct cluster_statistics
                                         kind == DOSE_STRAY ? MOST_STRAY : 1 / LEAST_WEIGHT);
 }
 
+/* Moves a tail's end until its sites' mean log share is as expected. */
+static void update_tail(struct cluster *cluster, const struct cluster_statistics *statistics)
+{
+    const double step = TAIL_STEP * statistics->drift / (statistics->taken[DOSE_TAIL] + 1);
+    cluster->tail_end = clamp(cluster->tail_end * exp(step), LOWEST_TAIL_END, HIGHEST_TAIL_END);
+}
+
 /* Where purity is not given, it is the founding cluster's centre. */
 static void update_purity(struct mixture *mixture, const struct data *data)
 {
@@ -115,7 +160,7 @@ static void update_purity(struct mixture *mixture, const struct data *data)
         for (size_t k = 0; k < mixture->count; k++)
             if (mixture->cluster[k].weight * (double)mixture->count >= LEAST_FOUNDER_WEIGHT)
                 highest = greater(highest, mixture_centre(mixture, k)[s]);
-        mixture->purity[s] = isnan(data->purity[s]) ? highest : data->purity[s];
+        mixture->purity[s] = isnan(data->purity[s]) ? lesser(highest, 1) : data->purity[s];
     }
 }
 
@@ -131,13 +176,19 @@ void clustering_maximise(struct clustering *clustering, const struct data *data)
         double *centre = mixture_centre(mixture, k);
         for (size_t s = 0; s < mixture->samples; s++) {
             const double gap = clustering_estimate(clustering, k, s).mean - centre[s];
-            centre[s] = clamp(centre[s] + step * gap, 0, data_ceiling(data, s));
+            centre[s] = clamp(centre[s] + step * gap, 0, SLACK * data_ceiling(data, s));
         }
         cluster->weight = weight * pow(clamp(weight / cluster->weight, 0.8, 1.25), step - 1);
         update_odds(cluster, &statistics->cluster[k]);
+        update_tail(cluster, &statistics->cluster[k]);
     }
     mixture_normalise(mixture);
-    mixture->loose = clamp(statistics->loose / inliers, LEAST_LOOSE, MOST_LOOSE);
+    for (size_t kind = 0; kind < REGION_KINDS; kind++) {
+        const double *fits = statistics->fits[kind];
+        mixture->loose[kind] =
+            clamp((fits[FIT_LOOSE] + 1) / (fits[FIT_LOOSE] + fits[FIT_TIGHT] + 10), LEAST_LOOSE,
+                  mixture->samples == 1 ? MOST_LOOSE_ALONE : MOST_LOOSE);
+    }
     mixture->outliers = clamp(1 - inliers / sites, LEAST_OUTLIERS, MOST_OUTLIERS);
     update_purity(mixture, data);
 }

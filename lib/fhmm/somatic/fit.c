@@ -7,6 +7,17 @@
 /* EM updates for the first fit, which need only be rough. */
 enum { FIRST_UPDATES = 4 };
 
+/* An artefact has less than this share of the sites, and of the mean cluster's share. */
+static const double ARTEFACT_WEIGHT = 0.02;
+static const double ARTEFACT_OF_MEAN = 0.4;
+
+/* Tree or no tree, one or two sites make no clone where the mean cluster is so much larger. */
+static const double LONE_SITES = 2.5, LONE_OF_MEAN = 0.04;
+
+/* Without it the best tree gains more than this many nats, which noise would not give. */
+static const double ARTEFACT_RELIEF = 6;
+static const double ARTEFACT_RELIEF_A_SAMPLE = 1;
+
 clonal_status somatic_build(struct somatic_fit *fit, const struct problem *problem,
                             const int32_t *part)
 {
@@ -18,6 +29,7 @@ clonal_status somatic_build(struct somatic_fit *fit, const struct problem *probl
     fit->clustering = clustering_take(&fit->pool, samples);
     fit->phylogeny = phylogeny_take(&fit->pool, samples);
     fit->draw = shares_take(&fit->pool, samples);
+    fit->scratch = POOL_ARRAY(&fit->pool, double, 2 * samples);
     fit->spare = shares_take(&fit->pool, samples);
     clonal_status status = pool_status(&fit->pool);
     if (status == CLONAL_OK)
@@ -55,9 +67,64 @@ clonal_status somatic_sketch_tree(struct somatic_fit *fit)
     int32_t parent[TREE_MAX_NODES];
     fit->drawn = false;
     shares_estimate(&fit->spare, &fit->clustering, &fit->data);
-    walk_start(&fit->spare, parent, fit->draw.mean);
+    walk_start(&fit->spare, parent, fit->scratch);
     phylogeny_fit(&fit->phylogeny, parent, &fit->spare, &fit->data);
     return CLONAL_OK;
+}
+
+/* How much better the best tree would be with no cells in a node. */
+static double relief_without(struct somatic_fit *fit, size_t node, const int32_t *tree,
+                             double score)
+{
+    struct shares *shares = &fit->spare;
+    int32_t parent[TREE_MAX_NODES];
+    memcpy(parent, tree, shares->nodes * sizeof *parent);
+    shares_estimate(shares, &fit->clustering, &fit->data);
+    for (size_t s = 0; s < shares->samples; s++) {
+        shares->mean[node * shares->samples + s] = 0;
+        shares->variance[node * shares->samples + s] = LEAST_WEIGHT;
+    }
+    return walk_climb(shares, parent, fit->scratch) - score;
+}
+
+static size_t find_artefact(struct somatic_fit *fit)
+{
+    const struct mixture *mixture = &fit->clustering.mixture;
+    const double threshold = ARTEFACT_RELIEF + ARTEFACT_RELIEF_A_SAMPLE * (double)mixture->samples;
+    const double largest = lesser(ARTEFACT_WEIGHT, ARTEFACT_OF_MEAN / (double)mixture->count);
+    int32_t tree[TREE_MAX_NODES];
+    memcpy(tree, fit->phylogeny.parent, sizeof fit->phylogeny.parent);
+    const double score = walk_climb(&fit->spare, tree, fit->scratch);
+    size_t worst = mixture->count;
+    double most = 0;
+    for (size_t k = 0; k < mixture->count; k++) {
+        const double weight = mixture->cluster[k].weight;
+        if (fit->clustering.statistics.cluster[k].sites < LONE_SITES &&
+            weight * (double)mixture->count < LONE_OF_MEAN)
+            return k;
+        const double relief = weight < largest ? relief_without(fit, k + 1, tree, score) : 0;
+        if (relief > threshold && relief / weight > most) {
+            most = relief / weight;
+            worst = k;
+        }
+    }
+    return worst;
+}
+
+clonal_status somatic_drop_artefact(struct somatic_fit *fit, bool *dropped)
+{
+    struct mixture *mixture = &fit->clustering.mixture;
+    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    const size_t artefact = fit->problem->settings->clones ? mixture->count : find_artefact(fit);
+    *dropped = artefact < mixture->count;
+    if (!*dropped)
+        return CLONAL_OK;
+    mixture_remove(mixture, artefact);
+    const clonal_status status = clustering_evaluate(&fit->clustering, &fit->data);
+    if (status != CLONAL_OK)
+        return status;
+    clustering_maximise(&fit->clustering, &fit->data);
+    return somatic_sketch_tree(fit);
 }
 
 clonal_status somatic_choose_tree(struct somatic_fit *fit)

@@ -17,7 +17,8 @@ struct somatic_fit {
     struct phylogeny phylogeny;
     bool drawn;         /* The latest change was by a Gibbs sweep, or by a half that followed it. */
     struct shares draw; /* What that sweep's genotypes say. */
-    struct shares spare; /* Working space. */
+    struct shares spare; /* Working space, as is the next. */
+    double *scratch;
 };
 
 /* Fills a zeroed fit, which is to be released even on failure, and has no clusters yet. `part` is
@@ -31,6 +32,10 @@ clonal_status somatic_start(struct somatic_fit *fit);
 
 /* Follows a change of the mixture: puts its clusters in order, and gives them a quick tree. */
 clonal_status somatic_sketch_tree(struct somatic_fit *fit);
+
+/* Follows somatic_sketch_tree. A small cluster that no tree has a place for is an artefact: this
+ * drops the likeliest, if there is one, and its sites become outliers. */
+clonal_status somatic_drop_artefact(struct somatic_fit *fit, bool *dropped);
 
 /* Follows somatic_sketch_tree with a search of the trees. */
 clonal_status somatic_choose_tree(struct somatic_fit *fit);

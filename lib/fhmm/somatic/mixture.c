@@ -4,7 +4,8 @@
 
 /* Where EM starts from. */
 static const struct cluster NEW_CLUSTER = {
-    .odds = {[DOSE_SINGLE] = 1, [DOSE_MULTIPLE] = 0.3, [DOSE_STRAY] = 0.01}};
+    .odds = {[DOSE_SINGLE] = 1, [DOSE_MULTIPLE] = 0.3, [DOSE_STRAY] = 0.01},
+    .tail_end = HIGHEST_TAIL_END};
 static const double FIRST_LOOSE = 0.1, FIRST_OUTLIERS = 0.005;
 
 struct mixture mixture_take(struct pool *pool, size_t samples)
@@ -12,14 +13,14 @@ struct mixture mixture_take(struct pool *pool, size_t samples)
     return (struct mixture){.samples = samples,
                             .centre = POOL_ARRAY(pool, double, MAX_CLUSTERS *samples),
                             .purity = POOL_ARRAY(pool, double, samples),
-                            .loose = FIRST_LOOSE,
+                            .loose = {FIRST_LOOSE, FIRST_LOOSE, FIRST_LOOSE},
                             .outliers = FIRST_OUTLIERS};
 }
 
 void mixture_copy(struct mixture *to, const struct mixture *from)
 {
     to->count = from->count;
-    to->loose = from->loose;
+    memcpy(to->loose, from->loose, sizeof to->loose);
     to->outliers = from->outliers;
     memcpy(to->cluster, from->cluster, from->count * sizeof *to->cluster);
     memcpy(to->centre, from->centre, from->count * from->samples * sizeof *to->centre);
@@ -95,9 +96,10 @@ void mixture_transfer(struct mixture *mixture, struct archive *archive)
         archive_reals(archive, &cluster->weight, 1, LEAST_WEIGHT, 1);
         archive_reals(archive, cluster->odds, DOSE_TAIL, LEAST_WEIGHT, 1 / LEAST_WEIGHT);
         archive_reals(archive, &cluster->odds[DOSE_TAIL], 1, 0, 1 / LEAST_WEIGHT);
+        archive_reals(archive, &cluster->tail_end, 1, LOWEST_TAIL_END, HIGHEST_TAIL_END);
     }
-    archive_reals(archive, mixture->centre, mixture->count * mixture->samples, 0, 1);
+    archive_reals(archive, mixture->centre, mixture->count * mixture->samples, 0, 2);
     archive_reals(archive, mixture->purity, mixture->samples, 0, 1);
-    archive_reals(archive, &mixture->loose, 1, LEAST_WEIGHT, 0.5);
+    archive_reals(archive, mixture->loose, REGION_KINDS, LEAST_WEIGHT, 1 - LEAST_WEIGHT);
     archive_reals(archive, &mixture->outliers, 1, LEAST_WEIGHT, 0.5);
 }

@@ -11,9 +11,15 @@ enum { MAX_CLUSTERS = 128 };
 /* No weight falls below this, so that each has a logarithm. */
 #define LEAST_WEIGHT 1e-12
 
+/* A tail ends between these. It spans at least a factor of four, so that it is no mere bump. */
+#define TAIL_TOP 0.5
+#define LOWEST_TAIL_END 0.005
+#define HIGHEST_TAIL_END 0.125
+
 struct cluster {
     double weight;
     double odds[DOSE_KINDS]; /* Of each kind of dose, against one copy; 0 for no tail. */
+    double tail_end;         /* The least share of its cells that its tail reaches. */
 };
 
 /* Cluster k is clone k + 1. */
@@ -22,7 +28,7 @@ struct mixture {
     struct cluster cluster[MAX_CLUSTERS];
     double *centre; /* [cluster * samples + sample]: the share of all cells in its subtree. */
     double *purity; /* [sample] */
-    double loose, outliers; /* Shares of the sites. */
+    double loose[REGION_KINDS], outliers; /* Shares of the sites. */
 };
 
 /* A mixture with no clusters, whose arrays are the pool's; check pool_status before use. */

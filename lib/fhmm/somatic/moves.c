@@ -2,10 +2,17 @@
 
 /* With fewer sites, a tail's shape cannot be told from a clone's. */
 static const double FEWEST_IN_TAIL = 40;
+static const double LEAST_TAIL_ODDS = 0.15;
 
 /* A cluster may be part of a tail if it is within this angle's cosine of the host's direction
  * across the samples, and no more than this share of it. */
 static const double TAIL_COSINE = 0.98, HIGHEST_IN_TAIL = 0.4;
+
+/* A tail first ends at this share of the lowest cluster that it takes in. */
+static const double TAIL_SKIRT = 0.7;
+
+/* A tail's shape shows only if its host is this many times the detection limit. */
+static const double TAIL_HEADROOM = 5.5;
 
 static double removal_cost(const struct clustering *clustering, size_t k)
 {
@@ -61,6 +68,25 @@ static bool could_be_tail(const struct mixture *mixture, size_t k, size_t host)
            product < HIGHEST_IN_TAIL * high_square;
 }
 
+/* Whether a tail would have room above the detection limit. */
+static bool has_headroom(const struct clustering *clustering, const struct data *data, size_t host)
+{
+    const struct detection_limit limit = data->panel->limit;
+    const struct mixture *mixture = &clustering->mixture;
+    const double sites = clustering->statistics.cluster[host].sites -
+                         clustering->statistics.cluster[host].taken[DOSE_TAIL];
+    for (size_t s = 0; s < mixture->samples; s++) {
+        /* At a diploid site the information on the centre F is variant reads / (F^2 (1 - F / 2)).
+         */
+        const double centre = mixture_centre(mixture, host)[s];
+        const double reads = clustering->statistics.information[host * mixture->samples + s] *
+                             centre * centre * (1 - centre / 2) / (sites + 1);
+        if (reads > TAIL_HEADROOM * limit.reads && centre / 2 > TAIL_HEADROOM * limit.fraction)
+            return true;
+    }
+    return false;
+}
+
 /* The highest cluster whose tail could hold cluster k's sites, or k if there is none. */
 static size_t find_host(const struct clustering *clustering, size_t k)
 {
@@ -89,7 +115,8 @@ size_t moves_list(const struct clustering *clustering, const struct data *data, 
     size_t count = 0;
     for (size_t k = 0; k < mixture->count; k++) {
         const double tail = clustering->statistics.cluster[k].taken[DOSE_TAIL];
-        if (mixture->cluster[k].odds[DOSE_TAIL] > 0 && tail < FEWEST_IN_TAIL)
+        const double odds = mixture->cluster[k].odds[DOSE_TAIL];
+        if (odds > 0 && (tail < FEWEST_IN_TAIL || odds < LEAST_TAIL_ODDS))
             insert_move(moves, &count, (struct move){MOVE_DROP_TAIL, k, k, -INFINITY});
         if (mixture->count == 1)
             break;
@@ -97,7 +124,7 @@ size_t moves_list(const struct clustering *clustering, const struct data *data, 
         end.cost -= clustering_price(clustering, data, k);
         insert_move(moves, &count, end);
         const size_t host = find_host(clustering, k);
-        if (host != k)
+        if (host != k && !data->settings->clones && has_headroom(clustering, data, host))
             insert_move(moves, &count, (struct move){MOVE_INTO_TAIL, k, host, 0});
     }
     return count;
@@ -114,16 +141,31 @@ static void merge(const struct clustering *clustering, size_t k, size_t into,
         *centre += (result->centre[k * samples + s] - *centre) * b / (a + b + 1);
     }
     result->cluster[into].weight += result->cluster[k].weight;
-    double *tail = &result->cluster[into].odds[DOSE_TAIL];
-    *tail = greater(*tail, result->cluster[k].odds[DOSE_TAIL]);
+    if (result->cluster[k].odds[DOSE_TAIL] > result->cluster[into].odds[DOSE_TAIL]) {
+        result->cluster[into].odds[DOSE_TAIL] = result->cluster[k].odds[DOSE_TAIL];
+        result->cluster[into].tail_end = result->cluster[k].tail_end;
+    }
 }
 
-static void move_into_tail(const struct cluster *cluster, struct cluster *host)
+static void move_into_tail(const struct mixture *from, size_t top, size_t host,
+                           struct mixture *result)
 {
-    const double body = host->weight / (1 + host->odds[DOSE_TAIL]);
-    host->odds[DOSE_TAIL] =
-        lesser(host->odds[DOSE_TAIL] + cluster->weight / body, 1 / LEAST_WEIGHT);
-    host->weight += cluster->weight;
+    struct cluster *cluster = &result->cluster[host];
+    const double body = cluster->weight / (1 + cluster->odds[DOSE_TAIL]);
+    bool taken[MAX_CLUSTERS];
+    for (size_t k = 0; k < from->count; k++) {
+        const double height = mixture_height(from, k);
+        taken[k] = height <= mixture_height(from, top) && could_be_tail(from, k, host);
+        if (!taken[k])
+            continue;
+        cluster->weight += from->cluster[k].weight;
+        cluster->tail_end = clamp(TAIL_SKIRT * height / mixture_height(from, host), LOWEST_TAIL_END,
+                                  cluster->tail_end);
+    }
+    cluster->odds[DOSE_TAIL] = clamp(cluster->weight / body - 1, LEAST_WEIGHT, 1 / LEAST_WEIGHT);
+    for (size_t k = from->count; k-- > 0;)
+        if (taken[k])
+            mixture_remove(result, k);
 }
 
 void move_apply(struct move move, const struct clustering *clustering, struct mixture *result)
@@ -132,8 +174,8 @@ void move_apply(struct move move, const struct clustering *clustering, struct mi
     if (move.kind == MOVE_MERGE)
         merge(clustering, move.cluster, move.partner, result);
     if (move.kind == MOVE_INTO_TAIL)
-        move_into_tail(&result->cluster[move.cluster], &result->cluster[move.partner]);
-    if (move.kind == MOVE_DROP_TAIL)
+        move_into_tail(&clustering->mixture, move.cluster, move.partner, result);
+    else if (move.kind == MOVE_DROP_TAIL)
         result->cluster[move.cluster].odds[DOSE_TAIL] = 0;
     else
         mixture_remove(result, move.cluster);

@@ -7,7 +7,7 @@
 enum move_kind {
     MOVE_REMOVE,
     MOVE_MERGE,     /* With the partner. */
-    MOVE_INTO_TAIL, /* Of the partner. */
+    MOVE_INTO_TAIL, /* Of the partner, with every lower cluster that it could hold. */
     MOVE_DROP_TAIL  /* The cluster itself stays. */
 };
 

@@ -9,7 +9,8 @@
 #include <string.h>
 
 /* A library holds only so many distinct molecules of a site, however deeply it is read. */
-static const double MOLECULES = 1000;
+static const double MOLECULES = 400;
+static const double USUAL_PRECISION = 2000;
 
 /* The SD of the log odds of a variant read that no depth removes. It is a floor, not an estimate:
  * a site's bias is skewed and repeats across samples, so a fitted value would make clones of it. */
@@ -17,6 +18,10 @@ static const double TIGHT_BIAS = 0.12;
 
 /* A copy gained or lost in half the cells moves the log odds by about this much. */
 static const double LOOSE_BIAS = 0.4;
+static const double LOOSE_MOLECULES = 0.4;
+
+/* Where the samples' copy numbers differ, so may the variant's multiplicity. */
+static const double SHIFTING_BIAS = 0.7;
 
 /* A detection limit shows as a pile of sites just above it: this many, within this factor. */
 enum { FEWEST_AT_LIMIT = 10 };
@@ -25,34 +30,52 @@ static const double NEAR_LIMIT = 1.34;
 /* No caller asks for more than these. */
 static const double HIGHEST_READ_LIMIT = 10, HIGHEST_FRACTION_LIMIT = 0.1;
 
-/* The factor on the counts that gives a binomial the variance of this noise. Of the two kinds of
- * scatter the larger all but hides the other, so the floor costs nothing at ordinary depth. */
-static SIMD_BODY double count_weight(double ref, double alt, double precision, double bias)
+/* A reading's variance over the binomial's is the root of a sum of three squares: a beta-binomial's
+ * of this precision, and two floors. So the floors cost next to nothing at ordinary depth. */
+struct scatter {
+    double precision, molecules, bias;
+};
+
+static SIMD_BODY double count_weight(double ref, double alt, struct scatter scatter)
 {
     const double depth = greater(ref + alt, 1);
-    const double sampling = 1 + (depth - 1) / (precision + 1);
-    const double biased = bias * bias * ref * alt / depth;
-    return 1 / sqrt(sampling * sampling + biased * biased);
+    const double sampling = 1 + (depth - 1) / (scatter.precision + 1);
+    const double repeated = depth / scatter.molecules;
+    const double biased = scatter.bias * scatter.bias * ref * alt / depth;
+    return 1 / sqrt(sampling * sampling + repeated * repeated + biased * biased);
 }
 
-static SIMD_BODY void weigh_counts_body(size_t n, double precision, double bias, float *ref,
-                                        float *alt, float *log_scale)
+static SIMD_BODY void weigh_counts_body(size_t n, struct scatter scatter, float *ref, float *alt,
+                                        float *log_scale)
 {
 #pragma omp simd
     for (size_t i = 0; i < n; i++) {
-        const double weight = count_weight(ref[i], alt[i], precision, bias);
+        const double weight = count_weight(ref[i], alt[i], scatter);
         const double r = ref[i] = (float)(weight * ref[i]), a = alt[i] = (float)(weight * alt[i]);
         log_scale[i] += (float)(log_gamma(r + a + 2) - log_gamma(r + 1) - log_gamma(a + 1));
     }
 }
 static SIMD_KERNEL(weigh_counts,
-                   (size_t n, double precision, double bias, float *ref, float *alt,
-                    float *log_scale),
-                   (n, precision, bias, ref, alt, log_scale))
+                   (size_t n, struct scatter scatter, float *ref, float *alt, float *log_scale),
+                   (n, scatter, ref, alt, log_scale))
+
+static struct scatter scatter_of(const struct settings *settings, enum region_kind region,
+                                 size_t fit)
+{
+    struct scatter scatter = {USUAL_PRECISION, MOLECULES, TIGHT_BIAS};
+    if (settings->precision > 0)
+        scatter = (struct scatter){settings->precision, INFINITY, 0};
+    if (fit == FIT_LOOSE) {
+        scatter.molecules *= LOOSE_MOLECULES;
+        scatter.bias = region == REGION_SHIFTING ? SHIFTING_BIAS : LOOSE_BIAS;
+    }
+    return scatter;
+}
 
 struct filling {
     struct panel *panel;
     const struct problem *problem;
+    const struct regions *regions;
     const uint32_t *site_of_row;
 };
 
@@ -66,8 +89,8 @@ static void fill_counts(const struct filling *filling, const struct piece *piece
 {
     const struct settings *settings = filling->problem->settings;
     const struct panel *panel = filling->panel;
-    const bool chosen = settings->precision > 0;
-    const double bias = fit == FIT_LOOSE ? LOOSE_BIAS : chosen ? 0 : TIGHT_BIAS;
+    const struct scatter scatter =
+        scatter_of(settings, filling->regions->region[piece->region].kind, fit);
     const size_t stride = FIT_KINDS * panel->width;
     float *counts = panel->counts + piece->first * stride + fit * panel->width;
     float ref[PIECE_MAX_ROWS], alt[PIECE_MAX_ROWS], log_scale[PIECE_MAX_ROWS] = {0};
@@ -76,8 +99,7 @@ static void fill_counts(const struct filling *filling, const struct piece *piece
             ref[i] = (float)row_readings(filling, piece->first + i)[s].ref;
             alt[i] = (float)row_readings(filling, piece->first + i)[s].alt;
         }
-        weigh_counts(settings->isa, piece->count, chosen ? settings->precision : MOLECULES, bias,
-                     ref, alt, log_scale);
+        weigh_counts(settings->isa, piece->count, scatter, ref, alt, log_scale);
         for (size_t i = 0; i < piece->count; i++) {
             counts[i * stride + 2 * s] = alt[i];
             counts[i * stride + 2 * s + 1] = ref[i];
@@ -240,7 +262,7 @@ clonal_status panel_build(struct panel *panel, const struct problem *problem,
                                : order_sites(tumour, regions, order);
     if (status == CLONAL_OK) {
         pool_sites(panel, tumour, regions, order, depths, site_of_row);
-        status = fill_rows(&(struct filling){panel, problem, site_of_row});
+        status = fill_rows(&(struct filling){panel, problem, regions, site_of_row});
     }
     pool_release(&scratch);
     return status;

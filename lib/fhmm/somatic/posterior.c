@@ -77,8 +77,10 @@ static void find_posterior(const struct visit *visit, struct posterior *posterio
     const size_t rows = posterior->piece->count, n = posterior->candidates.padded;
     const size_t last = panel->width - 1;
     const float *counts = panel_counts(panel, posterior->piece->first);
-    const float tight = logf((float)((1 - mixture->outliers) * (1 - mixture->loose)));
-    const float loose = logf((float)((1 - mixture->outliers) * mixture->loose));
+    const double share =
+        mixture->loose[visit->data->regions->region[posterior->piece->region].kind];
+    const float tight = logf((float)((1 - mixture->outliers) * (1 - share)));
+    const float loose = logf((float)((1 - mixture->outliers) * share));
 
     const struct product shape = {
         .rows = rows * FIT_KINDS, .columns = n, .inner = last, .stride_a = panel->width};

@@ -12,6 +12,11 @@ static const double USUAL_ERROR_RATE = 0.001;
 /* Serves only to say which multiplicities a log ratio allows where purity is not given. */
 static const double USUAL_PURITY = 0.6;
 
+/* A tumour with changes at this share of its sites surely has subclonal ones too; a tumour that is
+ * said to have none still may. */
+static const double UNSTABLE_SHARE = 0.2;
+static const double LEAST_INSTABILITY = 0.25;
+
 /* What decides a site's region. It is compared as bytes, and has no padding. */
 struct signature {
     int32_t part, source;
@@ -132,8 +137,19 @@ static void add_stray(struct region *region, size_t samples, struct pool *pool)
         dose->copies[s] = plain == samples ? 2 : region->stratum[s].locus.minor != 0;
 }
 
+static enum region_kind kind_of(const struct stratum *stratum, size_t samples)
+{
+    const struct locus first = stratum[0].locus;
+    for (size_t s = 1; s < samples; s++)
+        if (stratum[s].locus.total != first.total || stratum[s].locus.minor != first.minor)
+            return REGION_SHIFTING;
+    return first.total == first.normal && first.minor == first.normal / 2 ? REGION_PLAIN
+                                                                          : REGION_ALTERED;
+}
+
 void region_allow_doses(struct region *region, size_t samples, struct pool *pool)
 {
+    region->kind = kind_of(region->stratum, samples);
     region->clone_total = NULL;
     region->dose_count = 0;
     region->doses = POOL_ARRAY(pool, struct dose, LOCUS_MAX_MULTIPLICITIES + 1);
@@ -141,6 +157,14 @@ void region_allow_doses(struct region *region, size_t samples, struct pool *pool
         return;
     add_multiplicities(region, samples, pool);
     add_stray(region, samples, pool);
+}
+
+static double find_instability(const struct regions *regions, size_t sites)
+{
+    double altered = 0;
+    for (size_t i = 0; i < sites; i++)
+        altered += regions->region[regions->of_site[i]].kind != REGION_PLAIN;
+    return clamp(altered / (double)sites / UNSTABLE_SHARE, LEAST_INSTABILITY, 1);
 }
 
 /* Makes a region of each signature, in order of their hashes, and renumbers the sites to match. */
@@ -171,6 +195,7 @@ static clonal_status make_regions(struct regions *regions, const struct names *s
     regions->count = count;
     for (size_t i = 0; i < sites; i++)
         regions->of_site[i] = rank[regions->of_site[i]];
+    regions->instability = find_instability(regions, sites);
     return status != CLONAL_OK ? status : pool_status(pool);
 }
 

@@ -39,7 +39,11 @@ static inline double stratum_mean_copies(const struct stratum *stratum, double p
     return stratum->normal + purity * (stratum->total - stratum->normal);
 }
 
+/* Whether a region's copy numbers are the normal cells', or change from sample to sample. */
+enum region_kind { REGION_PLAIN, REGION_ALTERED, REGION_SHIFTING, REGION_KINDS };
+
 struct region {
+    enum region_kind kind;
     enum copy_source source;
     struct stratum *stratum; /* [sample] */
     uint8_t *clone_total;    /* [cluster]: each clone's copies; NULL to take them from the loci. */
@@ -52,6 +56,8 @@ struct regions {
     size_t count, samples;
     struct region *region; /* In an order that depends on their contents alone. */
     int32_t *of_site;
+    double
+        instability; /* From 0 to 1: how likely the copy numbers are to hide subclonal changes. */
 };
 
 /* Fills zeroed regions, which are to be released even on failure, from the copy numbers or log

@@ -80,7 +80,7 @@ static clonal_status search(struct schedule *schedule, struct somatic_fit *fit)
         cluster_search_step(&schedule->search, &fit->data, &fit->rng, &fit->clustering, &better);
     if (status == CLONAL_OK && schedule->search.phase == SEARCH_DONE) {
         const bool sampled = schedule->stage == STAGE_SEARCH && fit->data.panel != &fit->panel;
-        return enter(schedule, fit, sampled ? STAGE_WIDEN : STAGE_FINISH);
+        return enter(schedule, fit, sampled ? STAGE_WIDEN : STAGE_TIDY);
     }
     return status == CLONAL_OK && better ? somatic_sketch_tree(fit) : status;
 }
@@ -112,7 +112,14 @@ static clonal_status widen(struct schedule *schedule, struct somatic_fit *fit)
     free(outlier);
     if (status != CLONAL_OK)
         return status;
-    return enter(schedule, fit, count >= FEWEST_STRAGGLERS ? STAGE_REVISIT : STAGE_FINISH);
+    return enter(schedule, fit, count >= FEWEST_STRAGGLERS ? STAGE_REVISIT : STAGE_TIDY);
+}
+
+static clonal_status tidy(struct schedule *schedule, struct somatic_fit *fit)
+{
+    bool dropped;
+    const clonal_status status = somatic_drop_artefact(fit, &dropped);
+    return status != CLONAL_OK || dropped ? status : enter(schedule, fit, STAGE_FINISH);
 }
 
 static clonal_status finish(struct schedule *schedule, struct somatic_fit *fit)
@@ -132,6 +139,8 @@ clonal_status schedule_step(struct schedule *schedule, struct somatic_fit *fit)
     switch (schedule->stage) {
     case STAGE_WIDEN:
         return widen(schedule, fit);
+    case STAGE_TIDY:
+        return tidy(schedule, fit);
     case STAGE_FINISH:
         return finish(schedule, fit);
     case STAGE_TREE:
@@ -145,15 +154,16 @@ clonal_status schedule_step(struct schedule *schedule, struct somatic_fit *fit)
 const char *schedule_stage_name(const struct schedule *schedule)
 {
     static const char *const NAMES[] = {
-        "clustering",        "seeking small clusters", "seeking small clusters",
-        "refining clusters", "choosing the tree",      "fitting the tree"};
+        "clustering",         "seeking small clusters", "seeking small clusters",
+        "dropping artefacts", "refining clusters",      "choosing the tree",
+        "fitting the tree"};
     return NAMES[schedule->stage];
 }
 
 double schedule_progress(const struct schedule *schedule)
 {
     /* Where each stage starts, by its usual share of the time. */
-    static const double STARTS[] = {0, 0.7, 0.7, 0.85, 0.95, 0.99, 1};
+    static const double STARTS[] = {0, 0.7, 0.7, 0.8, 0.85, 0.95, 0.99, 1};
     const size_t stage = schedule->stage;
     const bool searching = stage == STAGE_SEARCH || stage == STAGE_REVISIT;
     const double within = searching ? cluster_search_progress(&schedule->search) : 0;

@@ -13,6 +13,7 @@ enum schedule_stage {
     STAGE_SEARCH,
     STAGE_WIDEN,
     STAGE_REVISIT,
+    STAGE_TIDY,
     STAGE_FINISH,
     STAGE_TREE,
     STAGE_DONE

@@ -69,7 +69,8 @@ static void place_seed(const struct survey *survey, const struct mixture *mixtur
     for (size_t s = 0; s < mixture->samples; s++) {
         const double from = mixture_centre(mixture, (size_t)best->cluster)[s];
         const double alt = counts[2 * s], depth = alt + counts[2 * s + 1];
-        const double copies = best->kind == DOSE_MULTIPLE ? greater(best->dose->copies[s], 1) : 1;
+        const double copies =
+            best->kind == DOSE_MULTIPLE && reach < 1 ? greater(best->dose->copies[s], 1) : 1;
         const double per_read =
             stratum_mean_copies(&region->stratum[s], mixture->purity[s]) / copies;
         const double to = depth > 0 ? per_read * alt / depth : from;

@@ -152,6 +152,9 @@ static void add_doses(const struct candidates *candidates, const float *sites,
         struct cluster_statistics *cluster = &sums->cluster[candidate->cluster];
         cluster->sites += sites[c];
         cluster->taken[candidate->kind] += sites[c];
+        if (candidate->kind == DOSE_TAIL)
+            cluster->drift +=
+                sites[c] * (logf(candidate->part) - candidates->tail_mean[candidate->cluster]);
         for (size_t kind = 0; kind < DOSE_KINDS; kind++)
             cluster->exposure[kind] += sites[c] * candidates->exposure[candidate->cluster][kind];
     }
@@ -168,6 +171,7 @@ static void gather_piece(void *context, struct posterior *posterior, size_t batc
     float *share = posterior->scratch, *rest = share + clusters * PIECE_MAX_ROWS;
     float *total = memset(rest + clusters * PIECE_MAX_ROWS, 0, n * sizeof(float));
     float *spare = total + n;
+    double *fits = sums->fits[gathering->data->regions->region[piece->region].kind];
     struct rng rng = rng_seeded(gathering->seed, piece->first);
 
     for (size_t i = 0; i < piece->count; i++) {
@@ -177,7 +181,9 @@ static void gather_piece(void *context, struct posterior *posterior, size_t batc
         const float inliers = sites[i] * posterior->inlier[i];
         sums->log_likelihood += sites[i] * posterior->log_likelihood[i];
         sums->inliers += inliers;
-        sums->loose += scale_row(isa, n, inliers, probability, spare, total);
+        const double loose = scale_row(isa, n, inliers, probability, spare, total);
+        fits[FIT_LOOSE] += loose;
+        fits[FIT_TIGHT] += inliers - loose;
         share_out(&posterior->candidates, clusters, spare, share + i, rest + i);
     }
     for (size_t k = 0; k < clusters; k++)
@@ -194,10 +200,13 @@ static void add_batch(struct statistics *sums, const struct statistics *batch,
     sums->log_likelihood += batch->log_likelihood;
     sums->entropy += batch->entropy;
     sums->inliers += batch->inliers;
-    sums->loose += batch->loose;
+    for (size_t kind = 0; kind < REGION_KINDS; kind++)
+        for (size_t fit = 0; fit < FIT_KINDS; fit++)
+            sums->fits[kind][fit] += batch->fits[kind][fit];
     for (size_t k = 0; k < mixture->count; k++) {
         sums->cluster[k].sites += batch->cluster[k].sites;
         sums->cluster[k].certain += batch->cluster[k].certain;
+        sums->cluster[k].drift += batch->cluster[k].drift;
         sums->cluster[k].loss += batch->cluster[k].loss;
         for (size_t kind = 0; kind < DOSE_KINDS; kind++) {
             sums->cluster[k].taken[kind] += batch->cluster[k].taken[kind];

@@ -8,13 +8,15 @@ struct cluster_statistics {
     double sites;
     double certain; /* The sum of the squares of the sites' probabilities. */
     double loss;    /* The fall in log-likelihood were it gone, with no weight made good. */
+    double drift;   /* How far its tail's sites lie above expectation, in summed log shares. */
     double taken[DOSE_KINDS], exposure[DOSE_KINDS];
 };
 
 struct statistics {
     double log_likelihood;
     double entropy; /* Of the sites' clusters. */
-    double inliers, loose;
+    double inliers;
+    double fits[REGION_KINDS][FIT_KINDS]; /* The inliers, by their region and their fit. */
     struct cluster_statistics *cluster;
     /* The gradient in the centres, and its expected rate of fall were each site's candidate known.
      * Both are laid out as the centres are. */
