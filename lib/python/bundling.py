@@ -27,11 +27,11 @@ class BuildWithLibrary(build_py):
 
 
 class PlatformWheel(bdist_wheel):
-    """A wheel for this platform and, since it has no extension module, for any Python 3."""
+    """A wheel for this platform and, since it uses ctypes alone, for any Python 3."""
 
     def finalize_options(self) -> None:
+        self.distribution.has_ext_modules = lambda: True  # How setuptools knows a binary package.
         super().finalize_options()
-        self.root_is_pure = False
 
     def get_tag(self) -> tuple[str, str, str]:
         return "py3", "none", super().get_tag()[2]

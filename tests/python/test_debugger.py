@@ -44,7 +44,7 @@ def test_the_walk_through(debug):
 
 
 def test_a_cohort_prints_from_a_core_file(debug):
-    halves = ["call clonal_cohort_e_step(cohort)", "call clonal_cohort_m_step(cohort)"]
+    halves = [f"call clonal_cohort_{half}_step(cohort)" for half in "eme"]
     into_core = ["gcore core", "kill", "core-file core"]
     script = commands("break climb", "run", *halves, *into_core, "print cohort")
     last = debug("em_loop.c", script, COHORT, "out").splitlines()[-1]

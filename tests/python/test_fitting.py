@@ -136,6 +136,13 @@ def test_a_saved_prior_predicts_as_its_cohort_does(cohort, tmp_path):
         pd.testing.assert_frame_equal(fit.predict(gene), expected)
 
 
+def test_settings_take_python_values(cohort):
+    trees = clonal.fit_cohort(cohort.sites, genes=["G1", "G2"], seed=np.int64(3), delta=None).trees
+    assert set(trees.gene) == {"G1", "G2"}
+    doubled = clonal.simulate(doubling=True, event_count=0, snp_count=50).true_segments
+    assert set(doubled.copies_a) == {2}
+
+
 def test_a_dataset_keeps_the_settings_it_was_read_with(tumour):
     dataset = clonal.Dataset(tumour.sites, sex="female")
     assert len(dataset.table("sites")) == len(tumour.sites)

@@ -1,14 +1,14 @@
 """Keyword arguments to the library's settings."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
 from ._library import ModelHandle, StrPath, decode, encode, lib
 from .errors import SettingError
 
-Setting = StrPath | int | float | None
+Setting = StrPath | int | float | Iterable[str] | None
 
 
 def _describe(field: str) -> list[str]:
@@ -26,6 +26,15 @@ def settings() -> pd.DataFrame:
     return pd.DataFrame(fields, index=pd.Index(KEYWORDS, name="name"))
 
 
+def _spell(value: Setting) -> StrPath:
+    """A value as the programs would take it."""
+    if isinstance(value, str | os.PathLike):
+        return value
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ",".join(map(str, value)) if isinstance(value, Iterable) else str(value)
+
+
 def make_model(scope: str, values: Mapping[str, Setting]) -> ModelHandle:
     """A model for a job of this scope. None leaves a setting at its default."""
     model = ModelHandle()
@@ -34,6 +43,5 @@ def make_model(scope: str, values: Mapping[str, Setting]) -> ModelHandle:
         if SCOPES.get(name, scope) not in (scope, "common", "input"):
             raise SettingError(f"{name} is a {SCOPES[name]} setting, and has no effect here")
         if value is not None:
-            text = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
-            lib.clonal_model_set(model, encode(name), encode(text))
+            lib.clonal_model_set(model, encode(name), encode(_spell(value)))
     return model
