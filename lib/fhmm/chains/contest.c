@@ -5,6 +5,13 @@
 /* Nats for each weight: the log of its prior range over its usual error. */
 static const double WEIGHT_PENALTY = 6;
 
+/* Noise above this hints at a missing clone large enough to find. */
+static const double TELLING_NOISE = 0.02;
+
+/* A race that gains this many nats has found a new mode, whose variants are worth a rematch. */
+static const double TELLING_GAIN = 3;
+enum { MOST_REMATCHES = 3 };
+
 /* Blocks times samples that one step takes through a pass of three chains, in about 30 ms. */
 enum { STEP_WORK = 1600 };
 
@@ -133,7 +140,10 @@ static clonal_status sow(struct contest *contest)
     clonal_status status = take_blends(contest);
     if (status == CLONAL_OK && !contest->jumps.sizes)
         status = jumps_build(&contest->jumps, &contest->profile);
-    if (status == CLONAL_OK)
+    if (status == CLONAL_OK && race->rematch > 0)
+        seeds_vary(&contest->profile, &contest->champions[race->clones], race->rematch,
+                   race->blends, race->alive);
+    else if (status == CLONAL_OK)
         seeds_sow(&contest->profile, &contest->jumps, parent->clones ? parent : NULL, race->clones,
                   race->blends, race->alive);
     return status;
@@ -166,10 +176,12 @@ static clonal_status iterate(struct contest *contest)
 {
     struct race *race = &contest->race;
     const size_t count = batch_size(contest);
-    const struct pass pass = {
-        .group = group_at(contest),
-        .goal = PASS_DRAW,
-        .stream = (race->clones << 16 | race->iteration) * CONTEST_MAX_STARTS + race->cursor};
+    const struct pass pass = {.group = group_at(contest),
+                              .goal = PASS_DRAW,
+                              .stream =
+                                  (race->rematch << 22 | race->clones << 16 | race->iteration) *
+                                      CONTEST_MAX_STARTS +
+                                  race->cursor};
     clonal_status status = CLONAL_OK;
     if (!contest->profile.blocks->scattered)
         status = pass_run(&contest->profile, &contest->benches, &pass, race->blends + race->cursor,
@@ -196,7 +208,16 @@ static void cull(struct race *race, size_t survivors)
     race->alive = survivors;
 }
 
-/* The contest ends at the first count that fails to beat the best, or else at the last. */
+/* A count too low may fit no better than one lower still, so the contest looks further ahead while
+ * that is cheap, or while the best fit leaves much unexplained. */
+static size_t last_count(const struct contest *contest)
+{
+    bool wanting = contest->best < LATTICE_MAX_CHAINS - 1;
+    for (size_t s = 0; !contest->profile.blocks->scattered && s < contest->profile.samples; s++)
+        wanting |= contest->champions[contest->best].shares[s].noise > TELLING_NOISE;
+    return contest->best + 1 + wanting;
+}
+
 static clonal_status crown(struct contest *contest)
 {
     struct race *race = &contest->race;
@@ -206,12 +227,19 @@ static clonal_status crown(struct contest *contest)
         status = contest_evaluate(contest, &race->blends[0]);
     if (status != CLONAL_OK)
         return status;
-    blend_copy(&contest->profile, champion, &race->blends[0]);
+    const double gain =
+        race->rematch > 0 ? race->blends[0].log_likelihood - champion->log_likelihood : INFINITY;
+    if (gain > 0)
+        blend_copy(&contest->profile, champion, &race->blends[0]);
     if (race->clones > contest->best &&
         contest_score(contest, champion) >
             contest_score(contest, &contest->champions[contest->best]))
         contest->best = race->clones;
-    race->clones = race->clones > contest->best ? contest->most + 1 : race->clones + 1;
+    const bool again = race->clones == contest->best && race->clones > 1 && gain > TELLING_GAIN &&
+                       race->rematch < MOST_REMATCHES && !contest->profile.blocks->scattered;
+    race->rematch = again ? race->rematch + 1 : 0;
+    if (!again)
+        race->clones = race->clones < last_count(contest) ? race->clones + 1 : contest->most + 1;
     race->alive = race->iteration = 0;
     return CLONAL_OK;
 }
@@ -255,6 +283,7 @@ static void transfer_race(struct contest *contest, struct archive *archive)
 {
     struct race *race = &contest->race;
     archive_size(archive, &race->clones, contest->fewest, contest->most + 1);
+    archive_size(archive, &race->rematch, 0, MOST_REMATCHES);
     archive_size(archive, &race->alive, 0, race->clones > contest->most ? 0 : CONTEST_MAX_STARTS);
     archive_size(archive, &race->iteration, 0, race->alive ? UINT16_MAX : 0);
     archive_size(archive, &race->cursor, 0, race->alive ? race->alive - 1 : 0);
@@ -271,8 +300,10 @@ void contest_transfer(struct contest *contest, struct archive *archive)
     archive_size(archive, &contest->sweeps, 0, UINT32_MAX);
     for (size_t clones = contest->fewest; clones <= contest->most; clones++) {
         bool crowned = contest->champions[clones].clones > 0;
+        const bool needed = clones == contest->best ||
+                            (clones == contest->race.clones && contest->race.rematch > 0);
         archive_flag(archive, &crowned);
-        if (archive_require(archive, crowned || clones != contest->best) && crowned &&
+        if (archive_require(archive, crowned || !needed) && crowned &&
             archive_check(archive, take_champion(contest, clones)))
             blend_transfer(&contest->profile, &contest->champions[clones], clones, archive);
     }

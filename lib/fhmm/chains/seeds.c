@@ -10,6 +10,9 @@ static const double NORMAL_SPACING = 0.055;
 /* The first noise spans the error of any start; a log ratio's is about this. */
 static const double FIRST_NOISE = 0.02, FIRST_SPREAD = 0.3;
 
+/* A variant changes one clone's log weight by this SD, and starts with less noise. */
+static const double VARIANT_SPREAD = 0.2, VARIANT_NOISE = 0.007;
+
 /* The shares that a split gives the new clone: of a tumour clone, and of all the cells. */
 static const double SPLIT_SHARE = 0.4, NEW_SHARE = 0.04;
 
@@ -96,4 +99,32 @@ void seeds_sow(const struct profile *profile, const struct jumps *jumps, const s
     }
     for (size_t i = 0; i < count; i++)
         finish(profile, &blends[i]);
+}
+
+/* A small clone's size is easily mistaken by a fraction such as 4/5, and its genotypes by a copy of
+ * each haplotype that belongs to the normal cells. Small clones are picked more often. */
+static void vary(const struct profile *profile, struct rng *rng, struct blend *blend)
+{
+    const size_t clone = 1 + (size_t)(sqrt(rng_uniform(rng)) * (double)blend->clones);
+    const double factor = exp(VARIANT_SPREAD * rng_normal(rng));
+    const double shift = rng_uniform(rng) < 0.5 ? 0 : 2 * (double)rng_below(rng, 2) - 1;
+    for (size_t s = 0; s < profile->samples; s++) {
+        double *weight = blend->shares[s].weight;
+        weight[0] = fabs(weight[0] + weight[clone] * (shift + UNDRAWN_COPIES * (1 - factor)));
+        weight[clone] *= factor;
+        blend->shares[s].noise = VARIANT_NOISE;
+    }
+}
+
+void seeds_vary(const struct profile *profile, const struct blend *champion, size_t rematch,
+                struct blend *blends, size_t count)
+{
+    struct rng rng = rng_seeded((uint64_t)profile->problem->settings->seed,
+                                champion->clones + (BLEND_MAX_CLONES + 1) * rematch);
+    for (size_t i = 0; i < count; i++) {
+        blend_copy(profile, &blends[i], champion);
+        if (i > 0)
+            vary(profile, &rng, &blends[i]);
+        blend_begin(profile, &blends[i]);
+    }
 }

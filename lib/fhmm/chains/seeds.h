@@ -12,4 +12,8 @@ void seeds_rough(const struct profile *profile, size_t clones, struct blend *ble
 void seeds_sow(const struct profile *profile, const struct jumps *jumps, const struct blend *parent,
                size_t clones, struct blend *blends, size_t count);
 
+/* Fills `count` blends with a champion and its variants. */
+void seeds_vary(const struct profile *profile, const struct blend *champion, size_t rematch,
+                struct blend *blends, size_t count);
+
 #endif
