@@ -27,7 +27,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libtesting.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(shell $(PKG_CONFIG) --libs check) -o $@
 
 $(BUILD)/tests/faults/test_failures: override LDFLAGS += \
-    -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=pthread_create
+    -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=pthread_create
 
 unit: $(addsuffix .run,$(UNIT_TESTS))
 $(BUILD)/tests/%.run: $(BUILD)/tests/%

@@ -1,0 +1,252 @@
+/* Fails each allocation in turn, and each thread creation; the linker sends the library's calls
+ * here.
+ *
+ * At each request the process forks. The child is refused, and must come back with the right status
+ * and nothing left allocated; the parent is granted it and goes on. So one run tries them all.
+ */
+#include "faults/trial.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum resource { NOTHING, ALLOCATION, THREAD };
+
+static enum resource scarce;
+static bool is_refused_child;
+static long requests, mishandled;
+
+/* Blocks are listed, not just counted, because the library also frees some that htslib made. */
+static void *blocks[1 << 16];
+static long live_blocks;
+static pthread_mutex_t blocks_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Where a child's tidying would upset its parent's files, requests are counted down instead. */
+static bool counts_down;
+static long granted_first;
+
+static bool refuses(enum resource resource)
+{
+    if (resource != scarce || is_refused_child)
+        return false;
+    requests++;
+    if (counts_down)
+        return granted_first-- == 0;
+    const pid_t child = fork();
+    if (child == 0)
+        return is_refused_child = true;
+    int status = -1;
+    waitpid(child, &status, 0);
+    mishandled += status != 0;
+    return false;
+}
+
+static void *remember(void *block)
+{
+    pthread_mutex_lock(&blocks_lock);
+    blocks[live_blocks++] = block;
+    pthread_mutex_unlock(&blocks_lock);
+    return block;
+}
+
+static void *forget(void *block)
+{
+    pthread_mutex_lock(&blocks_lock);
+    for (long i = live_blocks - 1; block && i >= 0; i--)
+        if (blocks[i] == block) {
+            blocks[i] = blocks[--live_blocks];
+            break;
+        }
+    pthread_mutex_unlock(&blocks_lock);
+    return block;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker's names. */
+#define WRAPPER(type, name, parameters)                                                            \
+    type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters;                                                                 \
+    type __wrap_##name parameters
+
+WRAPPER(void *, malloc, (size_t size))
+{
+    return refuses(ALLOCATION) ? NULL : remember(__real_malloc(size));
+}
+
+WRAPPER(void *, calloc, (size_t count, size_t size))
+{
+    return refuses(ALLOCATION) ? NULL : remember(__real_calloc(count, size));
+}
+
+WRAPPER(void *, realloc, (void *old, size_t size))
+{
+    return refuses(ALLOCATION) ? NULL : remember(__real_realloc(forget(old), size));
+}
+
+WRAPPER(void, free, (void *block))
+{
+    __real_free(forget(block));
+}
+
+WRAPPER(int, pthread_create,
+        (pthread_t * thread, const pthread_attr_t *how, void *(*start)(void *), void *argument))
+{
+    return refuses(THREAD) ? EAGAIN : __real_pthread_create(thread, how, start, argument);
+}
+/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */
+
+struct setup {
+    const char *label;
+    bool is_cohort;
+    const clonal_model *model;
+    const char *input, *checkpoint;
+};
+
+typedef clonal_status action(const struct setup *setup);
+
+static void fail_each(enum resource resource, action *act, const struct setup *setup)
+{
+    const long before = live_blocks;
+    scarce = resource;
+    const clonal_status status = act(setup);
+    scarce = NOTHING;
+    if (is_refused_child) {
+        const bool right =
+            live_blocks == before &&
+            status == (resource == THREAD ? CLONAL_ERROR_THREAD : CLONAL_ERROR_MEMORY);
+        if (!right)
+            fprintf(stderr, "%s: request %ld: status %d, %ld blocks leaked: %s\n", setup->label,
+                    requests, status, live_blocks - before, clonal_error_message());
+        _exit(!right);
+    }
+    ASSERT_OK(status);
+    ck_assert_msg(mishandled == 0 && live_blocks == before, "%s", setup->label);
+}
+
+static clonal_status simulate(const struct setup *setup)
+{
+    clonal_simulation *simulation;
+    clonal_table *sites = NULL;
+    clonal_status status = clonal_simulation_init(&simulation, setup->model);
+    if (status == CLONAL_OK)
+        status = clonal_simulation_table(simulation, "sites", &sites);
+    clonal_table_finalize(sites);
+    clonal_simulation_finalize(simulation);
+    return status;
+}
+
+static clonal_status read_input(const struct setup *setup, clonal_dataset **dataset)
+{
+    const clonal_status status = clonal_dataset_init(dataset, setup->model);
+    return status == CLONAL_OK ? clonal_dataset_read(*dataset, setup->input) : status;
+}
+
+static clonal_status read_and_join(const struct setup *setup)
+{
+    clonal_dataset *dataset;
+    clonal_table *sites = NULL;
+    clonal_status status = read_input(setup, &dataset);
+    if (status == CLONAL_OK)
+        status = clonal_dataset_table(dataset, "sites", &sites);
+    clonal_table_finalize(sites);
+    clonal_dataset_finalize(dataset);
+    return status;
+}
+
+static clonal_status whole_job(const struct setup *setup)
+{
+    clonal_dataset *dataset;
+    struct run run = {0}, resumed = {0};
+    clonal_status status = read_input(setup, &dataset);
+    if (status == CLONAL_OK)
+        status = run_start(&run, setup->is_cohort, setup->model, dataset, NULL);
+    if (status == CLONAL_OK)
+        status = run_to_end(run);
+    if (status == CLONAL_OK)
+        status = run_save(run, setup->checkpoint);
+    if (status == CLONAL_OK)
+        status = run_start(&resumed, setup->is_cohort, setup->model, dataset, setup->checkpoint);
+    if (status == CLONAL_OK)
+        status = run_halves(resumed);
+    if (status == CLONAL_OK)
+        status = run_hash(resumed, &(uint64_t){0});
+    run_finalize(resumed);
+    run_finalize(run);
+    clonal_dataset_finalize(dataset);
+    return status;
+}
+
+static void fail_in_every_job(enum resource resource, const char *settings)
+{
+    for (const struct trial *trial = TRIALS; trial->settings; trial++) {
+        clonal_model *model = trial_model(trial, settings);
+        const struct setup setup = {.label = trial->settings,
+                                    .is_cohort = trial->is_cohort,
+                                    .model = model,
+                                    .input = scratch_file("input.tsv", trial_input(trial)),
+                                    .checkpoint = scratch_path("checkpoint")};
+        fail_each(resource, simulate, &setup);
+        fail_each(resource, whole_job, &setup);
+        clonal_model_finalize(model);
+    }
+}
+
+START_TEST(each_allocation_of_each_job_may_fail)
+{
+    fail_in_every_job(ALLOCATION, "");
+    ck_assert_int_gt(requests, 500);
+}
+END_TEST
+
+START_TEST(each_thread_of_each_job_may_fail_to_start)
+{
+    fail_in_every_job(THREAD, "threads=2");
+    ck_assert_int_gt(requests, 2);
+}
+END_TEST
+
+START_TEST(each_allocation_of_each_reader_may_fail)
+{
+    glob_t fixtures;
+    ck_assert_int_eq(glob("tests/io/fixtures/*.*", 0, NULL, &fixtures), 0);
+    size_t readable = 0;
+    for (size_t i = 0; i < fixtures.gl_pathc; i++) {
+        const struct setup setup = {.label = fixtures.gl_pathv[i], .input = fixtures.gl_pathv[i]};
+        if (read_and_join(&setup) == CLONAL_OK) {
+            fail_each(ALLOCATION, read_and_join, &setup);
+            readable++;
+        }
+    }
+    ck_assert_uint_gt(readable, 10);
+    globfree(&fixtures);
+}
+END_TEST
+
+START_TEST(a_write_that_runs_out_of_memory_can_be_tried_again)
+{
+    const struct trial *trial = TRIALS;
+    const char *folder = scratch_path("out");
+    const struct run run = run_finished(trial, trial_input(trial));
+    ASSERT_OK(run_write(run, folder));
+    const char *clones = file_contents(scratch_path("out/clones.tsv"));
+    const long before = live_blocks;
+    counts_down = true;
+    clonal_status status = CLONAL_ERROR_MEMORY;
+    for (long granted = 0; status == CLONAL_ERROR_MEMORY; granted++) {
+        granted_first = granted;
+        scarce = ALLOCATION;
+        status = run_write(run, folder);
+        scarce = NOTHING;
+        ck_assert_int_eq(status, granted_first < 0 ? CLONAL_ERROR_MEMORY : CLONAL_OK);
+    }
+    ck_assert_int_eq(live_blocks, before);
+    ck_assert_str_eq(file_contents(scratch_path("out/clones.tsv")), clones);
+    run_finalize(run);
+}
+END_TEST
+
+SUITE("faults/failures", each_allocation_of_each_job_may_fail,
+      each_thread_of_each_job_may_fail_to_start, each_allocation_of_each_reader_may_fail,
+      a_write_that_runs_out_of_memory_can_be_tried_again)
