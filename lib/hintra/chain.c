@@ -5,6 +5,7 @@
 enum {
     MOVES_PER_NODE = 4, /* Between draws. */
     WARM_UP_DRAWS = 64, /* Discarded. The likelihood is phased in over the first half. */
+    MEMO_BITS = 12,     /* The memos then fit a second-level cache. */
     NEAR = 3            /* Nodes this close in cell fraction are the likely ones to swap. */
 };
 
@@ -20,6 +21,12 @@ struct state {
     double log_likelihood, log_prior;
 };
 
+/* A chain comes back to the same factors again and again, and looking one up is slow. */
+struct memo {
+    uint64_t key; /* Zero if unused. */
+    double log_factor;
+};
+
 struct chain {
     struct pool pool;
     struct theta_grid grid;
@@ -27,6 +34,8 @@ struct chain {
     double *subtrees; /* Curves at [node][side][sample]. */
     double *forests;  /* Two, as scratch. */
     struct state state;
+    const struct local_prior *prior;
+    struct memo *memos;
 };
 
 static SIMD_BODY double *subtree_curve(const struct chain *chain, const struct state *state,
@@ -89,17 +98,26 @@ static void refresh_likelihood(const struct chain *chain, struct state *next)
                           subtree_curve(chain, next, next->trunk, sample)));
 }
 
+static double recall_factor(const struct chain *chain, size_t node, node_set ancestors)
+{
+    const uint64_t key = (uint64_t)(node + 1) << 32 | ancestors;
+    struct memo *memo = &chain->memos[key * 0x9e3779b97f4a7c15U >> (64 - MEMO_BITS)];
+    if (memo->key != key)
+        *memo = (struct memo){
+            key, local_prior_log_factor(chain->prior, (struct factor){ancestors, (int32_t)node})};
+    return memo->log_factor;
+}
+
 /* Returns the subtree's part of the log prior. */
-static double refresh_prior(const struct local_prior *prior, struct state *next, size_t node,
+static double refresh_prior(const struct chain *chain, struct state *next, size_t node,
                             node_set ancestors)
 {
     if (next->ancestors[node] != ancestors)
-        next->log_factors[node] =
-            local_prior_log_factor(prior, (struct factor){ancestors, (int32_t)node});
+        next->log_factors[node] = recall_factor(chain, node, ancestors);
     next->ancestors[node] = ancestors;
     double sum = next->log_factors[node];
     for (node_set rest = next->children[node]; rest; rest &= rest - 1)
-        sum += refresh_prior(prior, next, __builtin_ctz(rest), ancestors | node_bit(node));
+        sum += refresh_prior(chain, next, __builtin_ctz(rest), ancestors | node_bit(node));
     return sum;
 }
 
@@ -188,15 +206,14 @@ static double propose(struct state *next, size_t nodes, struct rng *rng)
 }
 
 /* Metropolis-Hastings, with the likelihood raised to a power. */
-static void move(struct chain *chain, const struct local_prior *prior, double power,
-                 struct rng *rng)
+static void move(struct chain *chain, double power, struct rng *rng)
 {
     struct state next = chain->state;
     const double hastings = propose(&next, chain->grid.nodes, rng);
     if (hastings == 0)
         return;
     refresh_likelihood(chain, &next);
-    next.log_prior = refresh_prior(prior, &next, next.trunk, 0);
+    next.log_prior = refresh_prior(chain, &next, next.trunk, 0);
     const double gain = power * (next.log_likelihood - chain->state.log_likelihood) +
                         next.log_prior - chain->state.log_prior;
     if (rng_uniform(rng) < hastings * exp(clamp(gain, EXP_FLOOR, MAX_LOG_FACTOR)))
@@ -211,13 +228,15 @@ clonal_status chain_run(const struct local_prior *prior, const struct read_model
     for (size_t node = 0; node < nodes; node++)
         by_fraction[node] = (int8_t)((int)node - 1);
     struct chain chain;
-    const clonal_status status = chain_init(&chain, prior->profile, model, by_fraction);
-    if (status == CLONAL_OK)
-        chain.state.log_prior = refresh_prior(prior, &chain.state, chain.state.trunk, 0);
+    clonal_status status = chain_init(&chain, prior->profile, model, by_fraction);
+    chain.prior = prior;
+    chain.memos = POOL_ARRAY(&chain.pool, struct memo, 1 << MEMO_BITS);
+    if (status == CLONAL_OK && (status = pool_status(&chain.pool)) == CLONAL_OK)
+        chain.state.log_prior = refresh_prior(&chain, &chain.state, chain.state.trunk, 0);
     for (size_t draw = 0; status == CLONAL_OK && draw < WARM_UP_DRAWS + DRAWS_PER_CHAIN; draw++) {
         const double warmth = lesser(1, 2 * (double)(draw + 1) / WARM_UP_DRAWS);
         for (size_t i = 0; i < MOVES_PER_NODE * nodes; i++)
-            move(&chain, prior, warmth * warmth, &rng);
+            move(&chain, warmth * warmth, &rng);
         if (draw >= WARM_UP_DRAWS)
             memcpy(&draws[(draw - WARM_UP_DRAWS) * nodes], chain.state.parents, nodes);
     }

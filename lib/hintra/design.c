@@ -64,7 +64,8 @@ static clonal_status make_batches(struct design *design, struct selection select
     return status;
 }
 
-/* Across tumours, a factor is known by the numbers of two sets: its ancestors and its genes. */
+/* Across tumours, a factor is known by the numbers of two sets: its ancestors and its genes. It
+ * is another factor in the core of a larger tumour. */
 struct catalogue {
     struct names sets, factors;
 };
@@ -87,7 +88,8 @@ static clonal_status add_cells(struct design *design, struct batch *batch,
         const struct factor factor = trees->factors[cell / LANES];
         const size_t lane = cell % LANES;
         if (lane < batch->count) {
-            const int32_t key[] = {sets[lane][factor.ancestors], sets[lane][node_bit(factor.node)]};
+            const int32_t key[] = {sets[lane][factor.ancestors], sets[lane][node_bit(factor.node)],
+                                   batch->profiles[lane]->node_count > trees->nodes};
             const int32_t number = names_intern(&catalogue->factors, key, sizeof key);
             status =
                 number < 0 ? CLONAL_ERROR_MEMORY : sparse_add(&design->factors_of_cells, number);
@@ -101,17 +103,16 @@ static clonal_status add_cells(struct design *design, struct batch *batch,
 static clonal_status add_terms(struct design *design, const struct catalogue *catalogue,
                                int32_t factor, struct prior *prior)
 {
-    int32_t key[2];
+    int32_t key[3];
     memcpy(key, names_text(&catalogue->factors, factor), sizeof key);
     const struct gene_set ancestors = gene_set_at(&catalogue->sets, key[0]);
     const struct gene_set genes = gene_set_at(&catalogue->sets, key[1]);
-    /* A set term that one tumour alone could use would only echo that tumour's own counts. */
     const uint32_t *ends = design->cells_of_factors.ends;
-    const bool shared = ends[factor] - (factor ? ends[factor - 1] : 0) > 1;
+    const struct usage usage = {ends[factor] - (factor ? ends[factor - 1] : 0) > 1, key[2]};
     clonal_status status = CLONAL_OK;
     for (size_t i = 0; i < genes.count && status == CLONAL_OK; i++)
         status =
-            prior_add_terms(prior, &ancestors, genes.gene[i], shared, &design->terms_of_factors);
+            prior_add_terms(prior, &ancestors, genes.gene[i], usage, &design->terms_of_factors);
     return status == CLONAL_OK ? sparse_end_row(&design->terms_of_factors) : status;
 }
 

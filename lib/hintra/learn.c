@@ -14,7 +14,7 @@ enum {
 };
 
 static const double PSEUDO_COUNT = 1e-10; /* The paper's epsilon. */
-static const double DEPTH_SD = 2;         /* Every tumour informs depth, so this hardly matters. */
+static const double DEPTH_SD = 5;         /* Every tumour informs depth, so this hardly matters. */
 
 /* In nats. Comparing folds needs less than the final fit does. */
 static const double FOLD_TOLERANCE = 3e-3, TOLERANCE = 1e-4;
@@ -33,10 +33,10 @@ static double stiffness_of(const struct learner *learner, size_t term)
 {
     const enum term_kind kind = prior_term_kind(learner->prior, term);
     const double *knobs = learner->design->model.knobs;
-    const double sd = kind == TERM_DEPTH  ? DEPTH_SD
-                      : kind == TERM_SET  ? knobs[KNOB_SET]
-                      : kind == TERM_PAIR ? knobs[KNOB_PAIR]
-                                          : knobs[KNOB_GENE];
+    const double sd = kind == TERM_DEPTH || kind == TERM_CORE_DEPTH ? DEPTH_SD
+                      : kind == TERM_SET                            ? knobs[KNOB_SET]
+                      : kind == TERM_PAIR                           ? knobs[KNOB_PAIR]
+                                                                    : knobs[KNOB_GENE];
     return 1 / (sd * sd);
 }
 

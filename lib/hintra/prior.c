@@ -49,13 +49,14 @@ int32_t prior_intern(struct prior *prior, const int32_t *key, size_t length, dou
 }
 
 clonal_status prior_add_terms(struct prior *prior, const struct gene_set *ancestors, int32_t gene,
-                              bool with_set, struct sparse *rows)
+                              struct usage usage, struct sparse *rows)
 {
     struct term terms[3 + TERMS_OF_A_PAIR * MAX_GENES];
     name_term(&terms[0], TERM_SET, gene, ancestors->gene, ancestors->count);
-    size_t count = prior->paper || with_set || find(prior, &terms[0]) >= 0;
+    size_t count = prior->paper || usage.shared || find(prior, &terms[0]) >= 0;
     if (!prior->paper) {
-        name_term(&terms[count++], TERM_DEPTH, (int32_t)depth_of(ancestors->count), NULL, 0);
+        name_term(&terms[count++], usage.in_core ? TERM_CORE_DEPTH : TERM_DEPTH,
+                  (int32_t)depth_of(ancestors->count), NULL, 0);
         if (ancestors->count == 0)
             name_term(&terms[count++], TERM_TRUNK, gene, NULL, 0);
         for (size_t i = 0; i < ancestors->count; i++, count += TERMS_OF_A_PAIR)

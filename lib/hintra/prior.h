@@ -20,6 +20,7 @@ enum term_kind {
     TERM_LAG = 3,
     TERM_PAIR = 4,
     TERM_SET = 5,
+    TERM_CORE_DEPTH = 6, /* Stands in for depth in the core of a larger tumour. */
     TERM_KINDS
 };
 
@@ -42,10 +43,15 @@ struct prior {
     size_t largest_set; /* The most ancestors in any term. */
 };
 
-/* Adds the terms of beta[ancestors, gene] to a row, making those that are new. The set term is
- * made only if `with_set`. */
+/* Where a factor occurs. */
+struct usage {
+    bool shared;  /* In several tumours. One alone would only teach a set term its own counts. */
+    bool in_core; /* Nodes picked for their high fractions look more like a chain than they are. */
+};
+
+/* Adds the terms of beta[ancestors, gene] to a row, making those that are new. */
 clonal_status prior_add_terms(struct prior *prior, const struct gene_set *ancestors, int32_t gene,
-                              bool with_set, struct sparse *rows);
+                              struct usage usage, struct sparse *rows);
 
 /* A term's number, making it with this weight if it is new; -1 if memory ran out. */
 int32_t prior_intern(struct prior *prior, const int32_t *key, size_t length, double weight);
