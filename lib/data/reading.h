@@ -14,6 +14,12 @@ struct locus {
 /* The tumour's total as given, perhaps zero, or UNKNOWN. */
 int32_t reading_given_total(const struct reading *reading);
 
+/* Whether the total is given, or at least the major copies. */
+static inline bool reading_has_copy_number(const struct reading *reading)
+{
+    return reading_given_total(reading) != UNKNOWN || reading->major_cn > 0;
+}
+
 /* Without a copy number the tumour has the normal cells'. So too with zero copies, as the cells
  * that carry a variant cannot be among those that lost the site. */
 struct locus reading_locus(const struct reading *reading);

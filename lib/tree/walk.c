@@ -47,12 +47,20 @@ static void count_subtrees(size_t nodes, const int32_t *parent, double *size)
             size[above]++;
 }
 
-double walk_log_posterior(const struct shares *shares, const int32_t *parent, double *scratch)
+double walk_log_prior(size_t nodes, const int32_t *parent)
 {
     double size[TREE_MAX_NODES], sum = 0;
-    count_subtrees(shares->nodes, parent, size);
+    count_subtrees(nodes, parent, size);
+    for (size_t node = 1; node < nodes; node++)
+        sum -= log(size[node]);
+    return sum;
+}
+
+double walk_log_posterior(const struct shares *shares, const int32_t *parent, double *scratch)
+{
+    double sum = walk_log_prior(shares->nodes, parent);
     for (size_t node = 0; node < shares->nodes; node++)
-        sum -= family_cost(shares, parent, (int32_t)node, scratch) + log(size[node]);
+        sum -= family_cost(shares, parent, (int32_t)node, scratch);
     return sum;
 }
 

@@ -23,6 +23,9 @@ struct tree_posterior {
     size_t consensus;           /* The tree with the most edges expected right. */
 };
 
+/* The log of 1 / the product of the subtrees' sizes. */
+double walk_log_prior(size_t nodes, const int32_t *parent);
+
 /* Up to a constant. `scratch` has room for two numbers a sample. */
 double walk_log_posterior(const struct shares *shares, const int32_t *parent, double *scratch);
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_RIVALS = 10 };
+enum { MOST_TREES = 10 };
 
 /* The stream of random numbers for the walk, apart from the fit's own. */
 enum { WALK_STREAM = 1 };
@@ -18,11 +18,24 @@ static double tree_log_likelihood(const struct shares *shares, const int32_t *pa
     return sum;
 }
 
-static void add_rival(const struct phylogeny *phylogeny, double log_likelihood, double weight,
-                      struct solution *solution)
+clonal_status describe_begin(const struct somatic_fit *fit, struct solution *solution)
+{
+    const struct phylogeny *phylogeny = &fit->phylogeny;
+    solution->rivals = POOL_ARRAY(&solution->pool, struct rival, DESCRIBE_MAX_RIVALS);
+    const clonal_status status = solution_begin(solution, phylogeny->samples, phylogeny->nodes - 1);
+    if (status != CLONAL_OK)
+        return status;
+    memcpy(solution->parent, phylogeny->parent, phylogeny->nodes * sizeof(int32_t));
+    memcpy(solution->phi, phylogeny->phi, phylogeny->samples * phylogeny->nodes * sizeof(double));
+    return CLONAL_OK;
+}
+
+struct rival *describe_rival(const struct phylogeny *phylogeny, double log_likelihood,
+                             double weight, struct solution *solution)
 {
     const size_t nodes = phylogeny->nodes;
-    solution->rivals[solution->rival_count++] = (struct rival){
+    struct rival *rival = &solution->rivals[solution->rival_count++];
+    *rival = (struct rival){
         .clones = nodes - 1,
         .parent = pool_copy(&solution->pool, phylogeny->parent, nodes, sizeof(int32_t)),
         .phi =
@@ -30,6 +43,7 @@ static void add_rival(const struct phylogeny *phylogeny, double log_likelihood, 
         .ploidy = NAN,
         .log_likelihood = log_likelihood,
         .weight = weight};
+    return rival;
 }
 
 /* The walk starts from the fit's tree, so that is among those visited. */
@@ -39,24 +53,41 @@ static clonal_status list_rivals(const struct somatic_fit *fit,
 {
     const struct shares *shares = &fit->spare;
     struct phylogeny other = phylogeny_take(pool, shares->samples);
-    double *scratch = POOL_ARRAY(pool, double, 2 * shares->samples);
-    solution->rivals = POOL_ARRAY(&solution->pool, struct rival, MOST_RIVALS);
-    if (pool->failed || solution->pool.failed)
+    double *scratch = fit->scratch;
+    if (pool->failed)
         return CLONAL_ERROR_MEMORY;
     const double base =
         somatic_log_likelihood(fit) - tree_log_likelihood(shares, fit->phylogeny.parent, scratch);
-    add_rival(&fit->phylogeny, somatic_log_likelihood(fit), 0, solution);
+    describe_rival(&fit->phylogeny, somatic_log_likelihood(fit), 0, solution);
     for (const struct visited_tree *tree = posterior->trees;
          tree < posterior->trees + posterior->count; tree++) {
         if (memcmp(tree->parent, fit->phylogeny.parent, shares->nodes * sizeof(int32_t)) == 0) {
             solution->rivals[0].weight = tree->weight;
-        } else if (solution->rival_count < MOST_RIVALS) {
+        } else if (solution->rival_count < MOST_TREES) {
             phylogeny_fit(&other, tree->parent, shares, &fit->data);
-            add_rival(&other, base + tree_log_likelihood(shares, tree->parent, scratch),
-                      tree->weight, solution);
+            describe_rival(&other, base + tree_log_likelihood(shares, tree->parent, scratch),
+                           tree->weight, solution);
         }
     }
     return pool_status(&solution->pool);
+}
+
+clonal_status describe_trees(struct somatic_fit *fit, struct solution *solution)
+{
+    const int32_t *parent = fit->phylogeny.parent;
+    const size_t nodes = fit->phylogeny.nodes;
+    struct rng rng = rng_seeded((uint64_t)fit->problem->settings->seed, WALK_STREAM);
+    struct pool pool = {0};
+    struct tree_posterior posterior;
+    somatic_estimate(fit, &fit->spare);
+    clonal_status status = walk_trees(&fit->spare, parent, false, &rng, &pool, &posterior);
+    if (status == CLONAL_OK)
+        status = list_rivals(fit, &posterior, &pool, solution);
+    for (size_t node = 1; status == CLONAL_OK && node < nodes; node++)
+        solution->edge_probability[node] =
+            lesser(posterior.edge[node * nodes + (size_t)parent[node]], 1);
+    pool_release(&pool);
+    return status;
 }
 
 /* The variance of a subtree's prevalence; a given purity fixes a lone founder's. */
@@ -81,11 +112,17 @@ static void find_errors(const struct somatic_fit *fit, size_t sample, struct sol
         variance[node] += subtree_variance(fit, node, sample);
         variance[solution->parent[node]] += subtree_variance(fit, node, sample);
     }
-    for (size_t r = 1; r < solution->rival_count; r++)
+    for (const struct rival *rival = solution->rivals + 1;
+         rival < solution->rivals + solution->rival_count; rival++) {
+        const double *other = rival->phi + sample * (rival->clones + 1);
+        const double scale = (1 - other[0]) / greater(1 - phi[0], LEAST_WEIGHT);
         for (size_t node = 0; node < nodes; node++) {
-            const double gap = solution->rivals[r].phi[sample * nodes + node] - phi[node];
-            variance[node] += solution->rivals[r].weight / weight * gap * gap;
+            /* Other clones cannot be paired with these, but they still speak of the purity. */
+            const bool paired = node == 0 || rival->clones + 1 == nodes;
+            const double gap = (paired ? other[node] : scale * phi[node]) - phi[node];
+            variance[node] += rival->weight / weight * gap * gap;
         }
+    }
     if (!isnan(fit->problem->tumour->purity[sample]))
         variance[0] = 0;
     for (size_t node = 0; node < nodes; node++)
@@ -103,43 +140,23 @@ static bool has_reads(const struct panel *panel, size_t sample)
 static void note_purity(const struct somatic_fit *fit, struct solution *solution)
 {
     const size_t nodes = fit->phylogeny.nodes;
+    const bool from_genome = fit->data.regions != &fit->regions;
     bool estimated = false;
     for (size_t s = 0; s < solution->samples; s++) {
-        if (!isnan(fit->purity[s]))
+        if (!isnan(fit->problem->tumour->purity[s]))
             continue;
         estimated = true;
-        if (has_reads(&fit->panel, s))
+        if (from_genome || has_reads(&fit->panel, s))
             continue;
         for (size_t node = 0; node < nodes; node++)
             solution->phi[s * nodes + node] = solution->phi_std[s * nodes + node] = NAN;
         solution_note(solution, "warning", "sample %s has no reads, so its purity is unknown",
                       fit->problem->tumour->samples[s]);
     }
-    solution_note(solution, "purity_source", estimated ? "the founding clone" : "given");
-}
-
-clonal_status describe_clones(struct somatic_fit *fit, struct solution *solution)
-{
-    const struct phylogeny *phylogeny = &fit->phylogeny;
-    const size_t nodes = phylogeny->nodes;
-    struct rng rng = rng_seeded((uint64_t)fit->problem->settings->seed, WALK_STREAM);
-    struct pool pool = {0};
-    struct tree_posterior posterior;
-    memcpy(solution->parent, phylogeny->parent, nodes * sizeof(int32_t));
-    memcpy(solution->phi, phylogeny->phi, phylogeny->samples * nodes * sizeof(double));
-    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
-    clonal_status status =
-        walk_trees(&fit->spare, phylogeny->parent, false, &rng, &pool, &posterior);
-    if (status == CLONAL_OK)
-        status = list_rivals(fit, &posterior, &pool, solution);
-    for (size_t node = 1; status == CLONAL_OK && node < nodes; node++)
-        solution->edge_probability[node] =
-            lesser(posterior.edge[node * nodes + (size_t)phylogeny->parent[node]], 1);
-    for (size_t s = 0; status == CLONAL_OK && s < phylogeny->samples; s++)
-        find_errors(fit, s, solution);
-    note_purity(fit, solution);
-    pool_release(&pool);
-    return status;
+    solution_note(solution, "purity_source",
+                  !estimated    ? "given"
+                  : from_genome ? "copy number"
+                                : "the founding clone");
 }
 
 static void find_cell_fractions(const struct somatic_fit *fit, size_t sample,
@@ -153,7 +170,7 @@ static void find_cell_fractions(const struct somatic_fit *fit, size_t sample,
     for (size_t node = 1; node < nodes; node++)
         purity += phi[node];
     for (size_t node = 1; !phylogeny->fits && node < nodes; node++) {
-        subtree[node] = mixture_centre(&fit->clustering.mixture, node - 1)[sample];
+        subtree[node] = fit->spare.mean[node * phylogeny->samples + sample];
         purity = isnan(fit->purity[sample]) ? greater(purity, subtree[node]) : purity;
     }
     purity = greater(purity, LEAST_WEIGHT);
@@ -180,7 +197,7 @@ static void note_fit(const struct somatic_fit *fit, struct solution *solution)
         solution_note(solution, "warning", "the clone count has reached max-clones");
 }
 
-clonal_status describe_mutations(struct somatic_fit *fit, struct solution *solution)
+clonal_status describe_end(struct somatic_fit *fit, struct solution *solution)
 {
     struct data whole = fit->data;
     whole.panel = &fit->panel;
@@ -188,9 +205,12 @@ clonal_status describe_mutations(struct somatic_fit *fit, struct solution *solut
         solution_begin_mutations(solution, fit->problem->tumour->somatic.count, solution->clones);
     if (status != CLONAL_OK)
         return status;
-    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
-    for (size_t s = 0; s < solution->samples; s++)
+    somatic_estimate(fit, &fit->spare);
+    for (size_t s = 0; s < solution->samples; s++) {
+        find_errors(fit, s, solution);
         find_cell_fractions(fit, s, solution);
+    }
+    note_purity(fit, solution);
     note_fit(fit, solution);
     return calls_make(&whole, &fit->clustering.mixture, &fit->phylogeny, solution);
 }

@@ -44,6 +44,20 @@ void somatic_release(struct somatic_fit *fit)
     pool_release(&fit->pool);
 }
 
+void somatic_estimate(const struct somatic_fit *fit, struct shares *shares)
+{
+    shares_estimate(shares, &fit->clustering, &fit->data);
+    if (fit->genome)
+        shares_combine(shares, fit->genome);
+}
+
+/* Moves one sample's centres to the phylogeny's. */
+static void impose(struct somatic_fit *fit, size_t sample)
+{
+    mixture_impose(&fit->clustering.mixture, sample, fit->phylogeny.parent,
+                   phylogeny_phi(&fit->phylogeny, sample));
+}
+
 clonal_status somatic_start(struct somatic_fit *fit)
 {
     const size_t demanded = (size_t)fit->problem->settings->clones;
@@ -66,7 +80,7 @@ clonal_status somatic_sketch_tree(struct somatic_fit *fit)
         return status;
     int32_t parent[TREE_MAX_NODES];
     fit->drawn = false;
-    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    somatic_estimate(fit, &fit->spare);
     walk_start(&fit->spare, parent, fit->scratch);
     phylogeny_fit(&fit->phylogeny, parent, &fit->spare, &fit->data);
     return CLONAL_OK;
@@ -79,7 +93,7 @@ static double relief_without(struct somatic_fit *fit, size_t node, const int32_t
     struct shares *shares = &fit->spare;
     int32_t parent[TREE_MAX_NODES];
     memcpy(parent, tree, shares->nodes * sizeof *parent);
-    shares_estimate(shares, &fit->clustering, &fit->data);
+    somatic_estimate(fit, shares);
     for (size_t s = 0; s < shares->samples; s++) {
         shares->mean[node * shares->samples + s] = 0;
         shares->variance[node * shares->samples + s] = LEAST_WEIGHT;
@@ -114,7 +128,7 @@ static size_t find_artefact(struct somatic_fit *fit)
 clonal_status somatic_drop_artefact(struct somatic_fit *fit, bool *dropped)
 {
     struct mixture *mixture = &fit->clustering.mixture;
-    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    somatic_estimate(fit, &fit->spare);
     const size_t artefact = fit->problem->settings->clones ? mixture->count : find_artefact(fit);
     *dropped = artefact < mixture->count;
     if (!*dropped)
@@ -131,7 +145,7 @@ clonal_status somatic_choose_tree(struct somatic_fit *fit)
 {
     struct pool pool = {0};
     struct tree_posterior posterior;
-    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    somatic_estimate(fit, &fit->spare);
     const clonal_status status =
         walk_trees(&fit->spare, fit->phylogeny.parent, true, &fit->rng, &pool, &posterior);
     if (status == CLONAL_OK)
@@ -157,7 +171,7 @@ static clonal_status add_founder(struct somatic_fit *fit)
     memcpy(mixture_add(mixture, LEAST_WEIGHT), mixture->purity, mixture->samples * sizeof(double));
     mixture_promote(mixture, mixture->count - 1);
     const clonal_status status = clustering_evaluate(&fit->clustering, &fit->data);
-    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    somatic_estimate(fit, &fit->spare);
     phylogeny_fit(&fit->phylogeny, parent, &fit->spare, &fit->data);
     return status;
 }
@@ -166,14 +180,14 @@ clonal_status somatic_settle(struct somatic_fit *fit)
 {
     struct mixture *mixture = &fit->clustering.mixture;
     clonal_status status = CLONAL_OK;
-    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    somatic_estimate(fit, &fit->spare);
     if (mixture->count < somatic_most_clusters(fit) &&
         phylogeny_lacks_founder(&fit->phylogeny, &fit->spare, &fit->data))
         status = add_founder(fit);
     if (status != CLONAL_OK || !fit->phylogeny.fits)
         return status;
     for (size_t s = 0; s < mixture->samples; s++)
-        phylogeny_impose(&fit->phylogeny, s, mixture);
+        impose(fit, s);
     return clustering_evaluate(&fit->clustering, &fit->data);
 }
 
@@ -184,17 +198,17 @@ clonal_status somatic_gibbs_sweep(struct somatic_fit *fit)
         statistics_gather(&clustering->statistics, &fit->data, &clustering->mixture, &fit->rng);
     if (status != CLONAL_OK)
         return status;
-    shares_estimate(&fit->draw, clustering, &fit->data);
+    somatic_estimate(fit, &fit->draw);
     fit->drawn = true;
     return clustering_evaluate(clustering, &fit->data);
 }
 
 clonal_status somatic_eg_update(struct somatic_fit *fit)
 {
-    shares_estimate(&fit->spare, &fit->clustering, &fit->data);
+    somatic_estimate(fit, &fit->spare);
     for (size_t s = 0; s < fit->phylogeny.samples; s++) {
         phylogeny_eg_update(&fit->phylogeny, s, fit->drawn ? &fit->draw : &fit->spare, &fit->data);
-        phylogeny_impose(&fit->phylogeny, s, &fit->clustering.mixture);
+        impose(fit, s);
     }
     return clustering_evaluate(&fit->clustering, &fit->data);
 }
@@ -202,7 +216,7 @@ clonal_status somatic_eg_update(struct somatic_fit *fit)
 clonal_status somatic_set_prevalences(struct somatic_fit *fit, size_t sample, const double *phi)
 {
     memcpy(phylogeny_phi(&fit->phylogeny, sample), phi, fit->phylogeny.nodes * sizeof *phi);
-    phylogeny_impose(&fit->phylogeny, sample, &fit->clustering.mixture);
+    impose(fit, sample);
     return clustering_evaluate(&fit->clustering, &fit->data);
 }
 

@@ -15,6 +15,7 @@ struct somatic_fit {
     struct rng rng;
     struct clustering clustering;
     struct phylogeny phylogeny;
+    const struct shares *genome; /* What germline sites say of the same clones, or NULL. */
     bool drawn;         /* The latest change was by a Gibbs sweep, or by a half that followed it. */
     struct shares draw; /* What that sweep's genotypes say. */
     struct shares spare; /* Working space, as is the next. */
@@ -26,6 +27,9 @@ struct somatic_fit {
 clonal_status somatic_build(struct somatic_fit *fit, const struct problem *problem,
                             const int32_t *part);
 void somatic_release(struct somatic_fit *fit);
+
+/* What all the sites say of each subtree's prevalence. */
+void somatic_estimate(const struct somatic_fit *fit, struct shares *shares);
 
 /* Starts afresh with one cluster, or with as many as the settings demand. */
 clonal_status somatic_start(struct somatic_fit *fit);

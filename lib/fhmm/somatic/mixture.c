@@ -1,5 +1,7 @@
 #include "fhmm/somatic/mixture.h"
 
+#include "tree/tree.h"
+
 #include <string.h>
 
 /* Where EM starts from. */
@@ -72,6 +74,16 @@ void mixture_remove(struct mixture *mixture, size_t cluster)
     for (size_t k = cluster; k < mixture->count; k++)
         swap_with_next(mixture, k);
     mixture_normalise(mixture);
+}
+
+void mixture_impose(struct mixture *mixture, size_t sample, const int32_t *parent,
+                    const double *phi)
+{
+    double subtree[TREE_MAX_NODES];
+    tree_subtree_sums(mixture->count + 1, parent, phi, subtree);
+    for (size_t k = 0; k < mixture->count; k++)
+        mixture_centre(mixture, k)[sample] = lesser(subtree[k + 1], 1);
+    mixture->purity[sample] = clamp(1 - phi[0], 0, 1);
 }
 
 void mixture_promote(struct mixture *mixture, size_t cluster)

@@ -49,6 +49,10 @@ double *mixture_add(struct mixture *mixture, double weight);
 /* Later clusters move down by one. */
 void mixture_remove(struct mixture *mixture, size_t cluster);
 
+/* Moves one sample's centres to the subtrees' prevalences, in a tree of the clusters' clones. */
+void mixture_impose(struct mixture *mixture, size_t sample, const int32_t *parent,
+                    const double *phi);
+
 /* Makes a cluster the first; earlier ones move up by one. */
 void mixture_promote(struct mixture *mixture, size_t cluster);
 

@@ -21,13 +21,6 @@ struct phylogeny phylogeny_take(struct pool *pool, size_t samples)
                               .phi = POOL_ARRAY(pool, double, samples *(MAX_CLUSTERS + 1))};
 }
 
-void phylogeny_copy(struct phylogeny *to, const struct phylogeny *from)
-{
-    double *phi = memcpy(to->phi, from->phi, from->samples * from->nodes * sizeof *phi);
-    *to = *from;
-    to->phi = phi;
-}
-
 struct shares shares_take(struct pool *pool, size_t samples)
 {
     return (struct shares){.samples = samples,
@@ -50,6 +43,15 @@ void shares_estimate(struct shares *shares, const struct clustering *clustering,
             shares->mean[node * samples + s] = mean;
             shares->variance[node * samples + s] = estimate.variance + error * error;
         }
+    }
+}
+
+void shares_combine(struct shares *shares, const struct shares *other)
+{
+    for (size_t i = shares->samples; i < shares->nodes * shares->samples; i++) {
+        const double trust = shares->variance[i] / (shares->variance[i] + other->variance[i]);
+        shares->mean[i] += trust * (other->mean[i] - shares->mean[i]);
+        shares->variance[i] *= 1 - trust;
     }
 }
 
@@ -96,16 +98,6 @@ bool phylogeny_lacks_founder(const struct phylogeny *phylogeny, const struct sha
             return true;
     }
     return false;
-}
-
-void phylogeny_impose(const struct phylogeny *phylogeny, size_t sample, struct mixture *mixture)
-{
-    const double *phi = phylogeny_phi(phylogeny, sample);
-    double subtree[TREE_MAX_NODES];
-    tree_subtree_sums(phylogeny->nodes, phylogeny->parent, phi, subtree);
-    for (size_t k = 0; k < mixture->count; k++)
-        mixture_centre(mixture, k)[sample] = lesser(subtree[k + 1], 1);
-    mixture->purity[sample] = clamp(1 - phi[0], 0, 1);
 }
 
 /* The update acts on the clones from `first` on, which share `scale` of the cells. */

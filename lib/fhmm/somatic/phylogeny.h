@@ -14,7 +14,6 @@ struct phylogeny {
 
 /* The array is the pool's; check pool_status before use. */
 struct phylogeny phylogeny_take(struct pool *pool, size_t samples);
-void phylogeny_copy(struct phylogeny *to, const struct phylogeny *from);
 
 /* Room for the shares of any mixture, in the pool. */
 struct shares shares_take(struct pool *pool, size_t samples);
@@ -22,6 +21,9 @@ struct shares shares_take(struct pool *pool, size_t samples);
 /* What an evaluated clustering's sites say of each subtree's prevalence. */
 void shares_estimate(struct shares *shares, const struct clustering *clustering,
                      const struct data *data);
+
+/* Adds independent evidence on the same subtrees. */
+void shares_combine(struct shares *shares, const struct shares *other);
 
 /* Adopts a tree, with the prevalences nearest to the shares. Where purity is given, the tumour's
  * cells that no clone accounts for go to the founders. */
@@ -31,9 +33,6 @@ void phylogeny_fit(struct phylogeny *phylogeny, const int32_t *parent, const str
 /* Whether far more cells are said to be the tumour's than its founders account for. */
 bool phylogeny_lacks_founder(const struct phylogeny *phylogeny, const struct shares *shares,
                              const struct data *data);
-
-/* Moves one sample's centres to its subtrees' prevalences. */
-void phylogeny_impose(const struct phylogeny *phylogeny, size_t sample, struct mixture *mixture);
 
 /* One exponentiated-gradient update of one sample's prevalences, towards the shares. */
 void phylogeny_eg_update(struct phylogeny *phylogeny, size_t sample, const struct shares *shares,

@@ -25,10 +25,9 @@ struct signature {
 
 static enum copy_source source_of(const struct reading *reading, bool measured, bool some_given)
 {
-    const int32_t total = reading_given_total(reading);
-    if (total == 0)
+    if (reading_given_total(reading) == 0)
         return COPIES_ZERO;
-    if (total > 0 || reading->major_cn > 0)
+    if (reading_has_copy_number(reading))
         return COPIES_GIVEN;
     if (measured)
         return COPIES_FITTED;
@@ -54,11 +53,6 @@ static void measure_stratum(struct stratum *stratum, double mean_copies, double 
         stratum->locus = (struct locus){2, total, UNKNOWN, UNKNOWN};
 }
 
-static bool has_copy_number(const struct reading *reading)
-{
-    return reading_given_total(reading) != UNKNOWN || reading->major_cn > 0;
-}
-
 static bool says_anything(const struct reading *reading)
 {
     return reading->ref > 0 || reading->alt > 0;
@@ -77,7 +71,7 @@ static void sign_site(const struct signer *signer, size_t site, struct signature
     signature->source = UNKNOWN;
     for (size_t s = 0; s < samples; s++) {
         const double copies = signer->mean_copies ? signer->mean_copies[site * samples + s] : NAN;
-        const bool measured = !isnan(copies) && !has_copy_number(&reading[s]);
+        const bool measured = !isnan(copies) && !reading_has_copy_number(&reading[s]);
         const int32_t source = source_of(&reading[s], measured, signer->some_given);
         signature->stratum[s] = stated_stratum(&reading[s]);
         if (measured)
@@ -85,6 +79,8 @@ static void sign_site(const struct signer *signer, size_t site, struct signature
         if (says_anything(&reading[s]) && source > signature->source)
             signature->source = source;
     }
+    if (signature->part != UNKNOWN)
+        signature->source = COPIES_FITTED;
     if (signature->source == UNKNOWN)
         signature->source = source_of(reading, false, signer->some_given);
 }
@@ -187,6 +183,7 @@ static clonal_status make_regions(struct regions *regions, const struct names *s
             pool_copy(pool, names_text(signatures, (int32_t)order[r].index), 1, size);
         if (!signature)
             return CLONAL_ERROR_MEMORY;
+        regions->region[r].part = signature->part;
         regions->region[r].source = signature->source;
         regions->region[r].stratum = signature->stratum;
         region_allow_doses(&regions->region[r], regions->samples, pool);
@@ -212,11 +209,11 @@ clonal_status regions_build(struct regions *regions, const struct tumour *tumour
     if (status == CLONAL_OK && !part)
         status = log_ratios_to_copies(&tumour->somatic, samples, &mean_copies);
 
-    struct signer signer = {tumour, mean_copies, mean_copies != NULL};
+    struct signer signer = {tumour, mean_copies, mean_copies || part};
     for (size_t i = 0; i < sites * samples && !signer.some_given; i++)
-        signer.some_given = has_copy_number(&tumour->somatic.reading[i]);
+        signer.some_given = reading_has_copy_number(&tumour->somatic.reading[i]);
     for (size_t i = 0; i < sites && status == CLONAL_OK; i++) {
-        signature->part = part ? part[i] : 0;
+        signature->part = part ? part[i] : UNKNOWN;
         sign_site(&signer, i, signature);
         regions->of_site[i] = names_intern(&signatures, signature, size);
         if (regions->of_site[i] < 0)

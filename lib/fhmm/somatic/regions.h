@@ -45,6 +45,7 @@ enum region_kind { REGION_PLAIN, REGION_ALTERED, REGION_SHIFTING, REGION_KINDS }
 struct region {
     enum region_kind kind;
     enum copy_source source;
+    int32_t part;
     struct stratum *stratum; /* [sample] */
     uint8_t *clone_total;    /* [cluster]: each clone's copies; NULL to take them from the loci. */
     size_t dose_count;
@@ -61,7 +62,8 @@ struct regions {
 };
 
 /* Fills zeroed regions, which are to be released even on failure, from the copy numbers or log
- * ratios in the readings. Unless `part` is NULL, only sites with equal parts share a region. */
+ * ratios in the readings. Unless `part` is NULL, only sites with equal parts share a region, and a
+ * part that is not UNKNOWN marks copy numbers that are to be fitted. */
 clonal_status regions_build(struct regions *regions, const struct tumour *tumour,
                             const int32_t *part);
 

@@ -31,14 +31,13 @@ static double search_share(const struct panel *panel)
     return (double)panel->rows <= rows ? 1 : rows / panel->site_count;
 }
 
-/* Points the fit at the sites that this stage works on. */
-static clonal_status choose_sites(struct schedule *schedule, struct somatic_fit *fit)
+clonal_status schedule_sample(struct schedule *schedule, struct somatic_fit *fit, bool sampling)
 {
     const struct panel *whole = &fit->panel;
     const double share = search_share(whole);
     panel_release(&schedule->part);
     fit->data.panel = whole;
-    if (share == 1 || schedule->stage >= STAGE_FINISH)
+    if (share == 1 || !sampling)
         return CLONAL_OK;
     float *sites = memory_zeroed(whole->rows, sizeof *sites);
     if (!sites)
@@ -60,7 +59,7 @@ static clonal_status enter(struct schedule *schedule, struct somatic_fit *fit, s
     schedule->stage = stage;
     if (stage == STAGE_REVISIT)
         cluster_search_begin(&schedule->search);
-    const clonal_status status = choose_sites(schedule, fit);
+    const clonal_status status = schedule_sample(schedule, fit, schedule->stage < STAGE_FINISH);
     return status == CLONAL_OK ? somatic_sketch_tree(fit) : status;
 }
 
@@ -69,7 +68,7 @@ clonal_status schedule_begin(struct schedule *schedule, struct somatic_fit *fit)
     schedule->stage = STAGE_SEARCH;
     schedule->updates = schedule->straggler_count = 0;
     cluster_search_begin(&schedule->search);
-    const clonal_status status = choose_sites(schedule, fit);
+    const clonal_status status = schedule_sample(schedule, fit, schedule->stage < STAGE_FINISH);
     return status == CLONAL_OK ? somatic_start(fit) : status;
 }
 
@@ -133,9 +132,8 @@ static clonal_status finish(struct schedule *schedule, struct somatic_fit *fit)
     return status;
 }
 
-clonal_status schedule_step(struct schedule *schedule, struct somatic_fit *fit)
+static clonal_status advance(struct schedule *schedule, struct somatic_fit *fit)
 {
-    fit->drawn = false;
     switch (schedule->stage) {
     case STAGE_WIDEN:
         return widen(schedule, fit);
@@ -149,6 +147,13 @@ clonal_status schedule_step(struct schedule *schedule, struct somatic_fit *fit)
     default:
         return search(schedule, fit);
     }
+}
+
+clonal_status schedule_step(struct schedule *schedule, struct somatic_fit *fit)
+{
+    fit->drawn = false;
+    const clonal_status status = advance(schedule, fit);
+    return status == CLONAL_OK ? CLONAL_CONTINUE : status;
 }
 
 const char *schedule_stage_name(const struct schedule *schedule)
@@ -178,7 +183,7 @@ void schedule_transfer(struct schedule *schedule, struct somatic_fit *fit, struc
     archive_integers(archive, schedule->stragglers, schedule->straggler_count, 0,
                      (int32_t)fit->panel.rows - 1);
     if (archive->loading && archive->status == CLONAL_OK &&
-        archive_check(archive, choose_sites(schedule, fit)))
+        archive_check(archive, schedule_sample(schedule, fit, schedule->stage < STAGE_FINISH)))
         archive_check(archive, clustering_evaluate(&fit->clustering, &fit->data));
     cluster_search_transfer(&schedule->search, &fit->data, archive);
     const bool searching = schedule->stage == STAGE_SEARCH || schedule->stage == STAGE_REVISIT;

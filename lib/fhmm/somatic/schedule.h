@@ -36,7 +36,10 @@ void schedule_release(struct schedule *schedule);
 /* Goes to the first stage, and starts the fit afresh. */
 clonal_status schedule_begin(struct schedule *schedule, struct somatic_fit *fit);
 
-/* Until the stage is STAGE_DONE. */
+/* Points the fit at the sample, or at all the sites. It is then to be evaluated. */
+clonal_status schedule_sample(struct schedule *schedule, struct somatic_fit *fit, bool sampling);
+
+/* CLONAL_CONTINUE or an error; for any stage before STAGE_DONE. */
 clonal_status schedule_step(struct schedule *schedule, struct somatic_fit *fit);
 
 const char *schedule_stage_name(const struct schedule *schedule);

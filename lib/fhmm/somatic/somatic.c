@@ -1,84 +1,105 @@
-/* The method for somatic sites whose copy number is given. */
+/* The method for a tumour with somatic sites, and perhaps germline sites too. */
 #include "fhmm/somatic/describe.h"
-#include "fhmm/somatic/schedule.h"
+#include "fhmm/somatic/describe_joint.h"
 
 #include <stdlib.h>
 
 struct somatic {
     struct somatic_fit fit;
     struct schedule schedule;
+    bool is_joint;
+    struct joint joint;
 };
 
 static clonal_status init(void **state, const struct problem *problem)
 {
-    struct somatic *somatic = *state = memory_zeroed(1, sizeof *somatic);
-    if (!somatic)
+    struct somatic *self = *state = memory_zeroed(1, sizeof *self);
+    if (!self)
         return CLONAL_ERROR_MEMORY;
-    clonal_status status = somatic_build(&somatic->fit, problem, NULL);
+    self->is_joint = problem->tumour->germline.count > 0;
+    clonal_status status = self->is_joint
+                               ? joint_build(&self->joint, &self->fit, &self->schedule, problem)
+                               : somatic_build(&self->fit, problem, NULL);
     if (status == CLONAL_OK)
-        status = schedule_build(&somatic->schedule, &somatic->fit);
-    return status == CLONAL_OK ? schedule_begin(&somatic->schedule, &somatic->fit) : status;
+        status = schedule_build(&self->schedule, &self->fit);
+    return status == CLONAL_OK ? schedule_begin(&self->schedule, &self->fit) : status;
 }
 
 static void finalize(void *state)
 {
-    struct somatic *somatic = state;
-    schedule_release(&somatic->schedule);
-    somatic_release(&somatic->fit);
-    free(somatic);
+    struct somatic *self = state;
+    joint_release(&self->joint);
+    schedule_release(&self->schedule);
+    somatic_release(&self->fit);
+    free(self);
 }
 
 static clonal_status step(void *state)
 {
-    struct somatic *somatic = state;
-    if (somatic->schedule.stage == STAGE_DONE)
-        return somatic_settle(&somatic->fit);
-    const clonal_status status = schedule_step(&somatic->schedule, &somatic->fit);
-    return status == CLONAL_OK ? CLONAL_CONTINUE : status;
+    struct somatic *self = state;
+    if (self->is_joint)
+        return joint_step(&self->joint);
+    return self->schedule.stage == STAGE_DONE ? somatic_settle(&self->fit)
+                                              : schedule_step(&self->schedule, &self->fit);
+}
+
+/* Passes on the status of a change to the prevalences, once the genome has followed it. */
+static clonal_status follow(struct somatic *self, clonal_status status)
+{
+    return status == CLONAL_OK && self->is_joint ? joint_follow(&self->joint) : status;
 }
 
 static clonal_status gibbs_sweep(void *state)
 {
-    return somatic_gibbs_sweep(&((struct somatic *)state)->fit);
+    struct somatic *self = state;
+    return somatic_gibbs_sweep(&self->fit);
 }
 
 static clonal_status eg_update(void *state)
 {
-    return somatic_eg_update(&((struct somatic *)state)->fit);
+    struct somatic *self = state;
+    return follow(self, somatic_eg_update(&self->fit));
 }
 
 static clonal_status set_prevalences(void *state, size_t sample, const double *phi)
 {
-    return somatic_set_prevalences(&((struct somatic *)state)->fit, sample, phi);
+    struct somatic *self = state;
+    return follow(self, somatic_set_prevalences(&self->fit, sample, phi));
 }
 
 static struct glance glance(const void *state)
 {
-    const struct somatic *somatic = state;
-    return (struct glance){schedule_stage_name(&somatic->schedule),
-                           schedule_progress(&somatic->schedule),
-                           somatic_log_likelihood(&somatic->fit), somatic->fit.phylogeny.nodes - 1,
-                           somatic->fit.phylogeny.phi};
+    const struct somatic *self = state;
+    struct glance glance = {schedule_stage_name(&self->schedule),
+                            schedule_progress(&self->schedule), somatic_log_likelihood(&self->fit),
+                            self->fit.phylogeny.nodes - 1, self->fit.phylogeny.phi};
+    if (self->is_joint)
+        joint_glance(&self->joint, &glance);
+    return glance;
 }
 
 static clonal_status solve(void *state, struct solution *solution)
 {
-    struct somatic *somatic = state;
-    struct somatic_fit *fit = &somatic->fit;
-    clonal_status status = solution_begin(solution, fit->panel.samples, fit->phylogeny.nodes - 1);
+    struct somatic *self = state;
+    clonal_status status = describe_begin(&self->fit, solution);
     if (status == CLONAL_OK)
-        status = describe_clones(fit, solution);
+        status = self->is_joint ? describe_joint(&self->joint, solution)
+                                : describe_trees(&self->fit, solution);
     if (status == CLONAL_OK)
-        status = describe_mutations(fit, solution);
-    solution->converged = somatic->schedule.stage == STAGE_DONE;
+        status = describe_end(&self->fit, solution);
+    solution->converged = self->schedule.stage == STAGE_DONE;
     return status == CLONAL_OK ? pool_status(&solution->pool) : status;
 }
 
 static void transfer(void *state, struct archive *archive)
 {
-    struct somatic *somatic = state;
-    somatic_transfer(&somatic->fit, archive);
-    schedule_transfer(&somatic->schedule, &somatic->fit, archive);
+    struct somatic *self = state;
+    if (self->is_joint) {
+        joint_transfer(&self->joint, archive);
+    } else {
+        somatic_transfer(&self->fit, archive);
+        schedule_transfer(&self->schedule, &self->fit, archive);
+    }
 }
 
 const struct method somatic_method = {
