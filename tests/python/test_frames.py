@@ -1,6 +1,7 @@
 """Columns crossing to C and back."""
 
-import ctypes
+import gc
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -58,11 +59,15 @@ def test_a_nul_is_refused_rather_than_cut_short():
         clonal.fit("tumour.tsv\0.bak")
 
 
-def test_a_frame_owns_its_memory():
-    table = _frames.to_table(pd.DataFrame({"x": [1.5]}))
-    frame = _frames.to_frame(table)
-    ctypes.memset(lib.clonal_table_reals(table, b"x"), 0, 8)
-    assert frame.x[0] == 1.5
+def test_a_table_lives_as_long_as_any_of_its_columns():
+    table = _frames.to_table(pd.DataFrame({"x": [1.5, 2.5], "y": [1, 2]}))
+    values, alive = _frames.to_frame(table).x.to_numpy()[1:], weakref.ref(table)
+    del table
+    gc.collect()
+    assert alive() is not None
+    assert values.tolist() == [2.5]
+    del values
+    assert alive() is None
 
 
 def test_calls_do_not_grow_with_rows(monkeypatch):

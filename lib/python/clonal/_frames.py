@@ -53,7 +53,7 @@ def _filled(column: pd.Series, dtype: type, missing: float) -> Any:
 
 
 def make_frame(function: Callable[..., int], *arguments: object) -> pd.DataFrame:
-    """Calls a function whose last parameter receives a table, and copies that into a frame."""
+    """Calls a function whose last parameter receives a table, and makes a frame of that."""
     table = TableHandle()
     function(*arguments, table)
     return to_frame(table)
@@ -68,9 +68,9 @@ def to_frame(table: TableHandle) -> pd.DataFrame:
 def _column(table: TableHandle, name: bytes) -> Any:
     kind = lib.clonal_table_column_type(table, name)
     if kind == TYPE_REAL:
-        return _view(table, lib.clonal_table_reals(table, name)).copy()
+        return _view(table, lib.clonal_table_reals(table, name))
     if kind == TYPE_INTEGER:
-        values = _view(table, lib.clonal_table_integers(table, name)).copy()
+        values = _view(table, lib.clonal_table_integers(table, name))
         missing = values == MISSING_INTEGER
         return pd.arrays.IntegerArray(values, missing) if missing.any() else values
     size = ctypes.c_size_t()
@@ -81,6 +81,8 @@ def _column(table: TableHandle, name: bytes) -> Any:
 
 
 def _view(table: TableHandle, cells: Any) -> Any:
-    """The table's own memory. A table of no rows need not have any."""
-    rows = lib.clonal_table_row_count(table)
-    return np.ctypeslib.as_array(cells, (rows,)) if rows else np.empty(0, cells._type_)
+    """An array over the table's own memory, which keeps the table alive in place of a copy."""
+    array = cells._type_ * lib.clonal_table_row_count(table)
+    memory = array.from_address(ctypes.addressof(cells.contents))
+    memory.table = table
+    return np.frombuffer(memory, cells._type_)

@@ -16,7 +16,7 @@ NAME_COLUMNS = {"sample_id", "mutation_id", "tumour_id", "group", "chrom", *GENE
 class Result(Mapping[str, "pd.DataFrame"]):
     """Data frames by name, as `result["clones"]` or `result.clones`.
 
-    It holds no handle, so it outlives its fit and can be pickled.
+    It outlives its fit and can be pickled.
     """
 
     def __init__(self, tables: Mapping[str, pd.DataFrame]) -> None:
