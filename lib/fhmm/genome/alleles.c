@@ -21,6 +21,10 @@ static const double MOST_BIAS = 2;
 static const double IMBALANCE_TOLL = 2.5;   /* Nats by which a block must beat exact balance. */
 static const double BIAS_INFORMATION = 400; /* The prior on the log bias has an SD of 0.05. */
 
+/* A site's own bias repeats in every sample, and would pass for a shared imbalance. So a sample
+ * orients the sites only if its squared imbalance is this many times their variance. */
+static const double ORIENTING = 1;
+
 struct counts alleles_counts(const struct blocks *blocks, size_t site, size_t sample)
 {
     const struct reading *reading = &blocks->sites->reading[site * blocks->samples + sample];
@@ -321,11 +325,12 @@ double alleles_tabulate(struct blocks *blocks, size_t block, enum isa isa, float
     for (size_t done = 1; done <= samples; done++) {
         double log_likelihood[CURVE_KNOTS] = {0}, peak;
         job.sample = vector_argmax(samples, imbalance);
+        const bool orients = imbalance[job.sample] > ORIENTING * (double)job.count;
         imbalance[job.sample] = -INFINITY;
         sum_sites(&job, log_likelihood);
         total += curve_fit(&blocks->curve[block * samples + job.sample], log_likelihood, &peak);
         evidence[job.sample].fraction = curve_fraction(peak);
-        if (done < samples)
+        if (done < samples && orients)
             orient_sites(&job, evidence[job.sample].fraction);
     }
     return total;

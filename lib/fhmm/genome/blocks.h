@@ -67,6 +67,13 @@ void blocks_release(struct blocks *blocks);
 /* The block that covers a position, or else the nearest on its contig; `count` if there is none. */
 size_t blocks_find(const struct blocks *blocks, int32_t contig, int64_t pos);
 
+/* The least error that waves leave in a block's level. They are measured over a few megabases, and
+ * are larger over an arm. Samples share them, so several say no more of a wave than one does. */
+static inline double blocks_level_floor(const struct blocks *blocks, size_t sample)
+{
+    return blocks->noise[sample].wave * sqrt(lesser((double)blocks->samples, 3) + 0.5);
+}
+
 static inline bool blocks_closes_contig(const struct blocks *blocks, size_t block)
 {
     return block + 1 == blocks->count || blocks->block[block + 1].opens_contig;

@@ -9,14 +9,15 @@
 enum {
     TILE = 32,        /* Blocks are scored this many at a time, one in each vector lane. */
     SCORED_TILES = 4, /* The largest blocks are enough to rank lineages. */
-    MOST_STATES = 2048,
+    MOST_STATES = 4096,
     TRUNK_REACH = 4, /* The most copies of a haplotype that a listed edge gains or loses. */
     BRANCH_REACH = 2,
 };
 
-/* In nats below the unchanged genome: enough for three subclonal events on top of a truncal one. */
-static const double WIDEST_BUDGET = 11;
-static const float UNEXPLAINED = -16; /* The least that a block scores. */
+/* In nats below the unchanged genome: enough for three subclonal events on top of a truncal one.
+ * Several samples can tell rarer states apart, so shortlists then draw on a wider list. */
+static const double BUDGET[2] = {11, 14}; /* [wide] */
+static const float UNEXPLAINED = -16;     /* The least that a block scores. */
 static const float PICK_MARGIN = 10;
 
 /* The states for one clone count and ancestor. The trunk's edge is numbered 1. */
@@ -48,7 +49,7 @@ struct catalogue {
     bool two_sided;                  /* A state and its mirror image may fit differently. */
     struct sized_block *order;       /* Largest first. */
     struct lanes *lanes;             /* [tile * samples + sample] */
-    struct list list[2];             /* [doubled] */
+    struct list *list;               /* [2 * wide + doubled] */
     size_t *heard, heard_count;      /* The samples that are not muted. */
     struct expectation *expectation; /* [heard sample * MOST_STATES + state] */
     double *fractions;
@@ -99,6 +100,7 @@ struct catalogue *catalogue_take(struct pool *pool, const struct blocks *blocks,
     catalogue->isa = isa;
     catalogue->order = POOL_ARRAY(pool, struct sized_block, blocks->count);
     catalogue->lanes = POOL_ARRAY(pool, struct lanes, tile_count(blocks) * samples);
+    catalogue->list = POOL_ARRAY(pool, struct list, samples > 1 ? 4 : 2);
     catalogue->heard = POOL_ARRAY(pool, size_t, samples);
     catalogue->expectation = POOL_ARRAY(pool, struct expectation, samples * MOST_STATES);
     catalogue->fractions = POOL_ARRAY(pool, double, samples *LINEAGE_MAX_NODES);
@@ -147,9 +149,10 @@ static void list_from(struct lister *lister, size_t edge, double prior, double o
     }
 }
 
-static const struct list *list_for(struct catalogue *catalogue, const struct lineage *lineage)
+static const struct list *list_for(struct catalogue *catalogue, const struct lineage *lineage,
+                                   bool wide)
 {
-    struct list *list = &catalogue->list[lineage->doubled];
+    struct list *list = &catalogue->list[2 * wide + lineage->doubled];
     if (list->count > 0 && list->clones == lineage->clones)
         return list;
     struct lister lister = {.list = list, .ancestor = lineage->doubled ? 2 : 1};
@@ -159,7 +162,7 @@ static const struct list *list_for(struct catalogue *catalogue, const struct lin
     list->count = MOST_STATES;
     for (int narrowing = 0; list->count == MOST_STATES; narrowing++) {
         list->count = 0;
-        list_from(&lister, 1, 1, exp(WIDEST_BUDGET - narrowing), true);
+        list_from(&lister, 1, 1, exp(BUDGET[wide] - narrowing), true);
     }
     return list;
 }
@@ -207,9 +210,10 @@ static void expect(struct catalogue *catalogue, const struct list *list,
     }
 }
 
-static const struct list *prepare(struct catalogue *catalogue, const struct lineage *lineage)
+static const struct list *prepare(struct catalogue *catalogue, const struct lineage *lineage,
+                                  bool wide)
 {
-    const struct list *list = list_for(catalogue, lineage);
+    const struct list *list = list_for(catalogue, lineage, wide);
     lineage_fractions(lineage, catalogue->fractions);
     catalogue->heard_count = 0;
     for (size_t sample = 0; sample < lineage->samples; sample++) {
@@ -232,8 +236,7 @@ static void weigh_tile(struct catalogue *catalogue, const struct lineage *lineag
         for (size_t lane = 0; lane < TILE && tile * TILE + lane < blocks->count; lane++) {
             const size_t block = catalogue->order[tile * TILE + lane].block;
             const struct evidence *evidence = &blocks->evidence[block * blocks->samples + sample];
-            const struct calibration *own = &lineage->calibration[sample];
-            const struct temper temper = temper_of(evidence, own->level_error, own->allele_error);
+            const struct temper temper = temper_of(evidence, &lineage->calibration[sample]);
             const bool diploid = blocks->block[block].normal_copies == 2;
             lanes->allele_weight[lane] = (float)temper.allele;
             lanes->level_weight[lane] =
@@ -304,7 +307,7 @@ static size_t run_tile(struct catalogue *catalogue, const struct list *list,
 
 double catalogue_score(struct catalogue *catalogue, const struct lineage *lineage)
 {
-    const struct list *list = prepare(catalogue, lineage);
+    const struct list *list = prepare(catalogue, lineage, false);
     const double least = UNEXPLAINED - 2.0 * (double)catalogue->heard_count;
     double total = 0;
     for (size_t tile = 0; tile < tile_count(catalogue->blocks) && tile < SCORED_TILES; tile++) {
@@ -338,7 +341,7 @@ static size_t best_in_lane(const struct catalogue *catalogue, size_t states, siz
 void catalogue_pick(struct catalogue *catalogue, const struct lineage *lineage,
                     catalogue_visit *visit, void *context)
 {
-    const struct list *list = prepare(catalogue, lineage);
+    const struct list *list = prepare(catalogue, lineage, lineage->samples > 1);
     const size_t trunk = (size_t)lineage_trunk(lineage);
     struct changes changes = {0};
     for (size_t tile = 0; tile < tile_count(catalogue->blocks); tile++) {

@@ -1,14 +1,17 @@
 /* Builds the blocks, and lets related and independent clones contend for them. */
 #include "fhmm/genome/copy_number.h"
 
+#include "fhmm/chains/chains.h"
 #include "fhmm/genome/descent.h"
 
 #include <stdlib.h>
 
-enum { RELATED, INDEPENDENT, CONTENDERS };
+enum { INDEPENDENT, RELATED, CONTENDERS };
+enum { FAIR_TRIAL = 3 }; /* Clones. */
 
 struct contender {
     const struct method *method;
+
     void *state; /* NULL if it does not take part. */
     bool done;
 };
@@ -17,6 +20,7 @@ struct copy_number {
     const struct problem *problem;
     struct blocks blocks;
     struct contender contender[CONTENDERS];
+    bool related_won; /* So far, and of two. */
 };
 
 static clonal_status init(void **state, const struct problem *problem)
@@ -24,11 +28,20 @@ static clonal_status init(void **state, const struct problem *problem)
     struct copy_number *self = *state = memory_zeroed(1, sizeof *self);
     if (!self)
         return CLONAL_ERROR_MEMORY;
+    struct contender *related = &self->contender[RELATED],
+                     *independent = &self->contender[INDEPENDENT];
     self->problem = problem;
-    self->contender[RELATED].method = &descent_method;
+    *related = (struct contender){.method = &descent_method};
+    *independent = (struct contender){.method = &chains_method};
     clonal_status status = blocks_build(&self->blocks, problem);
-    if (status == CLONAL_OK)
-        status = descent_init(&self->contender[RELATED].state, problem, &self->blocks);
+    if (status != CLONAL_OK)
+        return status;
+    const int chains = problem->settings->chains;
+    if (chains == CHAINS_RELATED || (chains == CHAINS_AUTO && !self->blocks.scattered))
+        status = descent_init(&related->state, problem, &self->blocks);
+    if (status == CLONAL_OK && chains != CHAINS_RELATED &&
+        (!related->state || chains_are_plausible(&self->blocks)))
+        status = chains_init(&independent->state, problem, &self->blocks);
     return status;
 }
 
@@ -42,15 +55,53 @@ static void finalize(void *state)
     free(self);
 }
 
+/* Independent chains run first, and lead until related clones pass them. */
 static const struct contender *leader(const struct copy_number *self)
 {
-    return &self->contender[RELATED];
+    const struct contender *first = &self->contender[INDEPENDENT],
+                           *second = &self->contender[RELATED];
+    if (!first->state || !second->state)
+        return first->state ? first : second;
+    return self->related_won ? second : first;
+}
+
+/* CONTENDERS when all have done. */
+static size_t runner(const struct copy_number *self)
+{
+    size_t i = 0;
+    while (i < CONTENDERS && (!self->contender[i].state || self->contender[i].done))
+        i++;
+    return i;
+}
+
+/* Further clones gain less and less. Related clones are given up once they trail by more than all
+ * that their first few have gained. */
+static bool related_clones_are_beaten(const struct copy_number *self)
+{
+    const struct contender *independent = &self->contender[INDEPENDENT];
+    const struct search *search = descent_search(self->contender[RELATED].state);
+    const struct shelf *shelf = search->shelf;
+    if (!independent->state || shelf[FAIR_TRIAL].count == 0)
+        return false;
+    const double best = descent_score(self->contender[RELATED].state);
+    return chains_score(independent->state) - best > best - shelf[1].kept[0].score;
 }
 
 static clonal_status step(void *state)
 {
-    const struct contender *best = leader(state);
-    return best->method->step(best->state);
+    struct copy_number *self = state;
+    const size_t index = runner(self);
+    if (index == CONTENDERS)
+        return CLONAL_OK;
+    struct contender *contender = &self->contender[index];
+    const clonal_status status = contender->method->step(contender->state);
+    if (status < 0)
+        return status;
+    contender->done = status == CLONAL_OK || (index == RELATED && related_clones_are_beaten(self));
+    const void *independent = self->contender[INDEPENDENT].state;
+    if (index == RELATED && independent)
+        self->related_won = descent_score(contender->state) > chains_score(independent);
+    return runner(self) == CONTENDERS ? CLONAL_OK : CLONAL_CONTINUE;
 }
 
 static clonal_status gibbs_sweep(void *state)
@@ -73,19 +124,54 @@ static clonal_status set_prevalences(void *state, size_t sample, const double *p
 
 static struct glance glance(const void *state)
 {
-    const struct contender *best = leader(state);
-    return best->method->glance(best->state);
+    const struct copy_number *self = state;
+    const struct contender *best = leader(self);
+    struct glance glance = best->method->glance(best->state);
+    const size_t index = runner(self);
+    if (index < CONTENDERS && self->contender[INDEPENDENT].state &&
+        self->contender[RELATED].state) {
+        const struct glance running =
+            self->contender[index].method->glance(self->contender[index].state);
+        glance.stage = running.stage;
+        glance.progress = ((double)index + running.progress) / CONTENDERS;
+    }
+    return glance;
+}
+
+static void note_noise(const struct copy_number *self, size_t sample, struct solution *solution)
+{
+    const struct noise *noise = &self->blocks.noise[sample];
+    const struct {
+        const char *name;
+        double value;
+    } notes[] = {{"log_ratio_spread", noise->spread},       {"log_ratio_wave", noise->wave},
+                 {"depth_weight", noise->depth_weight},     {"allele_precision", noise->precision},
+                 {"reference_bias", noise->reference_bias}, {"allele_outliers", noise->outliers}};
+    for (size_t i = 0; i < COUNT_OF(notes); i++) {
+        char key[ERROR_MESSAGE_SIZE];
+        text_format(key, sizeof key, "%s.%s", notes[i].name,
+                    self->problem->tumour->samples[sample]);
+        solution_note(solution, key, "%.4g", notes[i].value);
+    }
 }
 
 static clonal_status solve(void *state, struct solution *solution)
 {
-    const struct contender *best = leader(state);
-    return best->method->solve(best->state, solution);
+    const struct copy_number *self = state;
+    const struct contender *best = leader(self);
+    const clonal_status status = best->method->solve(best->state, solution);
+    if (status != CLONAL_OK)
+        return status;
+    solution_note(solution, "blocks", "%zu", self->blocks.count);
+    for (size_t sample = 0; sample < self->blocks.samples; sample++)
+        note_noise(self, sample, solution);
+    return pool_status(&solution->pool);
 }
 
 static void transfer(void *state, struct archive *archive)
 {
     struct copy_number *self = state;
+    archive_flag(archive, &self->related_won);
     for (size_t i = 0; i < CONTENDERS; i++) {
         struct contender *contender = &self->contender[i];
         if (contender->state) {
@@ -105,9 +191,9 @@ const struct blocks *copy_number_blocks(const void *state)
 
 const struct lineage *copy_number_lineage(const void *state, size_t rank, double *score)
 {
-    const struct copy_number *self = state;
+    const void *related = ((const struct copy_number *)state)->contender[RELATED].state;
     const struct candidate *candidate =
-        search_ranked(descent_search(self->contender[RELATED].state), rank);
+        related ? search_ranked(descent_search(related), rank) : NULL;
     if (candidate && score)
         *score = candidate->score;
     return candidate ? &candidate->lineage : NULL;

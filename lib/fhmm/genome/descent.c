@@ -19,8 +19,8 @@ struct descent {
     bool edited, drawn;
     struct karyotype *path; /* [block], if `drawn`. */
     struct rng rng;
-    struct tempers *temper; /* [sample] */
-    double *unknown;        /* NaN for each prevalence. */
+    struct temper *temper; /* For one gauge. */
+    double *unknown;       /* NaN for each prevalence. */
 };
 
 static bool is_flat(const struct descent *descent)
@@ -59,7 +59,7 @@ clonal_status descent_init(void **state, const struct problem *problem, const st
     descent->rng = rng_seeded((uint64_t)problem->settings->seed, 0);
     descent->shown = lineage_take(&descent->pool, blocks->samples);
     descent->path = POOL_ARRAY(&descent->pool, struct karyotype, blocks->count);
-    descent->temper = POOL_ARRAY(&descent->pool, struct tempers, blocks->samples);
+    descent->temper = POOL_ARRAY(&descent->pool, struct temper, blocks->samples * ACCOUNTS);
     descent->unknown = POOL_ARRAY(&descent->pool, double, cells);
     if (descent->pool.failed)
         return CLONAL_ERROR_MEMORY;
@@ -74,6 +74,11 @@ clonal_status descent_init(void **state, const struct problem *problem, const st
 const struct search *descent_search(const void *state)
 {
     return &((const struct descent *)state)->search;
+}
+
+double descent_score(const void *state)
+{
+    return search_ranked(descent_search(state), 0)->score;
 }
 
 static void finalize(void *state)
@@ -105,7 +110,7 @@ static clonal_status gibbs_sweep(void *state)
     struct descent *descent = state;
     struct related *fit = descent->search.fit[0];
     evaluate(descent);
-    related_draw(fit, &descent->shown, &descent->rng);
+    related_draw(fit, &descent->rng);
     for (size_t block = 0; block < descent->search.blocks->count; block++) {
         const struct options *options = related_options(fit, block);
         descent->path[block] = options->state[options->best];
@@ -133,8 +138,8 @@ static double path_loss(void *context, const double *phi, double *gradient)
         const struct emission emission = emission_of(&gauge, &descent->path[block]);
         total -= emission.log_likelihood;
         if (gradient)
-            emission_differentiate(&gauge, loss->sample, &descent->path[block], emission, 1, ascent,
-                                   NULL);
+            emission_differentiate(&gauge, loss->sample, &descent->path[block], &emission, 1,
+                                   ascent, NULL);
     }
     for (size_t clone = 0; gradient && clone < nodes; clone++)
         gradient[clone] = -ascent[clone];

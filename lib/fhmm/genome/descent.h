@@ -11,6 +11,9 @@ extern const struct method descent_method;
 clonal_status descent_init(void **state, const struct problem *problem,
                            const struct blocks *blocks);
 
+/* The best fit's log-likelihood, with the log prior of its clones. */
+double descent_score(const void *state);
+
 const struct search *descent_search(const void *state);
 
 #endif

@@ -1,8 +1,9 @@
 /* How well a joint state explains a block.
  *
- * A block's own errors, which do not shrink with its length, temper its misfits. Or it may hold a
- * stray event, of a clone that is not in the fit, and lie anywhere near the state. Without that
- * escape, a fit with too few clones would blur every block to explain a few. */
+ * A block's own errors, which do not shrink with its length, temper its misfits. Its likelihood is
+ * a mixture of three accounts. Most blocks have the usual errors. Some ride a larger wave in level,
+ * which must not pass for a clone. A few hold a stray event, of a clone that is not in the fit;
+ * without that escape, a fit with too few clones would blur every block to explain a few. */
 #ifndef CLONAL_FHMM_GENOME_EMISSION_H
 #define CLONAL_FHMM_GENOME_EMISSION_H
 
@@ -27,15 +28,13 @@ struct temper {
     double level, allele;
 };
 
-static inline struct temper temper_of(const struct evidence *evidence, double level, double allele)
+static inline struct temper temper_of(const struct evidence *evidence,
+                                      const struct calibration *errors)
 {
+    const double level = errors->level_error, allele = errors->allele_error;
     return (struct temper){1 / (1 + evidence->level_information * level * level),
                            1 / (1 + evidence->allele_information * allele * allele)};
 }
-
-struct tempers {
-    struct temper usual, stray;
-};
 
 /* What a state leads one sample of a block to show. */
 struct forecast {
@@ -59,31 +58,34 @@ static inline struct forecast forecast_of(const struct lineage *lineage, size_t 
                              genotype_log_ratio(mixture.total, offset)};
 }
 
+enum { ACCOUNT_USUAL, ACCOUNT_WAVY, ACCOUNT_STRAY, ACCOUNTS };
+
 /* The part of a block's emission that is the same for every state. */
 struct gauge {
     const struct blocks *blocks;
     const struct lineage *lineage;
     size_t block;
-    struct tempers *temper; /* [sample] */
-    double log_usual, log_stray;
+    struct temper *temper; /* [sample * ACCOUNTS + account] */
+    double shrinkage;      /* Of a stray event's size, for each share of normal cells. */
+    double log_weight[ACCOUNTS];
 };
 
 /* `temper` is the space for it. */
 struct gauge gauge_of(const struct blocks *blocks, const struct lineage *lineage, size_t block,
-                      struct tempers *temper);
+                      struct temper *temper);
 
 struct emission {
-    double log_likelihood; /* Less the block's share of `saturated`. */
-    double usual;          /* The posterior of there being no stray event. */
-    bool mirror;           /* The curves are to be read with the haplotypes swapped. */
+    double log_likelihood;  /* Less the block's share of `saturated`. */
+    double misfit;          /* Under the usual account. */
+    double share[ACCOUNTS]; /* Their posterior. */
+    bool mirror;            /* The curves are to be read with the haplotypes swapped. */
 };
 
 struct emission emission_of(const struct gauge *gauge, const struct karyotype *state);
 
-/* Adds a state's share, times `weight`, to the gradient and information that related_gradient
- * describes. */
+/* Adds a state's share, times `weight`, to what related_gradient describes. */
 void emission_differentiate(const struct gauge *gauge, size_t sample, const struct karyotype *state,
-                            struct emission emission, double weight, double *gradient,
+                            const struct emission *emission, double weight, double *gradient,
                             double *information);
 
 #endif

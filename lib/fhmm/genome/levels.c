@@ -15,7 +15,7 @@ static const double REACH = 3;           /* SDs from its neighbours at which a s
 static const double LARGEST_LEVEL = 30;  /* No read depth gives a ratio beyond this. */
 static const double LEAST_SPREAD = 0.01; /* Below it, the log ratios were segmented already. */
 static const double SEGMENTED_WAVE = 0.03; /* The usual error of a segment's mean log ratio. */
-static const double MOST_WAVE = 0.5;
+static const double MOST_WAVE = 0.3;
 static const double UNKNOWN_SPREAD = 0.3; /* Stands in where there are too few sites to tell. */
 static const double CHANCE_EXCESS = 1.3;  /* A ratio of variances that white noise stays under. */
 
@@ -82,7 +82,7 @@ static double blend_in_depth(struct series *series)
 {
     const size_t n = series->count;
     float *level = series->level, *gap = series->depth;
-    if (n < FEWEST_SITES)
+    if (n < FEWEST_SITES || series_spread(n, series->depth, 1) < LEAST_SPREAD)
         return 0;
     double mean = 0, shared = 0, squares = 0;
     for (size_t i = 0; i < n; i++) {

@@ -16,7 +16,7 @@ clonal_status related_init(struct related **made, const struct blocks *blocks, e
     fit->blocks = blocks;
     fit->isa = isa;
     fit->column = POOL_ARRAY(&fit->pool, struct column, blocks->count);
-    fit->temper = POOL_ARRAY(&fit->pool, struct tempers, blocks->count * blocks->samples);
+    fit->temper = POOL_ARRAY(&fit->pool, struct temper, blocks->count * blocks->samples * ACCOUNTS);
     fit->catalogue = catalogue_take(&fit->pool, blocks, isa);
 
     return pool_status(&fit->pool);
@@ -48,11 +48,16 @@ void trellis_prepare(struct related *fit, const struct lineage *lineage)
 {
     const struct blocks *blocks = fit->blocks;
     fit->trunk = lineage_trunk(lineage);
-    for (size_t clone = 1; clone <= lineage->clones; clone++)
+    for (size_t clone = 1; clone <= lineage->clones; clone++) {
+        if (fit->rate[clone] == lineage->rate[clone])
+            continue;
+        fit->rate[clone] = lineage->rate[clone];
+        fit->linked = false;
         events_set_rate(&fit->events[clone], lineage->rate[clone]);
+    }
     for (size_t block = 0; block < blocks->count; block++)
         fit->column[block].gauge =
-            gauge_of(blocks, lineage, block, fit->temper + block * blocks->samples);
+            gauge_of(blocks, lineage, block, fit->temper + block * blocks->samples * ACCOUNTS);
 }
 
 /* Fills the emissions and weights, and returns the highest log-likelihood. */
@@ -86,26 +91,24 @@ static double normalise(size_t n, double *values)
     return total;
 }
 
-static double forward(struct related *fit, const struct lineage *lineage, size_t block)
+static double forward(struct related *fit, size_t block)
 {
     struct column *column = &fit->column[block];
-    struct transitions transitions;
-    trellis_transitions(fit, lineage, block, &transitions);
+    const struct transitions *transitions = &column->transitions;
     const bool opens = fit->blocks->block[block].opens_contig;
     const double top = emit(column);
-    for (size_t j = 0; j < transitions.targets; j++)
+    for (size_t j = 0; j < transitions->targets; j++)
         column->forward[j] = LEAST_TRANSITION;
-    for (size_t i = 0; i < transitions.sources; i++)
-        vector_add_scaled(fit->isa, transitions.targets, opens ? 1 : column[-1].forward[i],
-                          transitions.from[i], column->forward);
-    for (size_t j = 0; j < transitions.targets; j++)
+    for (size_t i = 0; i < transitions->sources; i++)
+        vector_add_scaled(fit->isa, transitions->targets, opens ? 1 : column[-1].forward[i],
+                          transitions->from[i], column->forward);
+    for (size_t j = 0; j < transitions->targets; j++)
         column->forward[j] *= column->weight[j];
-    return top + log(normalise(transitions.targets, column->forward));
+    return top + log(normalise(transitions->targets, column->forward));
 }
 
 /* Takes the backward message at a block, and leaves that of the block before. */
-static void backward(struct related *fit, const struct lineage *lineage, size_t block,
-                     double *message)
+static void backward(struct related *fit, size_t block, double *message)
 {
     struct column *column = &fit->column[block];
     double ahead[RELATED_MAX_OPTIONS];
@@ -118,24 +121,24 @@ static void backward(struct related *fit, const struct lineage *lineage, size_t 
         message[i] = 1;
     if (fit->blocks->block[block].opens_contig)
         return;
-    struct transitions transitions;
-    trellis_transitions(fit, lineage, block, &transitions);
-    normalise(transitions.targets, ahead);
-    for (size_t i = 0; i < transitions.sources; i++)
+    const struct transitions *transitions = &column->transitions;
+    normalise(transitions->targets, ahead);
+    for (size_t i = 0; i < transitions->sources; i++)
         message[i] = LEAST_TRANSITION +
-                     vector_dot(fit->isa, transitions.targets, transitions.from[i], ahead);
+                     vector_dot(fit->isa, transitions->targets, transitions->from[i], ahead);
 }
 
 double related_evaluate(struct related *fit, const struct lineage *lineage)
 {
     double log_likelihood = 0, message[RELATED_MAX_OPTIONS];
     trellis_prepare(fit, lineage);
+    trellis_link(fit, lineage);
     for (size_t block = 0; block < fit->blocks->count; block++)
-        log_likelihood += forward(fit, lineage, block);
+        log_likelihood += forward(fit, block);
     for (size_t i = 0; i < RELATED_MAX_OPTIONS; i++)
         message[i] = 1;
     for (size_t block = fit->blocks->count; block-- > 0;)
-        backward(fit, lineage, block, message);
+        backward(fit, block, message);
     return fit->blocks->saturated + log_likelihood;
 }
 
@@ -151,19 +154,19 @@ static size_t first_best(size_t n, const double *values)
 void related_decode(struct related *fit, const struct lineage *lineage)
 {
     const struct blocks *blocks = fit->blocks;
+    trellis_link(fit, lineage);
     for (size_t block = 0; block < blocks->count; block++) {
         struct column *column = &fit->column[block];
-        struct transitions transitions;
-        trellis_transitions(fit, lineage, block, &transitions);
-        for (size_t j = 0; j < transitions.targets; j++) {
+        const struct transitions *transitions = &column->transitions;
+        for (size_t j = 0; j < transitions->targets; j++) {
             double reach[RELATED_MAX_OPTIONS] = {0};
-            for (size_t i = 0; i < transitions.sources; i++)
-                reach[i] = (transitions.from[i][j] + LEAST_TRANSITION) *
+            for (size_t i = 0; i < transitions->sources; i++)
+                reach[i] = (transitions->from[i][j] + LEAST_TRANSITION) *
                            (blocks->block[block].opens_contig ? 1 : column[-1].merit[i]);
-            column->source[j] = (uint8_t)first_best(transitions.sources, reach);
+            column->source[j] = (uint8_t)first_best(transitions->sources, reach);
             column->merit[j] = reach[column->source[j]] * column->weight[j];
         }
-        normalise(transitions.targets, column->merit);
+        normalise(transitions->targets, column->merit);
     }
     for (size_t block = blocks->count; block-- > 0;) {
         struct column *column = &fit->column[block];
@@ -173,17 +176,16 @@ void related_decode(struct related *fit, const struct lineage *lineage)
     }
 }
 
-void related_draw(struct related *fit, const struct lineage *lineage, struct rng *rng)
+void related_draw(struct related *fit, struct rng *rng)
 {
     for (size_t block = fit->blocks->count; block-- > 0;) {
         struct column *column = &fit->column[block];
         double chance[RELATED_MAX_OPTIONS];
         memcpy(chance, column->forward, sizeof chance);
         if (!blocks_closes_contig(fit->blocks, block)) {
-            struct transitions transitions;
-            trellis_transitions(fit, lineage, block + 1, &transitions);
-            for (size_t i = 0; i < transitions.sources; i++)
-                chance[i] *= transitions.from[i][column[1].options.best] + LEAST_TRANSITION;
+            const struct transitions *transitions = &column[1].transitions;
+            for (size_t i = 0; i < transitions->sources; i++)
+                chance[i] *= transitions->from[i][column[1].options.best] + LEAST_TRANSITION;
         }
         column->options.best = rng_choose(rng, chance, column->options.count);
     }

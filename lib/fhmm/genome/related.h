@@ -74,7 +74,7 @@ void related_decode(struct related *fit, const struct lineage *lineage);
 bool related_is_mirrored(const struct related *fit, size_t block);
 
 /* Sets `best` to a path drawn from the posterior instead. */
-void related_draw(struct related *fit, const struct lineage *lineage, struct rng *rng);
+void related_draw(struct related *fit, struct rng *rng);
 
 /* Decodes, and fills a solution's segments, ploidies and offsets. */
 clonal_status related_report(struct related *fit, const struct lineage *lineage,

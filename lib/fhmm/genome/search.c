@@ -9,6 +9,7 @@
 
 enum {
     MOST_SCANS = 3,
+    FIRST_GROWN = 3,
     MOST_IMPROVEMENTS = 5,
     BATCH_WORK = 1500, /* Blocks times samples times clones that a step refines in about 50 ms. */
 };
@@ -26,7 +27,7 @@ static const double FEWEST_CELLS = 0.03, EMPTY_TOLL = 1000;
 static const double CLOSE = 6, PROMISING = 25, HOPELESS = 15;
 static const double SAME_FIT = 0.015, SAME_START = 0.01;
 
-double search_penalty(size_t clones, size_t samples)
+static double penalty(size_t clones, size_t samples)
 {
     return (double)clones * (PER_CLONE + PER_PREVALENCE * (double)samples);
 }
@@ -63,14 +64,22 @@ static bool has_empty_clone(const struct lineage *lineage)
 
 static double score_of(const struct lineage *lineage, double log_likelihood)
 {
-    return log_likelihood - search_penalty(lineage->clones, lineage->samples) +
-           log_tree_prior(lineage) - (lineage->doubled ? DOUBLING_TOLL : 0) -
-           (has_empty_clone(lineage) ? EMPTY_TOLL : 0);
+    return log_likelihood - penalty(lineage->clones, lineage->samples) + log_tree_prior(lineage) -
+           (lineage->doubled ? DOUBLING_TOLL : 0) - (has_empty_clone(lineage) ? EMPTY_TOLL : 0);
 }
 
 static double top_score(const struct search *search, size_t clones)
 {
     return search->shelf[clones].count > 0 ? search->shelf[clones].kept[0].score : -INFINITY;
+}
+
+/* The shelf's count if it has none with this ancestor. */
+static size_t best_of_kind(const struct shelf *shelf, bool doubled)
+{
+    size_t at = 0;
+    while (at < shelf->count && shelf->kept[at].lineage.doubled != doubled)
+        at++;
+    return at;
 }
 
 /* Of those with any clones. */
@@ -103,8 +112,10 @@ static void keep(struct search *search, struct lineage *lineage, double log_like
     const double score = score_of(lineage, log_likelihood);
     size_t at = find_kept(shelf, lineage, lineage->clones > 0 ? SAME_FIT : INFINITY);
     const bool fresh = at == shelf->count;
-    at -= at == SEARCH_KEPT;
-    if (at < shelf->count && score <= shelf->kept[at].score)
+    if (at == SEARCH_KEPT) /* The last of its kind stays. */
+        at -= 1 + (best_of_kind(shelf, !lineage->doubled) == SEARCH_KEPT - 1);
+    const bool first_of_kind = best_of_kind(shelf, lineage->doubled) == shelf->count;
+    if (at < shelf->count && score <= shelf->kept[at].score && !first_of_kind)
         return;
     shelf->count += at == shelf->count;
     struct candidate candidate = shelf->kept[at];
@@ -168,7 +179,9 @@ static clonal_status refine(void *context, size_t index, size_t worker)
 {
     struct batch *batch = context;
     struct lineage *lineage = batch->lineage[index];
-    const double bar = top_score(batch->search, lineage->clones) - HOPELESS;
+    const struct shelf *shelf = &batch->search->shelf[lineage->clones];
+    const size_t rival = best_of_kind(shelf, lineage->doubled);
+    const double bar = rival < shelf->count ? shelf->kept[rival].score - HOPELESS : -INFINITY;
     for (int i = 0; i < MOST_IMPROVEMENTS; i++) {
         double gain;
         const double reached = related_improve(batch->search->fit[worker], lineage, false, &gain);
@@ -233,15 +246,17 @@ static void scan(struct search *search, size_t rank)
         starts_plain(starts, 0, &starts->queue[starts->count++]);
 }
 
-/* The best on a shelf, a close second, and the best with the other ancestor. */
+/* The best with each ancestor, however far behind, since the ranking may turn with the next clone;
+ * and those close to the best. One clone is a poor likeness of several, so there more count as
+ * close. */
 static bool is_worth_growing(const struct shelf *shelf, size_t at)
 {
-    const struct candidate *kept = shelf->kept;
-    bool first_of_kind = true;
-    for (size_t i = 0; i < at; i++)
-        first_of_kind &= kept[i].lineage.doubled != kept[at].lineage.doubled;
-    const double behind = kept[0].score - kept[at].score;
-    return (first_of_kind && behind < PROMISING) || (at == 1 && behind < CLOSE);
+    const struct lineage *lineage = &shelf->kept[at].lineage;
+    const double behind = (shelf->kept[0].score - shelf->kept[at].score) / (double)lineage->samples;
+    if (best_of_kind(shelf, lineage->doubled) == at)
+        return true;
+    return lineage->clones == 1 ? at < FIRST_GROWN && behind < PROMISING
+                                : at == 1 && behind < CLOSE;
 }
 
 /* Queues the starts that a shelf still owes, if any. Only the count that leads, and those below it,
@@ -251,9 +266,9 @@ static bool plan_shelf(struct search *search, size_t clones)
     struct shelf *shelf = &search->shelf[clones];
     const size_t best = best_count(search);
     const double behind = top_score(search, best) - top_score(search, clones);
-    const double per_clone = search_penalty(1, search->blocks->samples);
+    const double per_clone = penalty(1, search->blocks->samples);
     const bool needed = search->wanted && (clones == search->wanted || !shelf[1].count);
-    if (shelf->count == 0 || (!needed && clones + 1 < best))
+    if (shelf->count == 0 || (!needed && clones > 1 && clones + 1 < best))
         return false;
     for (size_t at = 0; at < shelf->count && at < 2; at++) {
         struct candidate *candidate = &shelf->kept[at];
@@ -266,7 +281,7 @@ static bool plan_shelf(struct search *search, size_t clones)
     }
     if (clones == search->most_clones || (!needed && clones > best && behind > per_clone / 3))
         return false;
-    for (size_t at = 0; at < (clones == best ? shelf->count : 1); at++) {
+    for (size_t at = 0; at < (clones <= best ? shelf->count : 1); at++) {
         if (!shelf->kept[at].grown && is_worth_growing(shelf, at)) {
             shelf->kept[at].grown = true;
             starts_grow(&search->starts, &shelf->kept[at].lineage);

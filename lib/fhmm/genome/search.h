@@ -48,9 +48,6 @@ void search_suggest(struct search *search, const struct lineage *lineage);
 /* The fits that may be reported, best first, and NULL past the last. */
 const struct candidate *search_ranked(const struct search *search, size_t rank);
 
-/* The likelihood's due for the parameters of so many clones. */
-double search_penalty(size_t clones, size_t samples);
-
 double search_progress(const struct search *search);
 void search_transfer(struct search *search, struct archive *archive);
 

@@ -10,10 +10,13 @@ _Static_assert(2 * (OWN + 2 * CARRIED) <= RELATED_MAX_OPTIONS, "no room for the 
 
 static const double MARGIN = 9; /* Nats below a block's best state at which others are dropped. */
 
+static const double UNEXPLAINED = 0.5; /* The posterior of a stray event. */
+
 struct picker {
     struct related *fit;
     const struct lineage *lineage;
     int32_t order[LINEAGE_MAX_NODES]; /* Parents first. */
+    bool restarted;                   /* Listed states must be weighed again, for a new climb. */
 };
 
 static struct karyotype mirror_of(const struct karyotype *state, size_t clones)
@@ -75,14 +78,19 @@ static void consider(const struct picker *picker, size_t block, const struct kar
 {
     struct column *column = &picker->fit->column[block];
     struct options *options = &column->options;
-    const size_t clones = picker->lineage->clones;
-    if (find_state(options->state, options->count, state, clones) < options->count)
+    const size_t at = find_state(options->state, options->count, state, picker->lineage->clones);
+    if (at < options->count && !picker->restarted)
         return;
     const double prior = trellis_prior(picker->fit, picker->lineage, state);
     if (prior == 0)
         return;
-    const double merit = log(prior) + emission_of(&column->gauge, state).log_likelihood;
-    insert(options->state, column->merit, &options->count, OWN, state, merit);
+    const double log_prior = log(prior);
+    const struct emission emission = emission_of(&column->gauge, state);
+    if (log_prior - emission.misfit > column->summit.height)
+        column->summit = (struct summit){*state, log_prior - emission.misfit};
+    if (at == options->count)
+        insert(options->state, column->merit, &options->count, OWN, state,
+               log_prior + emission.log_likelihood);
 }
 
 static void offer(const struct picker *picker, size_t block, const struct karyotype *state)
@@ -154,14 +162,14 @@ static struct changes changes_of(const struct lineage *lineage, const struct kar
     return changes;
 }
 
-/* Adds or removes one event at a time while that improves on the block's best state. */
+/* Adds or removes one event at a time while that raises the block's summit. */
 static void climb(struct picker *picker, size_t block)
 {
     const struct column *column = &picker->fit->column[block];
     double height = -INFINITY;
-    for (int round = 0; round < MOST_CLIMBS && column->merit[0] > height; round++) {
-        struct changes changes = changes_of(picker->lineage, &column->options.state[0]);
-        height = column->merit[0];
+    for (int round = 0; round < MOST_CLIMBS && column->summit.height > height; round++) {
+        struct changes changes = changes_of(picker->lineage, &column->summit.state);
+        height = column->summit.height;
         for (size_t clone = 1; clone <= picker->lineage->clones; clone++) {
             for (int move = 0; move < 4; move++) {
                 int8_t *by = &changes.by[clone][move / 2];
@@ -172,6 +180,33 @@ static void climb(struct picker *picker, size_t block)
             }
         }
     }
+}
+
+/* A block that nothing explains may be an event or two away from its neighbour. */
+static void climb_from(struct picker *picker, size_t block, size_t neighbour)
+{
+    struct column *column = &picker->fit->column[block];
+    const struct karyotype start = picker->fit->column[neighbour].summit.state;
+    const struct summit before = column->summit;
+    if (emission_of(&column->gauge, &before.state).share[ACCOUNT_STRAY] < UNEXPLAINED)
+        return;
+    column->summit.height = -INFINITY;
+    offer(picker, block, &start);
+    climb(picker, block);
+    if (column->summit.height < before.height)
+        column->summit = before;
+}
+
+static void climb_from_neighbours(struct picker *picker)
+{
+    const struct blocks *blocks = picker->fit->blocks;
+    picker->restarted = true;
+    for (size_t block = 1; block < blocks->count; block++)
+        if (!blocks->block[block].opens_contig)
+            climb_from(picker, block, block - 1);
+    for (size_t block = blocks->count - 1; block > 0; block--)
+        if (!blocks->block[block].opens_contig)
+            climb_from(picker, block - 1, block);
 }
 
 static void trim(struct column *column)
@@ -258,15 +293,18 @@ void related_shortlist(struct related *fit, const struct lineage *lineage)
     struct picker picker = {.fit = fit, .lineage = lineage};
     tree_preorder(lineage->clones + 1, lineage->parent, picker.order);
     trellis_prepare(fit, lineage);
+    fit->linked = false;
     for (size_t block = 0; block < fit->blocks->count; block++) {
         fit->column[block].options.count = 0;
+        fit->column[block].summit.height = -INFINITY;
         offer_clonal(&picker, block);
     }
     catalogue_pick(fit->catalogue, lineage, offer_changes, &picker);
-    for (size_t block = 0; block < fit->blocks->count; block++) {
+    for (size_t block = 0; block < fit->blocks->count; block++)
         climb(&picker, block);
+    climb_from_neighbours(&picker);
+    for (size_t block = 0; block < fit->blocks->count; block++)
         trim(&fit->column[block]);
-    }
     carry_both_ways(&picker);
     for (size_t block = 0; block < fit->blocks->count; block++)
         add_mirror_images(&picker, block);

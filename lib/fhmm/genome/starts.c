@@ -7,7 +7,7 @@
 
 /* The places in the queue that each kind of start gets. */
 enum { SCANNED = 3, GROWN = 4, SPLIT = 1, SWAPPED = 3, DROPPED = 1, REGRAFTED = 4, RESCALED = 2 };
-enum { PURITIES = 32, PLOIDIES = 36, TELLING_BLOCKS = 24 };
+enum { PURITIES = 32, PLOIDIES = 36, TELLING_BLOCKS = 24, GAUSS_NEWTON_STEPS = 3 };
 
 /* Errors wide enough that the scan's grid misses no peak. */
 static const struct calibration SCAN_ERRORS = {.level_error = 0.04, .allele_error = 0.015};
@@ -80,18 +80,18 @@ static double mean_level(const struct blocks *blocks, size_t sample)
     return weight > 0 ? sum / weight : 0;
 }
 
-/* Takes the mean levels as offsets. */
-static void set_one_clone(struct lineage *lineage, const double *levels, double purity,
-                          double ploidy)
+static void set_one_clone(const struct starts *starts, struct lineage *lineage,
+                          const double *levels, double purity, double ploidy)
 {
     const int32_t parent[] = {-1, 0};
     lineage_set_tree(lineage, purity > 0, parent, lineage->phi);
     for (size_t sample = 0; sample < lineage->samples; sample++) {
         lineage_phi(lineage, sample)[lineage->clones] = purity;
         lineage_phi(lineage, sample)[0] = 1 - purity;
-        lineage->calibration[sample] = SCAN_ERRORS;
-        lineage->calibration[sample].offset =
-            levels[sample] + genotype_paper_offset(1 - purity, ploidy);
+        lineage->calibration[sample] = (struct calibration){
+            levels[sample] + genotype_paper_offset(1 - purity, ploidy),
+            SCAN_ERRORS.level_error + blocks_level_floor(starts->blocks, sample),
+            SCAN_ERRORS.allele_error};
     }
 }
 
@@ -105,7 +105,7 @@ static const double *mean_levels(struct starts *starts)
 void starts_plain(struct starts *starts, double purity, struct lineage *lineage)
 {
     lineage->doubled = false;
-    set_one_clone(lineage, mean_levels(starts), purity, 2);
+    set_one_clone(starts, lineage, mean_levels(starts), purity, 2);
     lineage_impose_purity(lineage, starts->blocks->purity);
 }
 
@@ -119,7 +119,7 @@ void starts_scan(struct starts *starts, size_t sample)
         trial->doubled = doubled;
         for (int point = 0; point < PURITIES * PLOIDIES; point++) {
             const int row = point / PLOIDIES, column = point % PLOIDIES;
-            set_one_clone(trial, levels, 1 - (1 - LEAST_PURITY) * row / (PURITIES - 1),
+            set_one_clone(starts, trial, levels, 1 - (1 - LEAST_PURITY) * row / (PURITIES - 1),
                           range[0] * pow(range[1] / range[0], column / (PLOIDIES - 1.0)));
             for (size_t other = 0; other < trial->samples; other++)
                 if (other != sample)
@@ -136,7 +136,7 @@ static void begin_from(struct starts *starts, const struct lineage *from)
     lineage_copy(&starts->trial, from);
     for (size_t sample = 0; sample < from->samples; sample++) {
         struct calibration *errors = &starts->trial.calibration[sample];
-        errors->level_error = hypot(START_ERRORS.level_error, starts->blocks->noise[sample].wave);
+        errors->level_error = START_ERRORS.level_error + blocks_level_floor(starts->blocks, sample);
         errors->allele_error = START_ERRORS.allele_error;
     }
 }
@@ -187,30 +187,45 @@ static void offer_fractions(struct starts *starts, size_t clones, size_t changed
     glimpse_and_enter(starts);
 }
 
-/* The change in one haplotype's mixed copies that would best fit a block in each sample, by one
- * Gauss-Newton step from its likeliest state. */
+/* The mixed copies of one haplotype that best fit a block, given the other's, by Gauss-Newton. */
+static double fit_haplotype(const struct evidence *evidence, double seen, double offset, double own,
+                            double other)
+{
+    const double least = 0.01;
+    for (int i = 0; i < GAUSS_NEWTON_STEPS; i++) {
+        const struct mixture mixture = mixture_of(own, other);
+        const double level_slope = LOG2_OF_E / mixture.total;
+        const double axis_slope =
+            curve_axis_slope(mixture.fraction) * (1 - mixture.fraction) / mixture.total;
+        const double level_weight = evidence->level_information * level_slope;
+        const double axis_weight = evidence->allele_information * axis_slope / 2;
+        const double pull =
+            level_weight * (evidence->level - genotype_log_ratio(mixture.total, offset)) +
+            axis_weight * (seen - curve_axis(mixture.fraction));
+        own = greater(own + pull / (level_weight * level_slope + axis_weight * axis_slope + 1),
+                      least);
+    }
+    return own;
+}
+
+/* What one haplotype's mixed copies lack in each sample, under a block's likeliest state. */
 static void find_residual(struct starts *starts, const struct lineage *from, size_t block,
                           int haplotype)
 {
     const struct blocks *blocks = starts->blocks;
     const struct options *options = related_options(starts->fit, block);
-    const struct karyotype *state = &options->state[options->best];
-    const double side = related_is_mirrored(starts->fit, block) ? -1 : 1;
     for (size_t sample = 0; sample < blocks->samples; sample++) {
         const struct evidence *evidence = &blocks->evidence[block * blocks->samples + sample];
-        const struct forecast forecast = forecast_of(from, sample, state);
-        const struct mixture mixture = forecast.mixture;
-        const bool folded = !blocks->block[block].phased && !blocks->block[block].mirrored;
-        const double seen =
-            (folded ? copysign(1, forecast.axis) : side) * curve_axis(evidence->fraction);
-        const double level_slope = LOG2_OF_E / mixture.total;
-        const double axis_slope = curve_axis_slope(mixture.fraction) *
-                                  ((haplotype == 0) - mixture.fraction) / mixture.total;
-        const double level_weight = evidence->level_information * level_slope;
-        const double axis_weight = evidence->allele_information * axis_slope / 2;
-        starts->residual[sample] = (level_weight * (evidence->level - forecast.level) +
-                                    axis_weight * (seen - forecast.axis)) /
-                                   (level_weight * level_slope + axis_weight * axis_slope + 1);
+        const struct mixture mixture =
+            forecast_of(from, sample, &options->state[options->best]).mixture;
+        const double a = mixture.total * mixture.fraction, b = mixture.total - a;
+        const bool swapped = blocks->block[block].phased || blocks->block[block].mirrored
+                                 ? related_is_mirrored(starts->fit, block)
+                                 : a < b;
+        const double seen = (swapped == haplotype ? 1 : -1) * curve_axis(evidence->fraction);
+        const double own = haplotype ? b : a, other = haplotype ? a : b;
+        starts->residual[sample] =
+            fit_haplotype(evidence, seen, from->calibration[sample].offset, own, other) - own;
     }
 }
 

@@ -140,10 +140,10 @@ static void multiply_edge(const struct related *fit, const struct lineage *linea
     }
 }
 
-void trellis_transitions(const struct related *fit, const struct lineage *lineage, size_t block,
-                         struct transitions *transitions)
+static void link_block(struct related *fit, const struct lineage *lineage, size_t block)
 {
-    const struct column *column = &fit->column[block];
+    struct column *column = &fit->column[block];
+    struct transitions *transitions = &column->transitions;
     const bool opens = fit->blocks->block[block].opens_contig;
     transitions->targets = column->options.count;
     transitions->sources = opens ? 1 : column[-1].options.count;
@@ -153,4 +153,11 @@ void trellis_transitions(const struct related *fit, const struct lineage *lineag
                 opens ? trellis_prior(fit, lineage, &column->options.state[j]) : 1;
     for (size_t clone = 1; clone <= lineage->clones && !opens; clone++)
         multiply_edge(fit, lineage, block, clone, transitions);
+}
+
+void trellis_link(struct related *fit, const struct lineage *lineage)
+{
+    for (size_t block = 0; block < fit->blocks->count && !fit->linked; block++)
+        link_block(fit, lineage, block);
+    fit->linked = true;
 }

@@ -8,6 +8,17 @@
 
 #include <string.h>
 
+/* Where a block opens a contig there is one source, and its transitions are the priors. */
+struct transitions {
+    size_t sources, targets;
+    double from[RELATED_MAX_OPTIONS][RELATED_MAX_OPTIONS]; /* [source][target] */
+};
+
+struct summit {
+    struct karyotype state;
+    double height;
+};
+
 /* One block, and a value for each of its options. */
 struct column {
     struct options options;
@@ -19,6 +30,9 @@ struct column {
     double merit[RELATED_MAX_OPTIONS];   /* Scratch for shortlisting and decoding. */
     uint8_t source[RELATED_MAX_OPTIONS]; /* Viterbi's pointers. */
     struct gauge gauge;
+    /* While shortlisting: the state that fits best without being taken for a stray. */
+    struct summit summit;
+    struct transitions transitions; /* From the options of the block before. */
 };
 
 struct related {
@@ -26,10 +40,12 @@ struct related {
     const struct blocks *blocks;
     enum isa isa;
     struct catalogue *catalogue;
-    struct column *column;  /* [block] */
-    struct tempers *temper; /* [block * samples + sample] */
+    struct column *column; /* [block] */
+    struct temper *temper; /* For the columns' gauges. */
     int32_t trunk;
+    double rate[LINEAGE_MAX_NODES]; /* Those that `events` hold. */
     struct events events[LINEAGE_MAX_NODES];
+    bool linked; /* The transitions are up to date. */
 };
 
 /* Brings the trunk, the edges' priors and the columns' gauges up to date. */
@@ -56,14 +72,7 @@ static inline double trellis_prior(const struct related *fit, const struct linea
     return prior;
 }
 
-/* Where a block opens a contig there is one source, and its transitions are the priors. */
-struct transitions {
-    size_t sources, targets;
-    double from[RELATED_MAX_OPTIONS][RELATED_MAX_OPTIONS]; /* [source][target] */
-};
-
-/* From the options of the block before to this one's. */
-void trellis_transitions(const struct related *fit, const struct lineage *lineage, size_t block,
-                         struct transitions *transitions);
+/* Brings every column's transitions up to date with the shortlists and the rates. */
+void trellis_link(struct related *fit, const struct lineage *lineage);
 
 #endif

@@ -42,7 +42,7 @@ void related_gradient(const struct related *fit, const struct lineage *lineage, 
             const double weight = pooled_posterior(column, j);
             if (weight > NEGLIGIBLE)
                 emission_differentiate(&gauge, sample, &column->options.state[j],
-                                       column->emission[j], weight, gradient, information);
+                                       &column->emission[j], weight, gradient, information);
         }
     }
     if (information && !isnan(fit->blocks->purity[sample]))
@@ -154,9 +154,11 @@ static void update_errors(const struct related *fit, struct lineage *lineage, si
         const struct column *column = &fit->column[block];
         const size_t at = block * blocks->samples + sample;
         const struct evidence *evidence = &blocks->evidence[at];
+        const struct temper temper = column->gauge.temper[sample * ACCOUNTS + ACCOUNT_USUAL];
         double level = 0, allele = 0, share = 0;
         for (size_t j = 0; j < column->options.count; j++) {
-            const double weight = pooled_posterior(column, j) * column->emission[j].usual;
+            const double weight =
+                pooled_posterior(column, j) * column->emission[j].share[ACCOUNT_USUAL];
             if (weight <= NEGLIGIBLE)
                 continue;
             const struct forecast forecast =
@@ -166,14 +168,12 @@ static void update_errors(const struct related *fit, struct lineage *lineage, si
             level += weight * level_misfit(evidence, forecast.level);
             allele += weight * curve_misfit(&blocks->curve[at], curve_locate(axis));
         }
-        add_excess(&levels, evidence->level_information, fit->temper[at].usual.level, level, share);
-        add_excess(&alleles, evidence->allele_information, fit->temper[at].usual.allele, allele,
-                   share);
+        add_excess(&levels, evidence->level_information, temper.level, level, share);
+        add_excess(&alleles, evidence->allele_information, temper.allele, allele, share);
     }
-    /* Waves partly cancel over a long block. */
-    const double wave = blocks->noise[sample].wave;
+    const double wave = blocks_level_floor(blocks, sample);
     lineage->calibration[sample].level_error =
-        excess_error(levels, LEAST_LEVEL_ERROR + wave / 2, MOST_LEVEL_ERROR + wave);
+        excess_error(levels, LEAST_LEVEL_ERROR + wave, MOST_LEVEL_ERROR + wave);
     lineage->calibration[sample].allele_error =
         excess_error(alleles, LEAST_ALLELE_ERROR, MOST_ALLELE_ERROR);
 }
@@ -210,7 +210,8 @@ static void update_rate(const struct related *fit, struct lineage *lineage, size
     lineage->rate[clone] = clamp(begun / greater(4 * draws - begun, 1), LEAST_RATE, MOST_RATE);
 }
 
-void related_update(struct related *fit, struct lineage *lineage, bool hold_prevalences)
+static void update_samples(const struct related *fit, struct lineage *lineage,
+                           bool hold_prevalences)
 {
     const size_t n = lineage->clones + 2;
     for (size_t sample = 0; sample < lineage->samples; sample++) {
@@ -227,6 +228,11 @@ void related_update(struct related *fit, struct lineage *lineage, bool hold_prev
         lineage_impose_purity(lineage, fit->blocks->purity);
     for (size_t sample = 0; sample < lineage->samples; sample++)
         update_errors(fit, lineage, sample);
+}
+
+void related_update(struct related *fit, struct lineage *lineage, bool hold_prevalences)
+{
+    update_samples(fit, lineage, hold_prevalences);
     for (size_t clone = 1; clone <= lineage->clones; clone++)
         update_rate(fit, lineage, clone);
 }
@@ -237,8 +243,12 @@ double related_improve(struct related *fit, struct lineage *lineage, bool hold_p
     related_shortlist(fit, lineage);
     const double first = related_evaluate(fit, lineage);
     double latest = first, before = -INFINITY;
-    for (int i = 0; i < UPDATES_PER_SHORTLIST && fabs(latest - before) > SETTLED; i++) {
-        related_update(fit, lineage, hold_prevalences);
+    for (int i = 0; i < UPDATES_PER_SHORTLIST && (i < 2 || fabs(latest - before) > SETTLED); i++) {
+        /* New rates need new transitions, which cost more than all else. */
+        if (i == 1)
+            related_update(fit, lineage, hold_prevalences);
+        else
+            update_samples(fit, lineage, hold_prevalences);
         before = latest;
         latest = related_evaluate(fit, lineage);
     }
