@@ -1,8 +1,8 @@
 /* A table's header says what format it is. */
 #include "io/formats.h"
 
-/* Lines that may stand above a header, apart from comments, which GATK has thousands of. */
-enum { MAX_TITLE_LINES = 100 };
+/* Lines that may stand above a header, apart from GATK's SAM header, which has thousands. */
+enum { MAX_TITLE_LINES = 100, MAX_COMMENT_LINES = 10000 };
 
 static const struct format *const FAMILIES[] = {fit_formats,   maf_formats,     revolver_formats,
                                                 ssm_formats,   pileup_formats,  hatchet_formats,
@@ -19,7 +19,7 @@ struct near_miss {
 static bool matches(const struct grid *grid, const struct format *format, struct near_miss *nearest)
 {
     struct near_miss miss = {format, NULL, 0, 0, grid->cursor->line};
-    for (size_t i = 0; i < MAX_SIGNATURE && format->signature[i]; i++)
+    for (size_t i = 0; i < MAX_SIGNATURE && format->signature[i] && miss.lacked < 2; i++)
         if (grid_find(grid, format->signature[i]) != ABSENT)
             miss.found++;
         else if (miss.lacked++ == 0)
@@ -97,7 +97,9 @@ static const struct format *find_header(struct reader *reader, struct grid *grid
                                         struct near_miss *nearest)
 {
     struct span line;
-    for (size_t titles = 0; titles <= MAX_TITLE_LINES && stream_line(grid->stream, &line);) {
+    size_t titles = 0, comments = 0;
+    while (titles <= MAX_TITLE_LINES && comments <= MAX_COMMENT_LINES &&
+           stream_line(grid->stream, &line)) {
         if (read_sam_line(reader, line))
             continue;
         const struct format *format = match_line(grid, line, nearest);
@@ -105,7 +107,10 @@ static const struct format *find_header(struct reader *reader, struct grid *grid
             format = has_better_header(grid) ? NULL : match_line(grid, line, nearest);
         if (format)
             return format;
-        titles += line.length > 0 && *line.text != '#';
+        if (line.length == 0 || *line.text == '#')
+            comments++;
+        else
+            titles++;
     }
     return NULL;
 }
@@ -113,8 +118,9 @@ static const struct format *find_header(struct reader *reader, struct grid *grid
 const struct format *detect_format(struct reader *reader, struct grid *grid)
 {
     struct near_miss nearest = {0};
-    const struct format *format =
-        grid->table ? match(grid, &nearest) : find_header(reader, grid, &nearest);
+    const struct format *format = !grid->table           ? find_header(reader, grid, &nearest)
+                                  : grid_try_table(grid) ? match(grid, &nearest)
+                                                         : NULL;
     if (format)
         return format;
     const bool empty = !grid->table && grid->cursor->line == 0;

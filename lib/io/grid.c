@@ -11,8 +11,8 @@
 /* A spreadsheet's comment may run over a few lines; past this many, a quote has gone astray. */
 enum { MAX_CELL_LINES = 100 };
 
-/* A wider line is no header. GDC's MAF, the widest format, has 140 columns. */
-enum { MAX_COLUMNS = 1 << 14 };
+/* A wider line is no header. A pileup of the most samples has about 4,000 columns. */
+enum { MAX_COLUMNS = 1 << 13 };
 
 /* A bit for each of LINE_PADDING bytes that equals `c`. */
 static inline uint64_t match_bytes(const char *text, char c)
@@ -90,6 +90,23 @@ static bool split(struct grid *grid, struct fields *fields, struct span line)
             split_quoted(fields, line, grid->delimiter, (char *)line.text));
 }
 
+static bool hash_columns(struct grid *grid)
+{
+    if (grid->column_count > MAX_COLUMNS ||
+        !cursor_check(grid->cursor, memory_reserve(&grid->hashes, &grid->hash_capacity,
+                                                   grid->column_count, sizeof *grid->hashes)))
+        return false;
+    for (size_t column = 0; column < grid->column_count; column++)
+        grid->hashes[column] = span_letters_hash(grid_column_name(grid, (int)column));
+    return true;
+}
+
+bool grid_try_table(struct grid *grid)
+{
+    grid->column_count = grid->table->column_count;
+    return hash_columns(grid);
+}
+
 bool grid_try_header(struct grid *grid, struct span line, char delimiter)
 {
     /* One copy stays whole, to know the header again; the other is split. */
@@ -108,12 +125,13 @@ bool grid_try_header(struct grid *grid, struct span line, char delimiter)
     while (grid->column_count > 0 &&
            grid_column_name(grid, (int)grid->column_count - 1).length == 0)
         grid->column_count--;
-    return grid->column_count <= MAX_COLUMNS;
+    return hash_columns(grid);
 }
 
 void grid_release(struct grid *grid)
 {
     buffer_release(&grid->header_text);
+    free(grid->hashes);
     free(grid->header.edges);
     free(grid->row.edges);
 }
@@ -126,8 +144,9 @@ struct span grid_column_name(const struct grid *grid, int column)
 
 static int find_from(const struct grid *grid, struct span name, int first)
 {
+    const uint32_t hash = span_letters_hash(name);
     for (int column = first; column < (int)grid->column_count; column++)
-        if (span_alike(grid_column_name(grid, column), name))
+        if (grid->hashes[column] == hash && span_alike(grid_column_name(grid, column), name))
             return column;
     return ABSENT;
 }

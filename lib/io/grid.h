@@ -26,8 +26,9 @@ struct grid {
     struct cursor *cursor;
     struct stream *stream;
     const clonal_table *table;
-    size_t column_count;
-    size_t required; /* Cells up to the last column in use. Editors strip the tabs after it. */
+    size_t column_count, hash_capacity;
+    uint32_t *hashes; /* Of the columns' names, as every format's names are tried against them. */
+    size_t required;  /* Cells up to the last column in use. Editors strip the tabs after it. */
     char delimiter;
     struct span header_line;
     struct buffer header_text;
@@ -37,7 +38,8 @@ struct grid {
     char number[TEXT_NUMBER_SIZE]; /* The latest number of a table that was wanted as text. */
 };
 
-/* Takes a line as the header; false if it cannot be one. */
+/* Takes the table's names, or a line, as the header; false if it cannot be one. */
+bool grid_try_table(struct grid *grid);
 bool grid_try_header(struct grid *grid, struct span line, char delimiter);
 void grid_release(struct grid *grid);
 

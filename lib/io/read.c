@@ -149,7 +149,7 @@ clonal_status clonal_dataset_add_table(clonal_dataset *dataset, const clonal_tab
     if (table->row_count >= UINT32_MAX)
         cursor_fail(&reader.cursor, CLONAL_ERROR_LIMIT, "the count of rows passes its limit");
     if (reader.cursor.status == CLONAL_OK)
-        read_grid(&reader, (struct grid){.table = table, .column_count = table->column_count});
+        read_grid(&reader, (struct grid){.table = table});
     const clonal_status status = reader_finish(&reader, NULL);
     if (status != CLONAL_OK)
         dataset_roll_back(dataset, &earlier);

@@ -37,6 +37,14 @@ bool span_alike(struct span a, struct span b)
     return false;
 }
 
+uint32_t span_letters_hash(struct span span)
+{
+    uint32_t hash = 0;
+    for (int letter; (letter = take_letter(&span)) != 0;)
+        hash = 31 * hash + (uint32_t)letter;
+    return hash;
+}
+
 static const char *next_word(const char *word)
 {
     const char *bar = strchr(word, '|');

@@ -3,6 +3,7 @@
 #define CLONAL_IO_SPAN_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 /* Borrowed bytes, with no NUL after them. */
@@ -36,6 +37,9 @@ struct span span_cut(struct span *rest, char separator);
 /* Whether two texts have the same letters and digits, whatever their case: Ref.Counts and
  * ref_counts do. */
 bool span_alike(struct span a, struct span b);
+
+/* Equal for texts that are alike. */
+uint32_t span_letters_hash(struct span span);
 
 /* Whether the text is like one of the words in "first|second", which start with no mark. */
 bool span_is(struct span span, const char *words);
