@@ -32,6 +32,20 @@ static void check_unique(struct reader *reader, int32_t name)
     }
 }
 
+/* Undoes the escape that kept a gene such as +8q from running in a spreadsheet. */
+static int32_t read_gene(struct reader *reader, struct span gene)
+{
+    static const char *const escapes[][2] = {
+        {"%2B", "+"}, {"%2D", "-"}, {"%3D", "="}, {"%40", "@"}};
+    for (size_t i = 0; i < COUNT_OF(escapes); i++)
+        if (span_starts(gene, escapes[i][0])) {
+            const size_t skipped = strlen(escapes[i][0]);
+            return reader_pair(reader, span_of(escapes[i][1]), "",
+                               (struct span){gene.text + skipped, gene.length - skipped});
+        }
+    return reader_label(reader, gene);
+}
+
 static void read_fit(struct reader *reader, struct grid *grid, const struct format *format)
 {
     (void)format;
@@ -48,7 +62,7 @@ static void read_fit(struct reader *reader, struct grid *grid, const struct form
             continue;
         }
         row.id = reader_id(reader, grid_text(grid, id));
-        row.gene = reader_label(reader, grid_text(grid, gene));
+        row.gene = read_gene(reader, grid_text(grid, gene));
         row.clone = reader_label(reader, grid_text(grid, cluster));
         reader_set_fraction(reader, fraction, &row);
         reader_add_row(reader, &row);

@@ -61,7 +61,7 @@ static void read_mutation(struct reader *reader, struct grid *grid, const struct
     if (variant.length == 0 || span_equals(variant, reference))
         variant = grid_text(grid, layout->first_allele);
     if (row->spelling != UNKNOWN && variant.length > 0)
-        row->alleles = reader_alleles(reader, reference, variant);
+        row->alleles = reader_pair(reader, reference, ":", variant);
     row_set_normal_depth(row, grid_real(grid, layout->normal_depth, -1, INFINITY));
     const bool silent = span_is(grid_text(grid, layout->effect), SILENT_CLASSES);
     const struct span gene = grid_text(grid, layout->gene);

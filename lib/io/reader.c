@@ -4,6 +4,8 @@
  * assemblies in use have fewer contigs than this. */
 enum { MAX_TRACKS = 10000000, MAX_CONTIGS = 1000000 };
 
+#define WORD_BREAKS "_-. 0123456789"
+
 static bool is_sound(const struct reader *reader)
 {
     return reader->cursor.status == CLONAL_OK;
@@ -62,13 +64,14 @@ int32_t reader_id(struct reader *reader, struct span name)
     return reader->id;
 }
 
-int32_t reader_alleles(struct reader *reader, struct span ref, struct span alt)
+int32_t reader_pair(struct reader *reader, struct span first, const char *between,
+                    struct span second)
 {
     struct buffer *text = &reader->scratch;
     text->size = 0;
-    buffer_add(text, ref.text, ref.length);
-    buffer_add_text(text, ":");
-    buffer_add(text, alt.text, alt.length);
+    buffer_add(text, first.text, first.length);
+    buffer_add_text(text, between);
+    buffer_add(text, second.text, second.length);
     if (!cursor_check(&reader->cursor, buffer_status(text)))
         return BLANK;
     return reader_label(reader, (struct span){text->bytes, text->size});
@@ -112,21 +115,20 @@ int32_t reader_contig(struct reader *reader, struct span name)
     return reader->spelling = (int32_t)reader->source.spellings.first + number;
 }
 
-/* Whether a word of the name marks normal tissue: P1_normal, P1-N, or TCGA's codes 10 to 19. */
+/* Whether a name marks normal tissue: P1_normal, P1-N, or TCGA's sample codes 10 to 19. */
 static bool sounds_normal(const char *name)
 {
     enum { TCGA_CODE = 13 };
-    const struct span whole = span_of(name);
-    if (span_starts(whole, "TCGA-") && whole.length > TCGA_CODE + 1)
+    const size_t length = strlen(name);
+    if (span_starts(span_of(name), "TCGA-") && length > TCGA_CODE + 1)
         return name[TCGA_CODE] == '1';
-    bool normal = false;
-    for (const char *at = name; *at;) {
-        struct span word = {at, strcspn(at, "_-. 0123456789")};
-        at += word.length + (at[word.length] != '\0');
+    bool normal = length > 1 && name[length - 1] == 'N' && strchr(WORD_BREAKS, name[length - 2]);
+    for (const char *at = name; *at; at += strspn(at, WORD_BREAKS)) {
+        const struct span word = {at, strcspn(at, WORD_BREAKS)};
         if (span_is(word, "tumor|tumour"))
             return false;
-        normal |= span_is(word, "normal|germline") ||
-                  (*at == '\0' && span_is(word, "N") && word.text + 1 == at && word.text != name);
+        normal |= span_is(word, "normal");
+        at += word.length;
     }
     return normal;
 }

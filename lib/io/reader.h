@@ -44,8 +44,9 @@ static inline struct span reader_text(const struct reader *reader, int32_t label
     return (struct span){names_text(labels, label), names_length(labels, label)};
 }
 
-/* The label of a pair of alleles. */
-int32_t reader_alleles(struct reader *reader, struct span ref, struct span alt);
+/* The label of two texts and what goes between them. */
+int32_t reader_pair(struct reader *reader, struct span first, const char *between,
+                    struct span second);
 
 /* The spelling of a contig, or UNKNOWN for an empty name. */
 int32_t reader_contig(struct reader *reader, struct span name);

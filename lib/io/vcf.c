@@ -68,7 +68,7 @@ static void name_mutation(struct vcf *vcf, bcf1_t *record, int allele, struct ro
         ref.length--;
         alt.length--;
     }
-    row->alleles = reader_alleles(vcf->reader, ref, alt);
+    row->alleles = reader_pair(vcf->reader, ref, ":", alt);
     if (strcmp(record->d.id, ".") != 0)
         row->id = reader_id(vcf->reader, span_of(record->d.id));
     vcf_annotate(vcf, record, row);

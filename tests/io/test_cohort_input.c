@@ -104,9 +104,9 @@ START_TEST(fits_feed_a_cohort_with_their_clones)
 {
     char settings[600];
     text_format(settings, sizeof settings, "gene-file=%s",
-                scratch_file("drivers", "gene,role\r\nTP53,KRAS\r\n\"PTEN\"\r\n"));
+                scratch_file("drivers", "gene,role\r\nTP53,+8q\r\n\"PTEN\"\r\n"));
     const char *first = result_folder("P1"), *second = result_folder("P2/");
-    assert_cohort("", PATHS(first), "P1: TP53@0 KRAS@0 PTEN@1");
+    assert_cohort("", PATHS(first), "P1: TP53@0 +8q@0 PTEN@1");
     assert_cohort(settings, PATHS(second, scratch_path("P1/mutations.tsv")),
                   "P1: TP53@0 PTEN@1; P2: TP53@0 PTEN@1");
     ASSERT_SITES("", PATHS(first), "alt_counts", "50; 50; 20; 20");
