@@ -26,7 +26,7 @@ clonal_status try_study(enum study_purpose purpose, const char *settings, const 
 const char *note_of(const struct study *study, const char *key);
 
 /* Checks some columns of a dataset's table, as "a b; c d", with - for a missing value. */
-void expect_columns(const clonal_dataset *dataset, const char *table, const char *columns,
+void expect_columns(const clonal_dataset *dataset, const char *name, const char *columns,
                     const char *wanted, const char *file, int line);
 void expect_read(const char *settings, const char *const *paths, const char *table,
                  const char *columns, const char *wanted, const char *file, int line);

@@ -74,9 +74,9 @@ clonal_status join_descriptions(struct join *join);
 /* Chooses the rows to use, makes the entries and numbers the genes. */
 clonal_status join_selection(struct join *join);
 
-/* Makes one tumour's sites from its entries. */
-clonal_status join_germline(struct join *join, size_t tumour);
-clonal_status join_somatic(struct join *join, size_t tumour);
+/* Makes the sites of the tumour with this index from its entries. */
+clonal_status join_germline(struct join *join, size_t index);
+clonal_status join_somatic(struct join *join, size_t index);
 
 /* Copies copy numbers and log ratios from segments onto the sites that they cover. */
 clonal_status join_segments(struct join *join);
