@@ -147,19 +147,20 @@ static clonal_status regress(struct forecast *forecast, enum isa isa)
     const size_t width = forecast->width, size = (width + 2) * width + SIZES;
     struct regression regression = {forecast, isa, size, POOL_ARRAY(&forecast->pool, double, size),
                                     POOL_ARRAY(&forecast->pool, double, size)};
-    double *curvature = POOL_ARRAY(&forecast->pool, double, size);
     forecast->weights = POOL_ARRAY(&forecast->pool, double, size);
-    if (forecast->pool.failed)
-        return CLONAL_ERROR_MEMORY;
-    observe(forecast, regression.observed);
-    for (size_t i = 0; i < size; i++) {
-        regression.stiffness[i] = pow(i < (width + 1) * width ? EFFECT_SD : MAIN_SD, -2);
-        curvature[i] = regression.observed[i] + regression.stiffness[i];
+    struct lbfgs search;
+    clonal_status status = lbfgs_init(&search, isa, size);
+    if (status == CLONAL_OK && (status = pool_status(&forecast->pool)) == CLONAL_OK) {
+        observe(forecast, regression.observed);
+        for (size_t i = 0; i < size; i++) {
+            regression.stiffness[i] = pow(i < (width + 1) * width ? EFFECT_SD : MAIN_SD, -2);
+            search.curvature[i] = regression.observed[i] + regression.stiffness[i];
+        }
+        status =
+            lbfgs_run(&search, measure, &regression, EVALUATIONS, TOLERANCE, forecast->weights);
     }
-    const struct lbfgs problem = {isa,       size,        measure,  &regression,
-                                  curvature, EVALUATIONS, TOLERANCE};
-    bool converged;
-    return lbfgs_minimise(&problem, forecast->weights, &converged);
+    lbfgs_release(&search);
+    return status;
 }
 
 clonal_status forecast_fit(struct forecast *forecast, const struct factor_tally *tally,

@@ -1,6 +1,6 @@
 #include "hintra/group.h"
 
-#include <stdlib.h>
+#include <float.h>
 #include <string.h>
 
 /* The likelihoods of this many trees fill a gigabyte. */
@@ -28,6 +28,13 @@ static clonal_status select_tumours(const struct group *group, bool paper,
     return CLONAL_OK;
 }
 
+static void adopt_knobs(struct group *group)
+{
+    double *knobs = group->lesson.knobs;
+    tuner_knobs(&group->tuner, tuner_best(&group->tuner), knobs);
+    design_set_knobs(&group->design, knobs);
+}
+
 static void configure(struct group *group, const struct settings *settings)
 {
     const double given[KNOBS] = {
@@ -51,7 +58,7 @@ static void configure(struct group *group, const struct settings *settings)
     group->tally = group->applied ? &group->applied_tally : &group->lesson.tally;
     group->log_likelihood = group->objective = group->uniform = NAN;
     group->stop = group->applied ? STOP_APPLIED : settings->iterations ? STOP_NOT_YET : STOP_LIMIT;
-    group_adopt_knobs(group);
+    adopt_knobs(group);
 }
 
 void buffer_add_gene(struct buffer *buffer, const char *name)
@@ -103,6 +110,7 @@ void group_release(struct group *group)
     prior_release(&group->lesson.prior);
     tally_release(&group->lesson.tally);
     tuner_release(&group->tuner);
+    lbfgs_release(&group->search);
     design_release(&group->design);
     decoder_release(&group->decoder);
     tally_release(&group->applied_tally);
@@ -119,19 +127,12 @@ static void forget_results(struct group *group)
     forecast_release(&group->forecast);
 }
 
-void group_adopt_knobs(struct group *group)
-{
-    double *knobs = group->lesson.knobs;
-    tuner_knobs(&group->tuner, tuner_best(&group->tuner), knobs);
-    design_set_knobs(&group->design, knobs);
-}
-
 clonal_status group_tune(struct group *group)
 {
     const size_t trials = group->tuner.trial_count;
     const clonal_status status = tuner_step(&group->tuner);
     if (group->tuner.trial_count > trials) {
-        group_adopt_knobs(group);
+        adopt_knobs(group);
         forget_results(group);
         group->log_likelihood = group->objective = NAN;
     }
@@ -172,6 +173,7 @@ clonal_status group_m_step(struct group *group)
     struct prior *prior = &group->lesson.prior;
     const struct learner learner = learner_of(group);
     forget_results(group);
+    lbfgs_release(&group->search);
     if (!prior->paper)
         return learn_maximise(&learner, group->expected, prior->weights);
     learn_paper_update(prior, group->design.model.isa, group->expected);
@@ -213,7 +215,8 @@ static clonal_status learn_directly(struct group *group)
     forget_results(group);
     clonal_status status = design_tabulate(&group->design, group->design.batch_count);
     if (status == CLONAL_OK)
-        status = learn_climb(&learner, group->lesson.prior.weights, &totals, &converged);
+        status =
+            learn_climb(&learner, &group->search, group->lesson.prior.weights, &totals, &converged);
     if (status != CLONAL_OK)
         return status;
     record(group, &totals);
@@ -228,6 +231,8 @@ clonal_status group_learn(struct group *group, size_t max_iterations)
     group->iteration += group->stop != STOP_REJECTED;
     if (group->stop == STOP_NOT_YET && group->iteration >= max_iterations)
         group->stop = STOP_LIMIT;
+    if (group->stop != STOP_NOT_YET)
+        lbfgs_release(&group->search);
     return status;
 }
 
@@ -246,4 +251,39 @@ clonal_status group_forecast(struct group *group)
         return status;
     return forecast_fit(&group->forecast, &group->lesson.tally, group->lesson.genes.count,
                         group->design.model.isa);
+}
+
+static void transfer_totals(struct group *group, struct archive *archive)
+{
+    bool measured = !isnan(group->log_likelihood);
+    archive_flag(archive, &measured);
+    double *totals[] = {&group->log_likelihood, &group->objective, &group->uniform};
+    for (size_t i = 0; measured && i < COUNT_OF(totals); i++)
+        archive_reals(archive, totals[i], 1, -DBL_MAX, DBL_MAX);
+}
+
+void group_transfer(struct group *group, struct archive *archive)
+{
+    struct prior *prior = &group->lesson.prior;
+    size_t stop = group->stop, decoded = group->decoder.done;
+    bool has_expected = group->has_expected;
+    tuner_transfer(&group->tuner, archive);
+    if (archive->loading)
+        adopt_knobs(group);
+    archive_size(archive, &group->iteration, 0, INT32_MAX);
+    archive_size(archive, &stop, STOP_NOT_YET, STOP_APPLIED);
+    group->stop = (enum stop)stop;
+    archive_require(archive, group->applied == (stop == STOP_APPLIED));
+    archive_reals(archive, &prior->unseen, 1, -MAX_WEIGHT, MAX_WEIGHT);
+    archive_reals(archive, prior->weights, prior->terms.count, -MAX_WEIGHT, MAX_WEIGHT);
+    transfer_totals(group, archive);
+    design_transfer(&group->design, archive);
+    const struct learner learner = learner_of(group);
+    learn_transfer(&learner, &group->search, archive);
+    archive_flag(archive, &has_expected);
+    archive_size(archive, &decoded, 0, group->decoder.task_count);
+    if (archive->loading && archive->status == CLONAL_OK && has_expected)
+        archive_check(archive, group_e_step(group));
+    if (archive->loading && archive->status == CLONAL_OK)
+        archive_check(archive, decoder_run(&group->decoder, decoded));
 }

@@ -33,6 +33,7 @@ struct group {
     bool applied;        /* The lesson came from a file, and stays as it is. */
     struct tuner tuner;
     struct design design;
+    struct lbfgs search;
     double *expected; /* Each term's count at the latest E-step. */
     bool has_expected;
     size_t iteration;
@@ -53,9 +54,6 @@ void group_release(struct group *group);
 /* One short piece of tuning. The best knobs so far take effect at once. */
 clonal_status group_tune(struct group *group);
 
-/* Takes the knobs from the tuner's best trial. */
-void group_adopt_knobs(struct group *group);
-
 clonal_status group_e_step(struct group *group);
 clonal_status group_m_step(struct group *group);
 
@@ -65,6 +63,10 @@ clonal_status group_learn(struct group *group, size_t max_iterations);
 /* Each decodes the tumours that remain, and builds its result unless that is up to date. */
 clonal_status group_tally(struct group *group);
 clonal_status group_forecast(struct group *group);
+
+/* Likelihoods, expected counts and posteriors are not stored. Loading makes them again, as far as
+ * they had come. */
+void group_transfer(struct group *group, struct archive *archive);
 
 #define GERMLINE_LABEL "germline"
 

@@ -1,14 +1,13 @@
 #include "hintra/learn.h"
 
-#include "numeric/lbfgs.h"
 #include "numeric/vector.h"
 
 #include <stdlib.h>
 
 enum {
     WORK_PER_CLIMB = 20000000, /* In trees: a few hundredths of a second. */
-    ORDINARY_TUMOURS = 1000,   /* Larger cohorts take longer climbs, which restart less often. */
-    MIN_EVALUATIONS = 6,
+    ORDINARY_TUMOURS = 1000,   /* Past this, the tolerances grow with the cohort. */
+    MIN_EVALUATIONS = 5,
     MAX_EVALUATIONS = 100,
     M_STEP_EVALUATIONS = 1000 /* Never reached in practice: the M-step is convex. */
 };
@@ -17,7 +16,7 @@ static const double PSEUDO_COUNT = 1e-10; /* The paper's epsilon. */
 static const double DEPTH_SD = 5;         /* Every tumour informs depth, so this hardly matters. */
 
 /* In nats. Comparing folds needs less than the final fit does. */
-static const double FOLD_TOLERANCE = 3e-3, TOLERANCE = 1e-4;
+static const double FOLD_TOLERANCE = 5e-3, TOLERANCE = 1e-3;
 
 /* Roughly the information in one expected use of a term. It only scales the first steps. */
 static const double INFORMATION_PER_USE = 0.1;
@@ -84,54 +83,72 @@ static clonal_status measure(void *context, const double *weights, double *loss,
     return status;
 }
 
-static clonal_status minimise(struct climb *climb, size_t evaluations, double *weights,
-                              bool *converged)
+static clonal_status start_search(const struct climb *climb, struct lbfgs *search,
+                                  const double *weights)
 {
     const struct learner *learner = climb->learner;
-    const size_t terms = learner->prior->terms.count;
-    double *curvature = memory_zeroed(2 * terms, sizeof *curvature);
-    if (!curvature)
-        return CLONAL_ERROR_MEMORY;
-    climb->stiffness = curvature + terms;
     const struct pass uses = {.posterior = true, .held_out = learner->held_out};
-    clonal_status status = design_pass(learner->design, uses, weights, &climb->totals, curvature);
-    for (size_t term = 0; term < terms; term++) {
-        climb->stiffness[term] = stiffness_of(learner, term);
-        curvature[term] = INFORMATION_PER_USE * curvature[term] + climb->stiffness[term];
-    }
-    const struct lbfgs problem = {
-        .isa = learner->design->model.isa,
-        .size = terms,
-        .loss = measure,
-        .context = climb,
-        .curvature = curvature,
-        .evaluations = evaluations,
-        .tolerance = (learner->held_out == NO_FOLD ? TOLERANCE : FOLD_TOLERANCE) *
-                     greater(1, (double)learner->design->tumour_count / ORDINARY_TUMOURS)};
+    struct totals totals;
+    clonal_status status =
+        lbfgs_init(search, learner->design->model.isa, learner->prior->terms.count);
     if (status == CLONAL_OK)
-        status = lbfgs_minimise(&problem, weights, converged);
-    free(curvature);
+        status = design_pass(learner->design, uses, weights, &totals, search->curvature);
+    for (size_t term = 0; term < search->size && status == CLONAL_OK; term++)
+        search->curvature[term] =
+            INFORMATION_PER_USE * search->curvature[term] + climb->stiffness[term];
     return status;
 }
 
-clonal_status learn_climb(const struct learner *learner, double *weights, struct totals *totals,
-                          bool *converged)
+static clonal_status minimise(struct climb *climb, struct lbfgs *search, size_t evaluations,
+                              double *weights)
 {
-    const struct design *design = learner->design;
-    const double length = clamp((double)design->tumour_count / ORDINARY_TUMOURS, 1, 30);
-    const double evaluations = clamp(length * WORK_PER_CLIMB / (double)(design->work + 1),
+    const struct learner *learner = climb->learner;
+    const double tolerance = (learner->held_out == NO_FOLD ? TOLERANCE : FOLD_TOLERANCE) *
+                             greater(1, (double)learner->design->tumour_count / ORDINARY_TUMOURS);
+    climb->stiffness = memory_zeroed(learner->prior->terms.count, sizeof *climb->stiffness);
+    if (!climb->stiffness)
+        return CLONAL_ERROR_MEMORY;
+    for (size_t term = 0; term < learner->prior->terms.count; term++)
+        climb->stiffness[term] = stiffness_of(learner, term);
+    clonal_status status = search->curvature ? CLONAL_OK : start_search(climb, search, weights);
+    if (status == CLONAL_OK)
+        status = lbfgs_run(search, measure, climb, evaluations, tolerance, weights);
+    free(climb->stiffness);
+    return status;
+}
+
+clonal_status learn_climb(const struct learner *learner, struct lbfgs *search, double *weights,
+                          struct totals *totals, bool *converged)
+{
+    const double evaluations = clamp(WORK_PER_CLIMB / (double)(learner->design->work + 1),
                                      MIN_EVALUATIONS, MAX_EVALUATIONS);
     struct climb climb = {.learner = learner};
-    const clonal_status status = minimise(&climb, (size_t)evaluations, weights, converged);
+    const clonal_status status = minimise(&climb, search, (size_t)evaluations, weights);
     *totals = climb.totals;
+    *converged = search->converged;
+    if (*converged)
+        lbfgs_release(search);
     return status;
+}
+
+void learn_transfer(const struct learner *learner, struct lbfgs *search, struct archive *archive)
+{
+    bool started = search->curvature != NULL;
+    archive_flag(archive, &started);
+    if (started && archive->loading)
+        archive_check(archive,
+                      lbfgs_init(search, learner->design->model.isa, learner->prior->terms.count));
+    if (started && archive->status == CLONAL_OK)
+        lbfgs_transfer(search, archive);
 }
 
 clonal_status learn_maximise(const struct learner *learner, const double *expected, double *weights)
 {
     struct climb climb = {.learner = learner, .expected = expected};
-    bool converged;
-    return minimise(&climb, M_STEP_EVALUATIONS, weights, &converged);
+    struct lbfgs search = {0};
+    const clonal_status status = minimise(&climb, &search, M_STEP_EVALUATIONS, weights);
+    lbfgs_release(&search);
+    return status;
 }
 
 void learn_paper_update(struct prior *prior, enum isa isa, const double *expected)

@@ -3,6 +3,7 @@
 #define CLONAL_HINTRA_LEARN_H
 
 #include "hintra/design.h"
+#include "numeric/lbfgs.h"
 
 struct learner {
     struct design *design;
@@ -13,9 +14,13 @@ struct learner {
 /* The sum of weight^2 / (2 SD^2). */
 double learn_penalty(const struct learner *learner, const double *weights);
 
-/* One short climb of the penalised log-likelihood, which never falls. */
-clonal_status learn_climb(const struct learner *learner, double *weights, struct totals *totals,
-                          bool *converged);
+/* One short climb of the penalised log-likelihood, which never falls. A zeroed search starts
+ * afresh, and one that converges is released. */
+clonal_status learn_climb(const struct learner *learner, struct lbfgs *search, double *weights,
+                          struct totals *totals, bool *converged);
+
+/* Stores a search under way, or that there is none. */
+void learn_transfer(const struct learner *learner, struct lbfgs *search, struct archive *archive);
 
 /* The M-step: maximises the penalised expected log prior, given each term's expected count. */
 clonal_status learn_maximise(const struct learner *learner, const double *expected,

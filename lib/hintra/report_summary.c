@@ -27,8 +27,11 @@ static void add_group(clonal_table *summary, const struct group *group)
         summary_add_real(summary, LADDERS[knob].name, name, group->lesson.knobs[knob]);
     summary_add_real(summary, "core_nodes", name, (double)group->design.core);
     const struct trial *best = tuner_best(&group->tuner);
-    if (group->tuner.trial_count > 0)
-        summary_add_real(summary, "held_out_gain", name, best->held_out - best->uniform);
+    if (group->tuner.trial_count == 0)
+        return;
+    /* The first trial has the knobs that stand-alone inference uses. */
+    summary_add_real(summary, "held_out_gain", name, best->held_out - group->tuner.trials->uniform);
+    summary_add_real(summary, "held_out_gain_from_trees", name, best->held_out - best->uniform);
 }
 
 struct census {

@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "hintra/cohort.h"
 
-#include <float.h>
 #include <string.h>
 
 static const double MAX_COUNT = 1e9; /* Of tumours, as evidence or support. */
@@ -163,47 +162,12 @@ clonal_status clonal_cohort_save_prior(clonal_cohort *cohort, const char *path)
     return status;
 }
 
-static void transfer_totals(struct group *group, struct archive *archive)
-{
-    bool measured = !isnan(group->log_likelihood);
-    archive_flag(archive, &measured);
-    double *totals[] = {&group->log_likelihood, &group->objective, &group->uniform};
-    for (size_t i = 0; measured && i < COUNT_OF(totals); i++)
-        archive_reals(archive, totals[i], 1, -DBL_MAX, DBL_MAX);
-}
-
-/* Likelihoods, expected counts and posteriors are not stored. Loading makes them again, as far as
- * they had come. */
-static void transfer_group(struct group *group, struct archive *archive)
-{
-    struct prior *prior = &group->lesson.prior;
-    size_t stop = group->stop, decoded = group->decoder.done;
-    bool has_expected = group->has_expected;
-    tuner_transfer(&group->tuner, archive);
-    if (archive->loading)
-        group_adopt_knobs(group);
-    archive_size(archive, &group->iteration, 0, INT32_MAX);
-    archive_size(archive, &stop, STOP_NOT_YET, STOP_APPLIED);
-    group->stop = (enum stop)stop;
-    archive_require(archive, group->applied == (stop == STOP_APPLIED));
-    archive_reals(archive, &prior->unseen, 1, -MAX_WEIGHT, MAX_WEIGHT);
-    archive_reals(archive, prior->weights, prior->terms.count, -MAX_WEIGHT, MAX_WEIGHT);
-    transfer_totals(group, archive);
-    design_transfer(&group->design, archive);
-    archive_flag(archive, &has_expected);
-    archive_size(archive, &decoded, 0, group->decoder.task_count);
-    if (archive->loading && is_good(archive) && has_expected)
-        archive_check(archive, group_e_step(group));
-    if (archive->loading && is_good(archive))
-        archive_check(archive, decoder_run(&group->decoder, decoded));
-}
-
 /* The schedule's place is not stored either: it is the first work that is not done. */
 static void transfer_checkpoint(void *object, struct archive *archive)
 {
     clonal_cohort *cohort = object;
     for (size_t g = 0; g < cohort->group_count && is_good(archive); g++)
-        transfer_group(&cohort->groups[g], archive);
+        group_transfer(&cohort->groups[g], archive);
     trace_transfer(&cohort->trace, archive);
 }
 

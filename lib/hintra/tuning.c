@@ -92,6 +92,7 @@ static void finish_fold(struct tuner *tuner, const struct totals *totals)
     struct trial *trial = &tuner->trials[tuner->trial_count];
     trial->held_out += totals->held_out;
     trial->uniform = totals->uniform;
+    lbfgs_release(&tuner->search);
     tuner->climbs = 0;
     tuner->fold = (tuner->fold + 1) % FOLDS;
     if (tuner->fold > 0)
@@ -101,17 +102,22 @@ static void finish_fold(struct tuner *tuner, const struct totals *totals)
         tuner_release(tuner);
 }
 
+static struct learner learner_of(struct tuner *tuner)
+{
+    return (struct learner){&tuner->design, &tuner->prior, (int)tuner->fold};
+}
+
 clonal_status tuner_step(struct tuner *tuner)
 {
     struct design *design = &tuner->design;
     if (design->tabulated < design->batch_count)
         return design_tabulate(design, design_next_stop(design));
     /* Each fold starts from its weights in the previous trial. */
-    const struct learner learner = {design, &tuner->prior, (int)tuner->fold};
+    const struct learner learner = learner_of(tuner);
     double *weights = &tuner->weights[tuner->fold * tuner->prior.terms.count];
     struct totals totals;
     bool converged;
-    clonal_status status = learn_climb(&learner, weights, &totals, &converged);
+    clonal_status status = learn_climb(&learner, &tuner->search, weights, &totals, &converged);
     if (status == CLONAL_OK && (converged || ++tuner->climbs == MAX_CLIMBS))
         finish_fold(tuner, &totals);
     if (status == CLONAL_OK && tuner->searching)
@@ -143,11 +149,14 @@ void tuner_transfer(struct tuner *tuner, struct archive *archive)
                   MAX_WEIGHT);
     prepare_trial(tuner);
     design_transfer(&tuner->design, archive);
+    const struct learner learner = learner_of(tuner);
+    learn_transfer(&learner, &tuner->search, archive);
 }
 
 void tuner_release(struct tuner *tuner)
 {
     design_release(&tuner->design);
+    lbfgs_release(&tuner->search);
     prior_release(&tuner->prior);
     free(tuner->weights);
     tuner->weights = NULL;

@@ -23,6 +23,7 @@ struct tuner {
     bool searching;
     struct design design;
     struct prior prior;
+    struct lbfgs search;
     double *weights; /* At [fold][term]. */
 };
 
