@@ -54,6 +54,8 @@ END_TEST
 
 START_TEST(allele_counters)
 {
+    ASSERT_SITES("", PATHS(FIXTURE("ase_counts.tsv")), COUNTS "kind",
+                 "S1 - 30 20 germline; S1 - 12 28 germline");
     ASSERT_SITES("", PATHS(FIXTURE("gatk_allelic_counts.tsv")), COUNTS "pos kind",
                  "P1 - 30 20 100 germline; P1 - 12 28 900 germline");
     ASSERT_SITES("", PATHS(FIXTURE("titan.tsv")), COUNTS "pos kind",
@@ -116,6 +118,7 @@ START_TEST(each_kind_of_segment_lands_on_mutations_and_snps)
         {FIXTURE("cnvkit.call.cns"), "-0.5 - - 1; 0.25 2 1 3"},
         {FIXTURE("gatk_copy_ratios.tsv"), "-0.5 - - -; 0.25 - - -"},
         {FIXTURE("gatk_segments.seg"), "-0.5 - - -; 0.25 - - -"},
+        {FIXTURE("copy_numbers.tsv"), "- - - 1; - 2 1 3"},
         {FIXTURE("ascat.tsv"), "- 1 0 1; - 2 1 3"},
         {FIXTURE("battenberg.tsv"), "-0.5 1 0 1; 0.25 2 1 3"},
         {FIXTURE("facets.tsv"), "-0.5 - - 1; 0.25 2 1 3"},
