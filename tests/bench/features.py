@@ -36,7 +36,7 @@ ORDINARY = [
     Job("28,000 SNPs and 2,000 mutations", "genome --snp-count 28000 --mutation-count 2000"),
     Job("30,000 mutations", "genome --snp-count 0 --mutation-count 30000", "pyclone"),
     Job("1,000 tumours", "cohort --tumour-count 1000"),
-    Job("1,000 tumours of up to 12 genes", "cohort --tumour-count 1000 --most-genes 12"),
+    Job("100 tumours of up to 12 genes", "cohort --tumour-count 100 --most-genes 12"),
 ]
 
 # The phases from a file to result tables in memory.
@@ -79,7 +79,7 @@ def phase_row(job: Job, way: str, times: dict[str, float]) -> Row:
 
 def phase_rows() -> Iterator[Row]:
     for job in TUMOURS + COHORTS:
-        frame = pd.read_csv(job.input(), sep="\t")
+        frame = pd.read_csv(job.input(), sep="\t", low_memory=False)
         yield phase_row(job, "C", host_phases(job.kind, job.input()))
         yield phase_row(job, "Python", least_seconds(partial(python_phases, job, frame)))
         cost = least_cost(program(job.kind, job.input()))
@@ -96,12 +96,12 @@ def phases() -> None:
     )
 
 
-def step_row(job: Job, method: str) -> Row:
-    times = host_phases(job.kind, f"method={method}", job.input())
+def step_row(job: Job, settings: str) -> Row:
+    times = host_phases(job.kind, *settings.split(), job.input())
     longest = next(phase for phase in times if phase.startswith("longest: "))
     return {
         "Input": job.name,
-        "Method": "default" if method == "best" else method,
+        "Settings": settings,
         "Init": duration(times["init"]),
         "All steps": duration(times["steps"]),
         "Longest step": duration(times[longest]),
@@ -110,7 +110,8 @@ def step_row(job: Job, method: str) -> Row:
 
 
 def steps() -> None:
-    runs = [(job, "best") for job in ORDINARY] + [(ORDINARY[i], "paper") for i in (1, 4)]
+    runs = [(job, "") for job in ORDINARY]
+    runs += [(ORDINARY[1], "method=paper clones=3"), (ORDINARY[4], "method=paper")]
     note = "A host regains control between steps, so the longest is its delay in answering."
     print_table("The longest step", note, (step_row(*each) for each in runs))
 

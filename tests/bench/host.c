@@ -2,10 +2,7 @@
  *
  *     host read|fit|cohort OUTPUT [SETTING=VALUE]... FILE...
  */
-#include "bench/stopwatch.h"
-
-#include <clonal/clonal.h>
-#include <stdio.h>
+#include "bench/tools.h"
 
 struct job {
     clonal_model *model;
@@ -16,15 +13,6 @@ struct job {
     double longest_step; /* In seconds. */
     const char *longest_stage;
 };
-
-static clonal_status must(clonal_status status)
-{
-    if (status < 0) {
-        fprintf(stderr, "host: %s\n", clonal_error_message());
-        exit(EXIT_FAILURE);
-    }
-    return status;
-}
 
 static void end_phase(struct job *job, const char *phase)
 {

@@ -1,7 +1,8 @@
 /* Prints each hot kernel's speed as a share of the limit that bounds it, in Markdown. */
 #include "base/memory.h"
-#include "bench/peaks.h"
-#include "data/reading.h"
+#include "bench/method_kernels.h"
+#include "bench/tools.h"
+#include "fhmm/chains/lattice.h"
 #include "numeric/counts.h"
 #include "numeric/matrix.h"
 #include "numeric/vector.h"
@@ -64,6 +65,22 @@ static double uncached_dot(struct workspace *space)
     return dot(space, UNCACHED - CACHED);
 }
 
+enum { STATES = GENOTYPE_COUNT * GENOTYPE_COUNT * GENOTYPE_COUNT };
+
+static double observe_chains(struct workspace *space)
+{
+    lattice_observe(space->isa, LATTICE_MAX_SIZE, space->xf, space->yf);
+    return STATES;
+}
+
+/* For each chain, a state joins a sum and then takes one multiply-add. */
+static double advance_chains(struct workspace *space)
+{
+    lattice_advance(space->isa, LATTICE_MAX_CHAINS, (struct transition){0.9, 0.1 / GENOTYPE_COUNT},
+                    space->xf, space->yf);
+    return 3.0 * LATTICE_MAX_CHAINS * STATES;
+}
+
 static const struct {
     const char *name;
     workload *work;
@@ -76,6 +93,11 @@ static const struct {
     {"Beta-binomial density", beta_binomial, LIMIT_LOG},
     {"Dot product, short", cached_dot, LIMIT_CACHE},
     {"Dot product, long", uncached_dot, LIMIT_MEMORY},
+    {"HetFHMM: the paper's Gibbs sweep", sweep_sites, LIMIT_LOG},
+    {"HetFHMM: three chains' emissions", observe_chains, LIMIT_EXPF},
+    {"HetFHMM: three chains' transition", advance_chains, LIMIT_FLOATS},
+    {"Hintra: every tree's likelihood", weigh_trees, LIMIT_DOUBLES},
+    {"Hintra: E-step", sum_over_trees, LIMIT_DOUBLES},
 };
 
 static void print_kernels(struct workspace *space)
@@ -98,14 +120,18 @@ static void print_kernels(struct workspace *space)
 int main(void)
 {
     struct pool pool = {0};
-    struct workspace space = {
-        isa_detect(), POOL_ARRAY(&pool, double, UNCACHED), POOL_ARRAY(&pool, double, UNCACHED),
-        POOL_ARRAY(&pool, float, UNCACHED), POOL_ARRAY(&pool, float, UNCACHED)};
-    const bool ready = pool_status(&pool) == CLONAL_OK;
-    for (size_t i = 0; ready && i < UNCACHED; i++)
+    struct workspace space = {.isa = isa_detect()};
+    space.x = POOL_ARRAY(&pool, double, UNCACHED);
+    space.y = POOL_ARRAY(&pool, double, UNCACHED);
+    space.xf = POOL_ARRAY(&pool, float, UNCACHED);
+    space.yf = POOL_ARRAY(&pool, float, UNCACHED);
+    must(pool_status(&pool));
+    for (size_t i = 0; i < UNCACHED; i++)
         space.x[i] = space.y[i] = space.xf[i] = space.yf[i] = (float)(1 + i % 97) / 100;
-    if (ready)
-        print_kernels(&space);
+    begin_jobs(&space);
+    print_kernels(&space);
+    clonal_sampler_finalize(space.sampler);
+    clonal_cohort_finalize(space.cohort);
     pool_release(&pool);
-    return ready ? EXIT_SUCCESS : EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }

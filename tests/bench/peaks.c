@@ -1,6 +1,6 @@
 #include "bench/peaks.h"
 
-#include "bench/stopwatch.h"
+#include "bench/tools.h"
 
 /* The best of several short trials shuts out other work on the machine. */
 enum { TRIALS = 10 };

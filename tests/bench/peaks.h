@@ -4,6 +4,8 @@
 
 #include "numeric/simd.h"
 
+#include <clonal/clonal.h>
+
 enum limit {
     LIMIT_DOUBLES,
     LIMIT_FLOATS,
@@ -27,6 +29,8 @@ struct workspace {
     enum isa isa;
     double *x, *y;  /* [UNCACHED] */
     float *xf, *yf; /* [UNCACHED] */
+    clonal_sampler *sampler;
+    clonal_cohort *cohort;
 };
 
 /* Does some work once, and returns how many units it was. */
