@@ -77,8 +77,11 @@ def test_a_folder_reads_back(job, tmp_path):
     read = clonal.Result.read(tmp_path)
     assert read.keys() == expected.keys()
     for name, table in expected.items():
-        written = table.replace({"": None})  # A file cannot tell an empty name from none.
-        pd.testing.assert_frame_equal(read[name], written, check_dtype=False, atol=1e-4)
+        numbers = table.select_dtypes("number")
+        pd.testing.assert_frame_equal(read[name][[*numbers]], numbers, check_dtype=False, atol=1e-4)
+        # A file cannot tell an empty name from none.
+        for column in table.columns.difference(numbers.columns):
+            assert read[name][column].fillna("").tolist() == table[column].fillna("").tolist()
 
 
 def test_names_that_look_like_numbers_read_back_as_text(tmp_path):

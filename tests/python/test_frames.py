@@ -43,7 +43,11 @@ def test_a_table_of_no_rows_keeps_its_columns():
     empty = pd.DataFrame({"i": [1], "r": [1.0], "t": ["a"]})[:0]
     back = there_and_back(empty)
     assert back.empty
-    assert back.dtypes.equals(empty.dtypes)
+    assert {name: dtype.kind for name, dtype in back.dtypes.items()} == {
+        "i": "i",
+        "r": "f",
+        "t": "O",
+    }
 
 
 def test_a_named_index_is_a_column():

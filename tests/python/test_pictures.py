@@ -72,7 +72,7 @@ def test_the_bars_fill_each_sample(fork):
 def test_the_timeline_follows_the_order_given(fork):
     (axes,) = plot.timeline(fork, ["early", "late"]).axes
     assert [label.get_text() for label in axes.get_xticklabels()] == ["early", "late"]
-    x, y = axes.collections[0].get_paths()[0].vertices.T  # Half of the normal cells.
+    x, y = axes.collections[-2].get_paths()[0].vertices.T  # The lowest band: half of clone 0.
     assert (y[x < 0].max(), y[x > 1].max()) == pytest.approx((0.25, 0.05))
     with pytest.raises(clonal.ArgumentError, match="no sample 'other'"):
         plot.timeline(fork, ["other"])

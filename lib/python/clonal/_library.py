@@ -161,10 +161,10 @@ def decode(data: bytes) -> str:
     return data.decode(errors="surrogateescape")
 
 
-def list_names(function: Callable[..., bytes | None], first: object) -> list[str]:
-    """What `function(first, index)` gives for each index, until it gives NULL."""
+def list_names(name_at: Callable[[int], bytes | None]) -> list[str]:
+    """The name at each index, until there is none."""
     names: list[str] = []
-    while (name := function(first, len(names))) is not None:
+    while (name := name_at(len(names))) is not None:
         names.append(decode(name))
     return names
 

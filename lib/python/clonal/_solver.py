@@ -3,11 +3,12 @@
 import threading
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import pandas as pd
 
-from ._frames import make_frame
+from ._frames import make_table, to_frame, to_frames
 from ._library import CONTINUE, Handle, StrPath, decode, encode, lib, list_names
 from ._model import Setting, make_model
 from .dataset import Dataset, gather
@@ -122,16 +123,18 @@ class Solver:
     @property
     def table_names(self) -> list[str]:
         """The result tables that apply to these data."""
-        return list_names(self._call, "table_name")
+        return list_names(partial(self._call, "table_name"))
 
     def table(self, name: str) -> pd.DataFrame:
         """One result table of the fit so far."""
-        return make_frame(self._call, "table", encode(name))
+        return to_frame(make_table(self._call, "table", encode(name)))
 
     def result(self) -> Result:
         """Every result table of the fit so far."""
         with self._lock:
-            return Result({name: self.table(name) for name in self.table_names})
+            return Result(
+                to_frames(partial(self._call, "table_name"), partial(self._call, "table"))
+            )
 
     def write(self, folder: StrPath) -> None:
         """Writes the result folder that the programs would, in place of any earlier run's."""

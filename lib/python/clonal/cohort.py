@@ -4,7 +4,7 @@ import ctypes
 
 import pandas as pd
 
-from ._frames import make_frame
+from ._frames import make_table, to_frame
 from ._library import CohortHandle, StrPath, encode
 from ._model import Setting
 from ._solver import Solver, solve
@@ -38,7 +38,7 @@ class Cohort(Solver):
     def predict(self, *genes: str) -> pd.DataFrame:
         """Ranks the next mutations of a clone that has exactly these genes."""
         names = (ctypes.c_char_p * len(genes))(*map(encode, genes))
-        return make_frame(self._call, "predict", names, len(genes))
+        return to_frame(make_table(self._call, "predict", names, len(genes)))
 
     def save_prior(self, path: StrPath) -> None:
         """Writes the learned prior, for the setting `prior`."""

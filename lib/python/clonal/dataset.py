@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from ._frames import make_frame, to_table
+from ._frames import make_table, to_frame, to_table
 from ._library import DatasetHandle, StrPath, decode, encode, lib
 from ._model import SCOPES, Setting, make_model
 from .errors import ArgumentError, SettingError
@@ -29,7 +29,7 @@ class Dataset:
 
     def table(self, name: str) -> pd.DataFrame:
         """Makes "sites", the joined data, or "rows", the count of rows read, used and set aside."""
-        return make_frame(lib.clonal_dataset_table, self._handle, encode(name))
+        return to_frame(make_table(lib.clonal_dataset_table, self._handle, encode(name)))
 
     def __repr__(self) -> str:
         return decode(lib.clonal_dataset_dump(self._handle)).rstrip()

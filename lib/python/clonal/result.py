@@ -1,5 +1,6 @@
 """A job's tables, from memory or from a result folder."""
 
+import contextlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -66,9 +67,10 @@ def _read_table(path: Path) -> pd.DataFrame:
 
 
 def _parse(cells: pd.Series, is_name: bool) -> pd.Series:
+    """A missing real is NA, and a missing integer or name is an empty cell."""
+    given = cells != ""
     if not is_name:
-        try:
-            return pd.to_numeric(cells.replace({"NA": ""}))
-        except ValueError:
-            pass
-    return cells.where(cells != "", None)
+        with contextlib.suppress(ValueError):
+            numbers = pd.to_numeric(cells.where(cells != "NA", ""))
+            return numbers if given.all() else numbers.astype("Int64")
+    return cells.where(given, None)

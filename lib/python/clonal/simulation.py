@@ -1,7 +1,9 @@
 """Simulated tumours and cohorts."""
 
-from ._frames import make_frame
-from ._library import SimulationHandle, StrPath, encode, lib, list_names
+from functools import partial
+
+from ._frames import to_frames
+from ._library import SimulationHandle, StrPath, encode, lib
 from ._model import Setting, make_model
 from .result import Result
 
@@ -12,7 +14,5 @@ def simulate(*, output: StrPath | None = None, **settings: Setting) -> Result:
     lib.clonal_simulation_init(handle, make_model("simulate", settings))
     if output is not None:
         lib.clonal_simulation_write(handle, encode(output))
-    names = list_names(lib.clonal_simulation_table_name, handle)
-    return Result(
-        {name: make_frame(lib.clonal_simulation_table, handle, encode(name)) for name in names}
-    )
+    name_at = partial(lib.clonal_simulation_table_name, handle)
+    return Result(to_frames(name_at, partial(lib.clonal_simulation_table, handle)))

@@ -117,7 +117,8 @@ def timeline(result: Result, samples: Sequence[str] | None = None) -> Figure:
     halves = [np.interp(eased, range(count), shares.loc[clone].fillna(0) / 2) for clone in layers]
     figure = style.new_figure(4)
     axes = figure.subplots()
-    axes.stackplot(times, halves, colors=[style.colour(clone) for clone in layers], ec="face")
+    for clone, top in reversed(list(zip(layers, np.cumsum(halves, axis=0), strict=True))):
+        axes.fill_between(times, top, color=style.colour(clone), linewidth=0)
     axes.vlines(range(count), 0, 1, color="white", linewidth=0.8)
     axes.margins(x=0)
     _finish(axes, shares)

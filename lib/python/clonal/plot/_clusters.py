@@ -45,7 +45,8 @@ def _histogram(fractions: pd.DataFrame) -> Figure:
     axes = figure.subplots()
     groups = dict(list(fractions.iloc[:, 0].fillna(-1).groupby("cluster_id")))
     colours = [style.colour(cluster) for cluster in groups]
-    axes.hist(list(groups.values()), BINS, (0, _limit(fractions)), stacked=True, color=colours)
+    edges = np.linspace(0, _limit(fractions), BINS + 1)
+    axes.hist(list(groups.values()), edges, stacked=True, color=colours)
     axes.set(xlabel=f"Allele fraction in {style.label(fractions.columns[0])}", ylabel="Mutations")
     style.tidy(axes)
     _add_legend(axes, fractions)

@@ -43,7 +43,7 @@ def progression(result: Result, group: str | None = None, steps: int = 24) -> Fi
 
 def groups(result: Result) -> list[str | None]:
     """The cohort's groups; a single None if it has none."""
-    return list(result.factors.group.unique()) or [None]
+    return list(result.factors.group.dropna().unique()) or [None]
 
 
 def _factors(result: Result, group: str | None) -> pd.DataFrame:
