@@ -77,6 +77,22 @@ void blend_begin(const struct profile *profile, struct blend *blend)
     blend->log_likelihood = -DBL_MAX;
 }
 
+void blend_compare(const struct profile *profile, struct blend *blends, size_t count)
+{
+    const size_t n = blends->clones + 1;
+    for (size_t s = 0; s < profile->samples; s++) {
+        double first[BLEND_MAX_CLONES + 1], other[BLEND_MAX_CLONES + 1], squares = 0;
+        blend_prevalences(blends, s, first);
+        for (size_t i = 1; i < count; i++) {
+            blend_prevalences(&blends[i], s, other);
+            vector_add_scaled(ISA_BASELINE, n, -1, first, other);
+            squares += vector_dot(ISA_BASELINE, n, other, other);
+        }
+        for (size_t i = 0; i < count; i++)
+            blends[i].shares[s].doubt = sqrt(squares / (double)(n * (count - 1)));
+    }
+}
+
 void blend_transfer(const struct profile *profile, struct blend *blend, size_t clones,
                     struct archive *archive)
 {
@@ -88,6 +104,7 @@ void blend_transfer(const struct profile *profile, struct blend *blend, size_t c
         archive_reals(archive, blend->shares[s].weight, blend->clones + 1, LEAST_WEIGHT,
                       MOST_WEIGHT);
         archive_reals(archive, &blend->shares[s].noise, 1, LEAST_WEIGHT, MOST_WEIGHT);
+        archive_reals(archive, &blend->shares[s].doubt, 1, 0, 1);
     }
     archive_flag(archive, &drawn);
     if (drawn)

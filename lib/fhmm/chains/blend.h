@@ -28,6 +28,9 @@ struct shares {
      * likelihood of a poor fit, and falls to nothing as the fit improves. For scattered sites it is
      * instead the standard deviation of the log ratio. */
     double noise;
+    /* Past three clones the chains mix poorly, and errors given the paths are far too small. This
+     * is the root mean square by which the prevalences of the best few starts differed. */
+    double doubt;
 };
 
 struct blend {
@@ -54,6 +57,9 @@ static inline uint8_t *blend_path(const struct profile *profile, const struct bl
 {
     return blend->paths + (clone - 1) * profile->count;
 }
+
+/* Sets the doubt of each blend from all of them. */
+void blend_compare(const struct profile *profile, struct blend *blends, size_t count);
 
 /* The sum of a sample's weights. */
 double blend_scale(const struct blend *blend, size_t sample);

@@ -194,8 +194,9 @@ static clonal_status iterate(struct contest *contest)
 }
 
 /* Moves the likeliest blends to the front, and drops the others. */
-static void cull(struct race *race, size_t survivors)
+static void cull(struct contest *contest, size_t survivors)
 {
+    struct race *race = &contest->race;
     for (size_t i = 0; i < survivors; i++) {
         for (size_t j = i + 1; j < race->alive; j++) {
             if (race->blends[j].log_likelihood > race->blends[i].log_likelihood) {
@@ -205,6 +206,8 @@ static void cull(struct race *race, size_t survivors)
             }
         }
     }
+    if (survivors == 1 && race->clones > LATTICE_MAX_CHAINS)
+        blend_compare(&contest->profile, race->blends, race->alive);
     race->alive = survivors;
 }
 
@@ -216,6 +219,15 @@ static size_t last_count(const struct contest *contest)
     for (size_t s = 0; !contest->profile.blocks->scattered && s < contest->profile.samples; s++)
         wanting |= contest->champions[contest->best].shares[s].noise > TELLING_NOISE;
     return contest->best + 1 + wanting;
+}
+
+/* With many clones a race's outcome varies more by chance than by its starts. */
+static bool deserves_rematch(const struct contest *contest)
+{
+    const struct race *race = &contest->race;
+    return race->clones == contest->best && race->clones > 1 &&
+           race->clones <= LATTICE_MAX_CHAINS + 1 && race->rematch < MOST_REMATCHES &&
+           !contest->profile.blocks->scattered;
 }
 
 static clonal_status crown(struct contest *contest)
@@ -235,8 +247,7 @@ static clonal_status crown(struct contest *contest)
         contest_score(contest, champion) >
             contest_score(contest, &contest->champions[contest->best]))
         contest->best = race->clones;
-    const bool again = race->clones == contest->best && race->clones > 1 && gain > TELLING_GAIN &&
-                       race->rematch < MOST_REMATCHES && !contest->profile.blocks->scattered;
+    const bool again = gain > TELLING_GAIN && deserves_rematch(contest);
     race->rematch = again ? race->rematch + 1 : 0;
     if (!again)
         race->clones = race->clones < last_count(contest) ? race->clones + 1 : contest->most + 1;
@@ -259,7 +270,7 @@ clonal_status contest_step(struct contest *contest)
         const size_t survivors = starts_at(contest, ++race->iteration);
         race->cursor = 0;
         if (survivors > 0 && survivors < race->alive)
-            cull(race, survivors);
+            cull(contest, survivors);
     }
     return race->clones > contest->most ? CLONAL_OK : CLONAL_CONTINUE;
 }

@@ -10,6 +10,7 @@ enum {
     REACH = 2 * GENOTYPE_MAX_COPIES + 1,
     MOVES = REACH * REACH, /* Changes in (copies of A, copies of B), possible or not. */
     ASCENT_SWEEPS = 3,
+    PROBES = 16, /* Jumps whose errors stand for those of all. */
 };
 
 /* The SD added to each jump's copies, for changes too small to cut at and for gaps between sizes.
@@ -21,6 +22,9 @@ static const double FALSE_SHARE = 0.05, SEVERAL_SHARE = 0.08;
 
 /* A move whose best size leaves a greater log-likelihood unexplained is passed over. */
 static const double NEGLIGIBLE = 12;
+
+/* The gain in nats at which a change is as likely as not to be cut at. */
+static const double CUT_GAIN = 5;
 
 /* A pair of copies with its precision matrix, or on the way there its covariance. */
 struct pair {
@@ -171,6 +175,24 @@ static void tabulate(struct builder *builder, size_t jump)
         jumps->likelihood[size * jumps->count + jump] = density[size];
 }
 
+/* A clone's small changes leave no cut, and must not count against it. */
+static void add_visibility(struct builder *builder, size_t jump)
+{
+    struct jumps *jumps = builder->jumps;
+    load_jump(builder, jump, false);
+    for (int move = 0; move < MOVES; move++) {
+        const struct account *account = account_for(builder, move);
+        for (size_t size = 0; builder->prior[move] > 0 && size < JUMP_SIZES; size++) {
+            double gain = 0;
+            for (size_t s = 0; s < jumps->samples; s++) {
+                const double w = jumps->sizes[s * JUMP_SIZES + size];
+                gain += account->quadratic[s] * w * w / 2;
+            }
+            jumps->visibility[size] += builder->prior[move] / PROBES * (gain > CUT_GAIN);
+        }
+    }
+}
+
 /* A change is between two uniformly drawn, different genotypes. */
 static void count_moves(double prior[MOVES])
 {
@@ -199,6 +221,7 @@ clonal_status jumps_build(struct jumps *jumps, const struct profile *profile)
     jumps->samples = profile->samples;
     jumps->sizes = POOL_ARRAY(pool, double, profile->samples *JUMP_SIZES);
     jumps->likelihood = POOL_ARRAY(pool, double, jumps->count *JUMP_SIZES);
+    jumps->visibility = POOL_ARRAY(pool, double, JUMP_SIZES);
     jumps->unexplained = POOL_ARRAY(pool, double, jumps->count);
     if (pool_status(pool) != CLONAL_OK || jumps->count == 0)
         return pool_status(pool);
@@ -208,6 +231,8 @@ clonal_status jumps_build(struct jumps *jumps, const struct profile *profile)
         draw_size(&builder, &rng, size);
     for (size_t jump = 0; jump < jumps->count; jump++)
         tabulate(&builder, jump);
+    for (size_t probe = 0; probe < PROBES; probe++)
+        add_visibility(&builder, probe * jumps->count / PROBES);
     return CLONAL_OK;
 }
 
@@ -217,15 +242,19 @@ static size_t best_size(const struct jumps *jumps, enum isa isa, const double *e
 {
     const size_t n = jumps->count;
     double others[MOST_JUMPS] = {0}, all[MOST_JUMPS], score[JUMP_SIZES];
+    double visible = (double)clones * (FALSE_SHARE + SEVERAL_SHARE);
     vector_add_scaled(isa, n, (double)clones, jumps->unexplained, others);
-    for (size_t k = 0; k < clones; k++)
-        if (k != open)
-            vector_add_scaled(isa, n, 1, jumps->likelihood + chosen[k] * n, others);
+    for (size_t k = 0; k < clones; k++) {
+        if (k == open)
+            continue;
+        vector_add_scaled(isa, n, 1, jumps->likelihood + chosen[k] * n, others);
+        visible += jumps->visibility[chosen[k]];
+    }
     for (size_t size = 0; size < JUMP_SIZES; size++) {
         memcpy(all, others, n * sizeof *all);
         vector_add_scaled(isa, n, 1, jumps->likelihood + size * n, all);
         vector_log(isa, n, all, all);
-        score[size] = vector_dot(isa, n, emphasis, all);
+        score[size] = vector_dot(isa, n, emphasis, all) - log(visible + jumps->visibility[size]);
     }
     return vector_argmax(JUMP_SIZES, score);
 }

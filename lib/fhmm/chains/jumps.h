@@ -13,6 +13,7 @@ struct jumps {
     size_t count, samples;
     double *sizes;       /* [sample * JUMP_SIZES + size]: weights that some jump suggests. */
     double *likelihood;  /* [size * count + jump], were it made by a clone of that size. */
+    double *visibility;  /* [size]: the share of its changes that are large enough to be cut at. */
     double *unexplained; /* [jump], were the cut false or made by several chains. */
 };
 

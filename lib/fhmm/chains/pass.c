@@ -66,7 +66,7 @@ static struct transition *transition_into(const struct walk *walk, size_t block)
 
 /* Noise is drawn afresh for each block, as if by one more chain that changed at every cut. Where it
  * swamps a block's own error, which `cost` measures, the fit must pay for that change, or noise
- * would beat any clone. The real chains' changes are then likelier in proportion. Sets the
+ * would beat any clone. Each chain is then as likely as the noise to have made the cut. Sets the
  * transition, and returns the toll in nats. */
 static double cross_cut(const struct walk *walk, size_t block, double cost)
 {
@@ -75,12 +75,12 @@ static double cross_cut(const struct walk *walk, size_t block, double cost)
     if (span == 0)
         return 0;
     const double change = greater(1 - genotype_stickiness(span, walk->length), LEAST_CHANGE);
-    const double any_change = lesser((double)(walk->blend->clones + 1) * change, 1);
-    const double toll = log(any_change) * expm1(-cost / (double)walk->profile->samples);
-    const double rho = 1 - change * exp(toll);
+    const double clones = (double)walk->blend->clones, any_change = lesser(clones * change, 1);
+    const double swamped = -expm1(-cost / (double)walk->profile->samples);
+    const double rho = 1 - change * pow(1 / ((clones + 1) * change), swamped);
     *transition_into(walk, block) =
         (struct transition){rho - genotype_move(rho), genotype_move(rho)};
-    return toll;
+    return -swamped * log(any_change);
 }
 
 static void mix_group(const struct walk *walk)

@@ -257,6 +257,6 @@ void weights_errors(const struct blend *blend, size_t sample, const struct slope
         divide(slope, divided);
         const double variance = vector_dot(ISA_BASELINE, slope->size, direction, divided);
         /* Nothing between 0 and 1 spreads further than a half. */
-        errors[k] = lesser(sqrt(greater(variance, 0)), 0.5);
+        errors[k] = lesser(hypot(sqrt(greater(variance, 0)), blend->shares[sample].doubt), 0.5);
     }
 }
