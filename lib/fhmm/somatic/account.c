@@ -1,13 +1,11 @@
 #include "fhmm/somatic/account.h"
 
-
-
 /* Updates for each list of joint states, and the gain in nats below which they stop. */
 enum { MOST_UPDATES = 8 };
 static const double STALLED = 0.1;
 
 /* What a clone pays, beyond its cluster's price, for the freedom that it gives the genome. */
-static const double CLONE_PRICE = 2, CLONE_PRICE_A_SAMPLE = 1;
+static const double CLONE_PRICE = 2, CLONE_PRICE_A_SAMPLE = 2;
 
 /* The SD that doubt about the genotypes adds to a subtree's prevalence. */
 static const double GENOME_ERROR = 0.003;
@@ -63,12 +61,13 @@ static clonal_status judge(struct account *account, const struct witnesses *witn
     account->genome_log_likelihood = related_evaluate(witnesses->related, lineage);
     related_decode(witnesses->related, lineage);
     clonal_status status =
-        inheritance_cast(&account->regions, witnesses->base, witnesses->related, lineage, true);
+        inheritance_cast(&account->regions, witnesses->base, witnesses->related, lineage);
     if (status == CLONAL_OK)
         status = clustering_evaluate(&account->clustering, &data);
-    account->score = account->genome_log_likelihood + account->clustering.objective +
-                     walk_log_prior(lineage->clones + 1, lineage->parent) -
-                     (CLONE_PRICE + CLONE_PRICE_A_SAMPLE * (double)lineage->samples) * (double)lineage->clones;
+    account->score =
+        account->genome_log_likelihood + account->clustering.objective +
+        walk_log_prior(lineage->clones + 1, lineage->parent) -
+        (CLONE_PRICE + CLONE_PRICE_A_SAMPLE * (double)lineage->samples) * (double)lineage->clones;
     return status;
 }
 

@@ -17,7 +17,7 @@ static const double ECHO_PRICE = 4;
 static const double ECHO_OFFSET = 0.05;
 
 static const double TAIL_FEES = 3;
-static const double SLACK = 1.05;
+static const double SLACK = 1;
 /* However many sites there are, a split must make their clusters somewhat certain. */
 static const double PRICE_OF_ENTROPY = 0.1;
 

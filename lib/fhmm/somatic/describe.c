@@ -140,7 +140,7 @@ static bool has_reads(const struct panel *panel, size_t sample)
 static void note_purity(const struct somatic_fit *fit, struct solution *solution)
 {
     const size_t nodes = fit->phylogeny.nodes;
-    const bool from_genome = fit->data.regions != &fit->regions;
+    const bool from_genome = fit->genome != NULL;
     bool estimated = false;
     for (size_t s = 0; s < solution->samples; s++) {
         if (!isnan(fit->problem->tumour->purity[s]))

@@ -22,7 +22,7 @@ static int32_t stand_in(const int32_t *parent, int32_t clone)
     return above;
 }
 
-/* The fit's clones as a lineage, with the noise of the germline sites' own fit. */
+/* The fit's clones as a lineage, with two copies at the baseline. */
 static void fold(struct joint *joint, struct lineage *lineage)
 {
     const struct phylogeny *phylogeny = &joint->fit->phylogeny;
@@ -38,6 +38,9 @@ static void fold(struct joint *joint, struct lineage *lineage)
     }
     lineage_copy(lineage, joint_copy_number(joint));
     lineage_set_tree(lineage, nodes - 1, parent, phi);
+    lineage->doubled = false;
+    for (size_t s = 0; s < phylogeny->samples; s++)
+        lineage->calibration[s].offset = joint->search.start.baseline[s] - 1;
 }
 
 static clonal_status unfold_segments(struct solution *solution)
@@ -121,7 +124,7 @@ static void list_other_purities(struct joint *joint, struct solution *solution)
     double top, score, odds = 0;
     const struct lineage *best = copy_number_lineage(joint->copy_number, 0, &top), *lineage;
     const size_t most = solution->rival_count + MOST_OTHER_PURITIES;
-    for (size_t rank = 1; best->clones > 0 && solution->rival_count < most &&
+    for (size_t rank = 1; solution->rival_count < most &&
                           (lineage = copy_number_lineage(joint->copy_number, rank, &score));
          rank++) {
         if (!has_other_purity(lineage, best))
@@ -152,7 +155,8 @@ clonal_status describe_joint(struct joint *joint, struct solution *solution)
         status = describe_trees(joint->fit, solution);
     if (status == CLONAL_OK)
         status = find_segments(joint, solution);
-    if (status == CLONAL_OK && joint->stage > JOINT_COPY_NUMBER)
+    if (status == CLONAL_OK && joint->stage >= JOINT_RECONCILING &&
+        !has_other_purity(joint_copy_number(joint), &joint->search.best.lineage))
         list_other_purities(joint, solution);
     return status;
 }

@@ -128,8 +128,7 @@ static struct dose make_dose(const struct descent_of_variant *descent,
     return dose;
 }
 
-static void cast_by_clone(struct region *region, struct descent_of_variant *descent,
-                          struct pool *pool)
+static void cast_doses(struct region *region, struct descent_of_variant *descent, struct pool *pool)
 {
     const size_t clones = descent->lineage->clones;
     struct dose doses[LINEAGE_MAX_CLONES * MOST_HISTORIES];
@@ -148,16 +147,12 @@ static void cast_by_clone(struct region *region, struct descent_of_variant *desc
 static void cast_strata(struct stratum *stratum, const struct lineage *lineage,
                         const struct karyotype *state)
 {
-    const uint8_t *trunk = state->copies[lineage_trunk(lineage)];
-    const struct reading like = {
-        .major_cn = trunk[0], .minor_cn = trunk[1], .normal_cn = (int16_t)stratum->locus.normal};
     for (size_t s = 0; s < lineage->samples; s++) {
         double copies = 0;
         for (size_t clone = 0; clone <= lineage->clones; clone++)
             copies += lineage_phi(lineage, s)[clone] *
                       (state->copies[clone][0] + state->copies[clone][1]);
         stratum[s].normal = stratum[s].total = (float)copies;
-        stratum[s].locus = reading_locus(&like);
     }
 }
 
@@ -171,33 +166,20 @@ static bool has_subclonal_event(const struct lineage *lineage, const struct kary
 }
 
 clonal_status inheritance_cast(struct regions *regions, const struct regions *base,
-                               const struct related *related, const struct lineage *lineage,
-                               bool by_clone)
+                               const struct related *related, const struct lineage *lineage)
 {
-    struct pool *pool = &regions->pool;
     struct descent_of_variant descent = {.lineage = lineage};
     tree_preorder(lineage->clones + 1, lineage->parent, descent.order);
-    pool_release(pool);
-    *regions =
-        (struct regions){.count = base->count,
-                         .samples = base->samples,
-                         .instability = !by_clone && lineage->clones > 1 ? 1 : base->instability};
-    regions->region = pool_copy(pool, base->region, base->count, sizeof *base->region);
-    for (size_t r = 0; r < base->count && !pool->failed; r++) {
+    regions_copy(regions, base);
+    for (size_t r = 0; r < base->count && !regions->pool.failed; r++) {
         struct region *region = &regions->region[r];
         if (region->part == UNKNOWN)
             continue;
         const struct options *options = related_options(related, (size_t)region->part);
         descent.state = &options->state[options->best];
-        region->stratum = pool_copy(pool, region->stratum, base->samples, sizeof *region->stratum);
-        if (!region->stratum)
-            break;
-        cast_strata(region->stratum, lineage, descent.state);
-        if (by_clone)
-            cast_by_clone(region, &descent, pool);
-        else
-            region_allow_doses(region, base->samples, pool);
         region->kind = has_subclonal_event(lineage, descent.state) ? REGION_SHIFTING : REGION_PLAIN;
+        cast_strata(region->stratum, lineage, descent.state);
+        cast_doses(region, &descent, &regions->pool);
     }
-    return pool_status(pool);
+    return pool_status(&regions->pool);
 }

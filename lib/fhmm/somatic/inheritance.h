@@ -6,12 +6,9 @@
 #include "fhmm/genome/related.h"
 #include "fhmm/somatic/regions.h"
 
-/* Remakes `regions` as `base` is, but for those whose part is a block: these take the block's
- * decoded state. If the clusters are the lineage's clones, `by_clone`, each gets the doses that its
- * own and its descendants' events allow; otherwise any cluster may take what the trunk's copies
- * allow. */
+/* Remakes `regions` as `base` is, but for those whose part is a block. These take the block's
+ * decoded state, and give each clone the doses that its own and its descendants' events allow. */
 clonal_status inheritance_cast(struct regions *regions, const struct regions *base,
-                               const struct related *related, const struct lineage *lineage,
-                               bool by_clone);
+                               const struct related *related, const struct lineage *lineage);
 
 #endif

@@ -1,6 +1,7 @@
 #include "fhmm/somatic/joint.h"
 
 #include "fhmm/genome/copy_number.h"
+#include "fhmm/somatic/baseline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,13 +47,16 @@ clonal_status joint_build(struct joint *joint, struct somatic_fit *fit, struct s
     if (status == CLONAL_OK)
         status = related_init(&joint->related, blocks, problem->settings->isa);
     reconciliation_take(&joint->search, &fit->pool, problem->tumour->sample_count);
-    return status == CLONAL_OK ? pool_status(&fit->pool) : status;
+    if (status != CLONAL_OK || fit->pool.failed)
+        return status == CLONAL_OK ? CLONAL_ERROR_MEMORY : status;
+    baseline_find(blocks, joint->search.start.baseline);
+    return CLONAL_OK;
 }
 
 void joint_release(struct joint *joint)
 {
     reconciliation_release(&joint->search);
-    regions_release(&joint->by_trunk);
+    regions_release(&joint->measured);
     if (joint->related)
         related_finalize(joint->related);
     if (joint->copy_number)
@@ -72,21 +76,21 @@ struct witnesses joint_witnesses(const struct joint *joint)
     return witnesses;
 }
 
-/* Gives the fit the copy numbers and the purity of the germline sites' own fit, unless it is flat.
- */
+/* Follows the copy-number fit. Unless that is flat, the mutations are clustered against the
+ * baseline, where no purity applies. */
 static clonal_status adopt_copy_number(struct joint *joint)
 {
     struct somatic_fit *fit = joint->fit;
-    const struct lineage *lineage = joint_copy_number(joint);
-    if (lineage->clones == 0)
+    struct unscaled *start = &joint->search.start;
+    start->copy_number = joint_copy_number(joint);
+    start->purity = fit->problem->tumour->purity;
+    if (start->copy_number->clones == 0)
         return CLONAL_OK;
-    for (size_t s = 0; s < lineage->samples; s++)
-        fit->purity[s] = clamp(1 - lineage_phi(lineage, s)[0], 0, 1);
-    related_shortlist(joint->related, lineage);
-    related_evaluate(joint->related, lineage);
-    related_decode(joint->related, lineage);
-    fit->data.regions = &joint->by_trunk;
-    return inheritance_cast(&joint->by_trunk, &fit->regions, joint->related, lineage, false);
+    for (size_t s = 0; s < fit->panel.samples; s++)
+        fit->purity[s] = NAN;
+    fit->data.regions = &joint->measured;
+    return baseline_cast(&joint->measured, &fit->regions, copy_number_blocks(joint->copy_number),
+                         start->baseline);
 }
 
 /* Makes the fit the best account. */
@@ -131,21 +135,24 @@ static clonal_status fit_copy_number(struct joint *joint)
     return status == CLONAL_OK ? CLONAL_CONTINUE : status;
 }
 
+static clonal_status reconcile(struct joint *joint)
+{
+    const struct witnesses witnesses = joint_witnesses(joint);
+    clonal_status status = reconciliation_step(&joint->search, &witnesses);
+    if (status == CLONAL_OK)
+        status = mirror(joint);
+    return status == CLONAL_OK ? CLONAL_CONTINUE : status;
+}
+
 static clonal_status begin_reconciling(struct joint *joint)
 {
-    const struct phylogeny *phylogeny = &joint->fit->phylogeny;
-    struct lineage *lineage = &joint->search.best.lineage;
-    clonal_status status = somatic_settle(joint->fit);
-    if (status != CLONAL_OK || joint_copy_number(joint)->clones == 0 ||
-        phylogeny->nodes > LINEAGE_MAX_NODES)
-        return status;
+    struct somatic_fit *fit = joint->fit;
+    if (joint_copy_number(joint)->clones == 0 || fit->phylogeny.nodes > LINEAGE_MAX_NODES)
+        return somatic_settle(fit);
     joint->stage = JOINT_RECONCILING;
-    lineage_copy(lineage, joint_copy_number(joint));
-    lineage_set_tree(lineage, phylogeny->nodes - 1, phylogeny->parent, phylogeny->phi);
-    status = schedule_sample(joint->schedule, joint->fit, true);
-    if (status == CLONAL_OK)
-        status = adopt_fit(joint);
-    return status == CLONAL_OK ? CLONAL_CONTINUE : status;
+    mixture_copy(&joint->search.start.clusters, &fit->clustering.mixture);
+    const clonal_status status = schedule_sample(joint->schedule, fit, true);
+    return status == CLONAL_OK ? reconcile(joint) : status;
 }
 
 /* The last updates see every site. */
@@ -173,14 +180,7 @@ clonal_status joint_step(struct joint *joint)
     if (joint->stage == JOINT_CLUSTERS)
         return joint->schedule->stage == STAGE_DONE ? begin_reconciling(joint)
                                                     : schedule_step(joint->schedule, joint->fit);
-    if (joint->search.phase == RECONCILE_DONE)
-        return end_reconciling(joint);
-    const struct witnesses witnesses = joint_witnesses(joint);
-    clonal_status status =
-        reconciliation_step(&joint->search, &witnesses, joint_copy_number(joint));
-    if (status == CLONAL_OK)
-        status = mirror(joint);
-    return status == CLONAL_OK ? CLONAL_CONTINUE : status;
+    return joint->search.phase == RECONCILE_DONE ? end_reconciling(joint) : reconcile(joint);
 }
 
 clonal_status joint_follow(struct joint *joint)
@@ -226,7 +226,7 @@ void joint_transfer(struct joint *joint, struct archive *archive)
 {
     archive_size(archive, &joint->stage, JOINT_COPY_NUMBER, JOINT_RECONCILED);
     copy_number_method.transfer(joint->copy_number, archive);
-    if (archive->loading && archive->status == CLONAL_OK && joint->stage == JOINT_CLUSTERS)
+    if (archive->loading && archive->status == CLONAL_OK && joint->stage >= JOINT_CLUSTERS)
         archive_check(archive, adopt_copy_number(joint));
     somatic_transfer(joint->fit, archive);
     schedule_transfer(joint->schedule, joint->fit, archive);

@@ -16,7 +16,7 @@ struct joint {
     size_t stage;
     void *copy_number; /* The state of copy_number_method. */
     struct related *related;
-    struct regions by_trunk; /* The regions while clustering. */
+    struct regions measured; /* The regions while clustering. */
     struct reconciliation search;
 };
 

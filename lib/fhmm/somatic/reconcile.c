@@ -1,6 +1,7 @@
 #include "fhmm/somatic/reconcile.h"
 
 #include "fhmm/somatic/moves.h"
+#include "fhmm/somatic/seeds.h"
 
 #include <string.h>
 
@@ -16,8 +17,11 @@ static const double DISTINCT = 0.02;
 /* A new clone takes this share of the nearest cluster's sites. */
 static const double NEW_SHARE = 0.25;
 
-/* Pruning ends when this many of the cheapest moves in a row do not pay. */
+/* Pruning and planting end when this many trials in a row do not pay. */
 enum { MOST_REFUSALS = 3 };
+
+/* The first of the streams of random numbers for planting, one for each step. */
+enum { PLANTING_STREAM = 100 };
 
 /* A parent is open if the sum rule and the prior put it within this many nats of the present. */
 static const double OPEN = 8;
@@ -27,6 +31,9 @@ static const double SKETCH_ERROR = 0.015;
 
 void reconciliation_take(struct reconciliation *search, struct pool *pool, size_t samples)
 {
+    search->start.clusters = mixture_take(pool, samples);
+    search->start.baseline = POOL_ARRAY(pool, double, samples);
+    search->settled = true;
     search->best = account_take(pool, samples);
     search->trial = account_take(pool, samples);
     search->shares = shares_take(pool, samples);
@@ -52,12 +59,14 @@ static clonal_status try_phylogeny(struct reconciliation *search, const struct w
     const struct phylogeny *phylogeny = &search->phylogeny;
     const struct lineage *best = &search->best.lineage;
     struct lineage *lineage = &search->trial.lineage;
-    lineage_copy(lineage, best);
+    if (search->phase != RECONCILE_SCALE)
+        lineage_copy(lineage, best);
     lineage_set_tree(lineage, phylogeny->nodes - 1, phylogeny->parent, phylogeny->phi);
-    if (lineage->clones == best->clones)
+    if (search->phase == RECONCILE_REGRAFT)
         memcpy(lineage->rate, best->rate, sizeof best->rate);
     clonal_status status = account_improve(&search->trial, witnesses);
-    if (status == CLONAL_OK && search->trial.score > search->best.score + WORTHWHILE) {
+    if (status == CLONAL_OK &&
+        (best->clones == 0 || search->trial.score > search->best.score + WORTHWHILE)) {
         const struct account held = search->best;
         search->best = search->trial;
         search->trial = held;
@@ -79,14 +88,45 @@ static clonal_status try_mixture(struct reconciliation *search, const struct wit
     mixture_sort(mixture);
     shares->nodes = mixture->count + 1;
     for (size_t i = 0; i < shares->nodes * samples; i++) {
-        shares->mean[i] =
-            i < samples ? data_ceiling(&witnesses->data, i) : mixture->centre[i - samples];
+        shares->mean[i] = i < samples ? mixture->purity[i] : mixture->centre[i - samples];
         shares->variance[i] = i < samples ? 0 : SKETCH_ERROR * SKETCH_ERROR;
     }
     walk_start(shares, parent, search->scratch);
     walk_climb(shares, parent, search->scratch);
-    phylogeny_fit(&search->phylogeny, parent, shares, &witnesses->data);
+    struct data pure = witnesses->data;
+    pure.purity = mixture->purity;
+    phylogeny_fit(&search->phylogeny, parent, shares, &pure);
     return try_phylogeny(search, witnesses);
+}
+
+static clonal_status scale(struct reconciliation *search, const struct witnesses *witnesses)
+{
+    while (search->scaling < SCALINGS)
+        if (scaling_apply(&search->start, search->scaling++, &search->trial.clustering.mixture,
+                          &search->trial.lineage))
+            return try_mixture(search, witnesses);
+    next_phase(search);
+    return CLONAL_OK;
+}
+
+static bool has_room(const struct reconciliation *search, const struct settings *settings)
+{
+    return !settings->clones &&
+           search->best.lineage.clones < lesser(settings->max_clones, LINEAGE_MAX_CLONES);
+}
+
+static clonal_status plant(struct reconciliation *search, const struct witnesses *witnesses)
+{
+    const struct data data = account_data(&search->best, witnesses);
+    if (!has_room(search, data.settings) || search->refused >= MOST_REFUSALS) {
+        next_phase(search);
+        return CLONAL_OK;
+    }
+    struct rng rng = rng_seeded((uint64_t)data.settings->seed, PLANTING_STREAM + search->trials);
+    struct mixture *mixture = &search->trial.clustering.mixture;
+    mixture_copy(mixture, &search->best.clustering.mixture);
+    const clonal_status status = seeds_plant(mixture, &data, 1, &rng);
+    return status == CLONAL_OK ? try_mixture(search, witnesses) : status;
 }
 
 /* The cluster nearest to a clone of the lineage, and how far that is in the worst sample. */
@@ -105,14 +145,12 @@ static size_t nearest_cluster(const struct mixture *mixture, const double *fract
     return nearest;
 }
 
-static clonal_status add(struct reconciliation *search, const struct witnesses *witnesses,
-                         const struct lineage *copy_number)
+static clonal_status add(struct reconciliation *search, const struct witnesses *witnesses)
 {
-    const struct settings *settings = witnesses->data.settings;
+    const struct lineage *copy_number = search->start.copy_number;
     struct mixture *mixture = &search->trial.clustering.mixture;
     const size_t nodes = copy_number->clones + 1;
-    const bool room = !settings->clones && search->best.lineage.clones <
-                                               lesser(settings->max_clones, LINEAGE_MAX_CLONES);
+    const bool room = has_room(search, witnesses->data.settings);
     double *fractions = search->scratch, gap;
     lineage_fractions(copy_number, fractions);
     mixture_copy(mixture, &search->best.clustering.mixture);
@@ -125,7 +163,7 @@ static clonal_status add(struct reconciliation *search, const struct witnesses *
         nearest->weight -= weight;
         double *centre = mixture_add(mixture, weight);
         for (size_t s = 0; s < mixture->samples; s++)
-            centre[s] = fractions[s * nodes + clone];
+            centre[s] = lesser(fractions[s * nodes + clone], mixture->purity[s]);
         return try_mixture(search, witnesses);
     }
     next_phase(search);
@@ -212,8 +250,7 @@ static clonal_status regraft(struct reconciliation *search, const struct witness
     return status;
 }
 
-clonal_status reconciliation_step(struct reconciliation *search, const struct witnesses *witnesses,
-                                  const struct lineage *copy_number)
+clonal_status reconciliation_step(struct reconciliation *search, const struct witnesses *witnesses)
 {
     if (++search->trials >= MOST_TRIALS) {
         search->refused = search->phase == RECONCILE_REGRAFT ? search->refused : 0;
@@ -226,15 +263,20 @@ clonal_status reconciliation_step(struct reconciliation *search, const struct wi
         search->settled = search->best.score < before + WORTHWHILE;
         return status;
     }
-    if (search->phase == RECONCILE_ADD)
-        return add(search, witnesses, copy_number);
-    return search->phase == RECONCILE_PRUNE ? prune(search, witnesses) : regraft(search, witnesses);
+    static clonal_status (*const PHASES[])(struct reconciliation *, const struct witnesses *) = {
+        scale, prune, add, plant, prune, regraft};
+    return PHASES[search->phase](search, witnesses);
 }
 
 void reconciliation_transfer(struct reconciliation *search, struct archive *archive)
 {
     const struct lineage *best = &search->best.lineage;
-    archive_size(archive, &search->phase, RECONCILE_ADD, RECONCILE_DONE);
+    archive_size(archive, &search->phase, RECONCILE_SCALE, RECONCILE_DONE);
+    archive_size(archive, &search->scaling, 1, SCALINGS);
+    if (search->phase == RECONCILE_SCALE) {
+        mixture_transfer(&search->start.clusters, archive);
+        archive_require(archive, search->start.clusters.count == best->clones);
+    }
     archive_size(archive, &search->trials, 0, MOST_TRIALS);
     const bool regrafting = search->phase >= RECONCILE_REGRAFT;
     archive_size(archive, &search->refused, 0, regrafting ? MOST_REGRAFTS : MOST_TRIALS);

@@ -1,14 +1,24 @@
 /* The search for the one set of clones that best accounts for copy number and mutations together.
  *
- * It starts from the mutations' clusters. It tries adding each clone that copy number alone found,
- * then doing without clusters, and last each other parent that the sum rule leaves open.
+ * It starts from the mutations' clusters under the best of their scalings. It tries doing without
+ * clusters, adding each clone that copy number alone found, and adding clones where the mutations
+ * fit badly; it prunes again, and last tries each other parent that the sum rule leaves open.
  */
 #ifndef CLONAL_FHMM_SOMATIC_RECONCILE_H
 #define CLONAL_FHMM_SOMATIC_RECONCILE_H
 
 #include "fhmm/somatic/account.h"
+#include "fhmm/somatic/scaling.h"
 
-enum reconcile_phase { RECONCILE_ADD, RECONCILE_PRUNE, RECONCILE_REGRAFT, RECONCILE_DONE };
+enum reconcile_phase {
+    RECONCILE_SCALE,
+    RECONCILE_PRUNE,
+    RECONCILE_ADD,
+    RECONCILE_PLANT,
+    RECONCILE_PRUNE_AGAIN,
+    RECONCILE_REGRAFT,
+    RECONCILE_DONE
+};
 
 enum { MOST_REGRAFTS = 16 };
 
@@ -19,6 +29,8 @@ struct regraft {
 };
 
 struct reconciliation {
+    struct unscaled start;
+    size_t scaling; /* The next to try. */
     struct account best, trial;
     struct shares shares;
     struct phylogeny phylogeny;
@@ -34,9 +46,8 @@ struct reconciliation {
 void reconciliation_take(struct reconciliation *search, struct pool *pool, size_t samples);
 void reconciliation_release(struct reconciliation *search);
 
-/* Needs an evaluated best account. `copy_number` is the best fit to the germline sites alone. */
-clonal_status reconciliation_step(struct reconciliation *search, const struct witnesses *witnesses,
-                                  const struct lineage *copy_number);
+/* Needs `start`. From the first step on, there is an evaluated best account. */
+clonal_status reconciliation_step(struct reconciliation *search, const struct witnesses *witnesses);
 
 /* The best tree after a refused regraft, with its prevalences. It lasts until the next call. */
 const struct phylogeny *reconciliation_rival(struct reconciliation *search,

@@ -226,6 +226,18 @@ clonal_status regions_build(struct regions *regions, const struct tumour *tumour
     return status;
 }
 
+void regions_copy(struct regions *to, const struct regions *from)
+{
+    pool_release(&to->pool);
+    *to = (struct regions){
+        .count = from->count, .samples = from->samples, .instability = from->instability};
+    to->region = pool_copy(&to->pool, from->region, from->count, sizeof *from->region);
+    for (size_t r = 0; to->region && r < to->count; r++)
+        if (to->region[r].part != UNKNOWN)
+            to->region[r].stratum =
+                pool_copy(&to->pool, to->region[r].stratum, to->samples, sizeof(struct stratum));
+}
+
 void regions_release(struct regions *regions)
 {
     pool_release(&regions->pool);

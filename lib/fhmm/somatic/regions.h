@@ -70,6 +70,10 @@ clonal_status regions_build(struct regions *regions, const struct tumour *tumour
 /* Gives a region the doses that its loci allow to any cluster, in the pool's memory. */
 void region_allow_doses(struct region *region, size_t samples, struct pool *pool);
 
+/* Remakes `to` as `from`, with strata of its own for each region that has a part. It borrows all
+ * else, and does not know its sites. Failure sticks in its pool. */
+void regions_copy(struct regions *to, const struct regions *from);
+
 void regions_release(struct regions *regions);
 
 #endif

@@ -3,7 +3,8 @@
 /* Caps the draw's liking for the worst rows, so that lone outliers do not take every seed. */
 static const double WORST_MISFIT = 12;
 
-/* The share of the weight that the seeds take between them. */
+/* The most of the weight that the seeds take between them, and of a mean cluster's that each does.
+ */
 static const double SEED_WEIGHT = 0.3;
 
 struct survey {
@@ -81,7 +82,7 @@ static void place_seed(const struct survey *survey, const struct mixture *mixtur
 clonal_status seeds_plant(struct mixture *mixture, const struct data *data, size_t count,
                           struct rng *rng)
 {
-    const size_t rows = data->panel->rows;
+    const size_t rows = data->panel->rows, before = mixture->count;
     struct pool pool = {0};
     struct survey survey = {data, POOL_ARRAY(&pool, double, rows),
                             POOL_ARRAY(&pool, struct candidate, rows),
@@ -94,8 +95,8 @@ clonal_status seeds_plant(struct mixture *mixture, const struct data *data, size
         const size_t row = rng_choose(rng, survey.misfit, rows);
         survey.misfit[row] = LEAST_WEIGHT;
         /* A seed on the site finds a distant clone; one half-way splits a cluster. */
-        place_seed(&survey, mixture, row, i % 2 ? 0.5 : 1,
-                   mixture_add(mixture, SEED_WEIGHT / (double)count));
+        place_seed(&survey, mixture, row, rng_below(rng, 2) ? 0.5 : 1,
+                   mixture_add(mixture, SEED_WEIGHT / greater((double)count, (double)before)));
     }
     pool_release(&pool);
     return status;
