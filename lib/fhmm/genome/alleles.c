@@ -12,7 +12,7 @@ enum {
 };
 
 static const double DEEPEST = 1000;
-static const double MISREAD = 0.001; /* The share of reads that show the other allele. */
+static const double MISREAD = 0.001 / 3; /* One of three wrong bases is the other allele. */
 /* Starting loose lets balanced blocks be seen as such; from below, noise passes for imbalance. */
 static const double FIRST_PRECISION = 50, USUAL_PRECISION = 300;
 static const double LEAST_PRECISION = 2, MOST_PRECISION = 1e5;

@@ -179,7 +179,8 @@ clonal_status blocks_build(struct blocks *blocks, const struct problem *problem)
         status = cut(&builder);
     if (status == CLONAL_OK)
         status = parallel_for(threads, samples, learn_noise, &builder);
-    if (status == CLONAL_OK && problem->settings->chains != CHAINS_RELATED)
+    if (status == CLONAL_OK && problem->settings->chains != CHAINS_RELATED &&
+        problem->tumour->somatic.count == 0)
         status = scatter_if_unlinked(&builder);
     if (status == CLONAL_OK)
         status = tabulate_all(&builder, &scratch);

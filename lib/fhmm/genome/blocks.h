@@ -50,7 +50,7 @@ struct blocks {
     size_t count, samples;
     bool phased; /* Every site is. */
     /* Phased neighbours have nothing in common, so each site is a block. `spread` is then no more
-     * than an upper bound. Never so if the settings ask for related clones. */
+     * than an upper bound. Never so if the settings, or somatic sites, call for related clones. */
     bool scattered;
     struct block *block;
     struct evidence *evidence; /* [block * samples + sample] */

@@ -37,10 +37,11 @@ static clonal_status init(void **state, const struct problem *problem)
     if (status != CLONAL_OK)
         return status;
     const int chains = problem->settings->chains;
-    if (chains == CHAINS_RELATED || (chains == CHAINS_AUTO && !self->blocks.scattered))
+    if (!self->blocks.scattered &&
+        (chains != CHAINS_INDEPENDENT || problem->tumour->somatic.count > 0))
         status = descent_init(&related->state, problem, &self->blocks);
     if (status == CLONAL_OK && chains != CHAINS_RELATED &&
-        (!related->state || chains_are_plausible(&self->blocks)))
+        (chains == CHAINS_INDEPENDENT || chains_are_plausible(&self->blocks)))
         status = chains_init(&independent->state, problem, &self->blocks);
     return status;
 }
@@ -99,7 +100,7 @@ static clonal_status step(void *state)
         return status;
     contender->done = status == CLONAL_OK || (index == RELATED && related_clones_are_beaten(self));
     const void *independent = self->contender[INDEPENDENT].state;
-    if (index == RELATED && independent)
+    if (index == RELATED && independent && self->problem->settings->chains == CHAINS_AUTO)
         self->related_won = descent_score(contender->state) > chains_score(independent);
     return runner(self) == CONTENDERS ? CLONAL_OK : CLONAL_CONTINUE;
 }

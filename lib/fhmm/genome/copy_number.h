@@ -7,9 +7,9 @@
 
 const struct blocks *copy_number_blocks(const void *state);
 
-/* The fits of related clones, best first, and NULL past the last, or if only independent chains
- * took part. A lineage with no clones stands for a flat genome. `score` gets the log-likelihood
- * less the penalty for the clones. The lineage is valid until the state changes. */
+/* The fits of related clones, best first, and NULL past the last; a tumour with somatic sites
+ * always has one. A lineage with no clones stands for a flat genome. `score` gets the
+ * log-likelihood with the log prior of the clones. The lineage is valid until the state changes. */
 const struct lineage *copy_number_lineage(const void *state, size_t rank, double *score);
 
 #endif

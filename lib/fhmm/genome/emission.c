@@ -101,7 +101,8 @@ struct emission emission_of(const struct gauge *gauge, const struct karyotype *s
     const double negligible = -25;
     double misfit[ACCOUNTS], top = -INFINITY, total = 0;
     struct emission emission = {.mirror = sum_misfits(gauge, state, misfit)};
-    emission.misfit = misfit[ACCOUNT_USUAL];
+    const double viability =
+        log_viability(&gauge->blocks->block[gauge->block], gauge->lineage->clones, state);
     for (int account = 0; account < ACCOUNTS; account++)
         top = greater(gauge->log_weight[account] - misfit[account], top);
     for (int account = 0; account < ACCOUNTS; account++) {
@@ -110,9 +111,9 @@ struct emission emission_of(const struct gauge *gauge, const struct karyotype *s
     }
     for (int account = 0; account < ACCOUNTS; account++)
         emission.share[account] /= total;
-    emission.log_likelihood =
-        top + (total > 1 ? log(total) : 0) +
-        log_viability(&gauge->blocks->block[gauge->block], gauge->lineage->clones, state);
+    emission.log_likelihood = viability + top + (total > 1 ? log(total) : 0);
+    emission.strict = viability + greater(gauge->log_weight[ACCOUNT_USUAL] - misfit[ACCOUNT_USUAL],
+                                          gauge->log_weight[ACCOUNT_WAVY] - misfit[ACCOUNT_WAVY]);
     return emission;
 }
 

@@ -151,23 +151,37 @@ static size_t first_best(size_t n, const double *values)
     return best;
 }
 
+/* A stray event is best called by the nearest state, so the decoder allows none. */
+static void strict_weights(const struct column *column, double *weight)
+{
+    double top = -INFINITY;
+    for (size_t j = 0; j < column->options.count; j++)
+        top = greater(column->emission[j].strict, top);
+    for (size_t j = 0; j < column->options.count; j++)
+        weight[j] = exp(greater(column->emission[j].strict - top, LEAST_LOG_WEIGHT));
+}
+
+static void viterbi(struct column *column, bool opens)
+{
+    const struct transitions *transitions = &column->transitions;
+    strict_weights(column, column->merit);
+    for (size_t j = 0; j < transitions->targets; j++) {
+        double reach[RELATED_MAX_OPTIONS] = {0};
+        for (size_t i = 0; i < transitions->sources; i++)
+            reach[i] =
+                (transitions->from[i][j] + LEAST_TRANSITION) * (opens ? 1 : column[-1].merit[i]);
+        column->source[j] = (uint8_t)first_best(transitions->sources, reach);
+        column->merit[j] *= reach[column->source[j]];
+    }
+    normalise(transitions->targets, column->merit);
+}
+
 void related_decode(struct related *fit, const struct lineage *lineage)
 {
     const struct blocks *blocks = fit->blocks;
     trellis_link(fit, lineage);
-    for (size_t block = 0; block < blocks->count; block++) {
-        struct column *column = &fit->column[block];
-        const struct transitions *transitions = &column->transitions;
-        for (size_t j = 0; j < transitions->targets; j++) {
-            double reach[RELATED_MAX_OPTIONS] = {0};
-            for (size_t i = 0; i < transitions->sources; i++)
-                reach[i] = (transitions->from[i][j] + LEAST_TRANSITION) *
-                           (blocks->block[block].opens_contig ? 1 : column[-1].merit[i]);
-            column->source[j] = (uint8_t)first_best(transitions->sources, reach);
-            column->merit[j] = reach[column->source[j]] * column->weight[j];
-        }
-        normalise(transitions->targets, column->merit);
-    }
+    for (size_t block = 0; block < blocks->count; block++)
+        viterbi(&fit->column[block], blocks->block[block].opens_contig);
     for (size_t block = blocks->count; block-- > 0;) {
         struct column *column = &fit->column[block];
         column->options.best = blocks_closes_contig(blocks, block)

@@ -21,7 +21,7 @@ static const double PER_CLONE = 2, PER_PREVALENCE = 3;
 static const double DOUBLING_TOLL = 0.85;
 
 /* Copy number cannot show a share of cells below this. */
-static const double FEWEST_CELLS = 0.03, EMPTY_TOLL = 1000;
+static const double FEWEST_CELLS = 0.03, PHANTOM_TOLL = 1000;
 
 /* In nats below the best: worth varying, worth growing, and worth another shortlist. */
 static const double CLOSE = 6, PROMISING = 25, HOPELESS = 15;
@@ -45,27 +45,34 @@ static double log_tree_prior(const struct lineage *lineage)
     return log_prior;
 }
 
-/* A clone with no cells of its own and one child or none is no more than a second chain for the
- * same cells. */
-static bool has_empty_clone(const struct lineage *lineage)
+/* A clone with no cells of its own and one child or none is only a second chain for the same cells.
+ * A subclone too small to see is likelier to be the waves. */
+static bool is_phantom(const struct blocks *blocks, const struct lineage *lineage, int32_t clone)
 {
-    for (size_t clone = 1; clone <= lineage->clones && lineage->clones > 1; clone++) {
-        size_t children = 0;
-        double most = 0;
-        for (size_t other = 1; other <= lineage->clones; other++)
-            children += lineage->parent[other] == (int32_t)clone;
-        for (size_t sample = 0; sample < lineage->samples; sample++)
-            most = greater(lineage_phi(lineage, sample)[clone], most);
-        if (children < 2 && most < FEWEST_CELLS)
-            return true;
+    size_t children = 0;
+    bool has_cells = false, shows = clone == 1;
+    for (size_t other = 1; other <= lineage->clones; other++)
+        children += lineage->parent[other] == clone;
+    for (size_t sample = 0; sample < lineage->samples; sample++) {
+        double fraction[LINEAGE_MAX_NODES];
+        tree_subtree_sums(lineage->clones + 1, lineage->parent, lineage_phi(lineage, sample),
+                          fraction);
+        has_cells |= lineage_phi(lineage, sample)[clone] >= FEWEST_CELLS;
+        shows |= starts_can_see(blocks, sample, fraction[clone]);
     }
-    return false;
+    return !shows || (children < 2 && !has_cells);
 }
 
-static double score_of(const struct lineage *lineage, double log_likelihood)
+/* Phantoms rule a fit out, unless the count was given and may need them. */
+static double score_of(const struct search *search, const struct lineage *lineage,
+                       double log_likelihood)
 {
-    return log_likelihood - penalty(lineage->clones, lineage->samples) + log_tree_prior(lineage) -
-           (lineage->doubled ? DOUBLING_TOLL : 0) - (has_empty_clone(lineage) ? EMPTY_TOLL : 0);
+    double score = log_likelihood - penalty(lineage->clones, lineage->samples) +
+                   log_tree_prior(lineage) - (lineage->doubled ? DOUBLING_TOLL : 0);
+    for (int32_t clone = 1; clone <= (int32_t)lineage->clones && lineage->clones > 1; clone++)
+        if (is_phantom(search->blocks, lineage, clone))
+            score -= search->wanted ? PER_CLONE : PHANTOM_TOLL;
+    return score;
 }
 
 static double top_score(const struct search *search, size_t clones)
@@ -109,7 +116,7 @@ static void keep(struct search *search, struct lineage *lineage, double log_like
 {
     struct shelf *shelf = &search->shelf[lineage->clones];
     shape_sort(lineage, search->starts.fractions);
-    const double score = score_of(lineage, log_likelihood);
+    const double score = score_of(search, lineage, log_likelihood);
     size_t at = find_kept(shelf, lineage, lineage->clones > 0 ? SAME_FIT : INFINITY);
     const bool fresh = at == shelf->count;
     if (at == SEARCH_KEPT) /* The last of its kind stays. */
@@ -186,7 +193,7 @@ static clonal_status refine(void *context, size_t index, size_t worker)
         double gain;
         const double reached = related_improve(batch->search->fit[worker], lineage, false, &gain);
         batch->log_likelihood[index] = reached;
-        if (gain < RELATED_SETTLED || score_of(lineage, reached) + gain / 2 < bar)
+        if (gain < RELATED_SETTLED || score_of(batch->search, lineage, reached) + gain / 2 < bar)
             break;
     }
     return CLONAL_OK;
@@ -368,7 +375,7 @@ static void transfer_shelf(struct search *search, size_t clones, struct archive 
         archive_flag(archive, &candidate->grown);
         if (archive_require(archive, candidate->lineage.clones == clones &&
                                          shape_is_sorted(&candidate->lineage)))
-            candidate->score = score_of(&candidate->lineage, candidate->log_likelihood);
+            candidate->score = score_of(search, &candidate->lineage, candidate->log_likelihood);
     }
 }
 

@@ -5,8 +5,8 @@
 
 #include "tree/tree.h"
 
-enum { OWN = 12, CARRIED = 4, MOST_CLIMBS = 12 };
-_Static_assert(2 * (OWN + 2 * CARRIED) <= RELATED_MAX_OPTIONS, "no room for the mirror images");
+enum { OWN = 11, CARRIED = 4, MOST_CLIMBS = 12 };
+_Static_assert(2 * (OWN + 1 + 2 * CARRIED) <= RELATED_MAX_OPTIONS, "no room for the mirror images");
 
 static const double MARGIN = 9; /* Nats below a block's best state at which others are dropped. */
 
@@ -86,8 +86,8 @@ static void consider(const struct picker *picker, size_t block, const struct kar
         return;
     const double log_prior = log(prior);
     const struct emission emission = emission_of(&column->gauge, state);
-    if (log_prior - emission.misfit > column->summit.height)
-        column->summit = (struct summit){*state, log_prior - emission.misfit};
+    if (log_prior + emission.strict > column->summit.height)
+        column->summit = (struct summit){*state, log_prior + emission.strict};
     if (at == options->count)
         insert(options->state, column->merit, &options->count, OWN, state,
                log_prior + emission.log_likelihood);
@@ -209,12 +209,15 @@ static void climb_from_neighbours(struct picker *picker)
             climb_from(picker, block - 1, block);
 }
 
-static void trim(struct column *column)
+/* The summit stays, however poor its merit, for the decoder. */
+static void trim(struct column *column, size_t clones)
 {
-    size_t *count = &column->options.count;
-    while (column->merit[*count - 1] < column->merit[0] - MARGIN)
-        (*count)--;
-    column->options.best = *count; /* For now, the number that the block chose for itself. */
+    struct options *options = &column->options;
+    while (column->merit[options->count - 1] < column->merit[0] - MARGIN)
+        options->count--;
+    column->chosen = options->count;
+    if (find_state(options->state, options->count, &column->summit.state, clones) == options->count)
+        options->state[options->count++] = column->summit.state;
 }
 
 /* The best few states so far on a walk along a contig, under "stay, or redraw them all". */
@@ -237,7 +240,7 @@ static struct beam carry(const struct picker *picker, size_t block, const struct
                beam->merit[i] - beam->merit[0] + stay);
     }
     const double toll = log(chance);
-    for (size_t i = 0; i < options->best && i < CARRIED; i++) {
+    for (size_t i = 0; i < column->chosen && i < CARRIED; i++) {
         const size_t at = find_state(next.state, next.count, &options->state[i], clones);
         if (at == next.count)
             insert(next.state, next.merit, &next.count, CARRIED, &options->state[i],
@@ -304,7 +307,7 @@ void related_shortlist(struct related *fit, const struct lineage *lineage)
         climb(&picker, block);
     climb_from_neighbours(&picker);
     for (size_t block = 0; block < fit->blocks->count; block++)
-        trim(&fit->column[block]);
+        trim(&fit->column[block], lineage->clones);
     carry_both_ways(&picker);
     for (size_t block = 0; block < fit->blocks->count; block++)
         add_mirror_images(&picker, block);

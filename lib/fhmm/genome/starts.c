@@ -35,6 +35,12 @@ void starts_take(struct starts *starts, struct pool *pool, const struct blocks *
     starts->residual = POOL_ARRAY(pool, double, samples);
 }
 
+bool starts_can_see(const struct blocks *blocks, size_t sample, double fraction)
+{
+    return fraction >= SMALLEST_CLONE &&
+           genotype_log_ratio(1 + fraction / 2, 0) >= blocks_level_floor(blocks, sample);
+}
+
 static void open_contest(struct starts *starts, size_t places, double radius)
 {
     starts->open = starts->count;
@@ -174,14 +180,14 @@ static bool is_new(struct starts *starts, size_t count)
 static void offer_fractions(struct starts *starts, size_t clones, size_t changed)
 {
     const size_t samples = starts->trial.samples;
-    double largest = 0;
+    bool seen = changed == 1;
     for (size_t sample = 0; sample < samples; sample++) {
         const double fraction = starts->fractions[sample * (clones + 1) + changed];
         if (fraction < -SLACK || fraction > 1 + SLACK)
             return;
-        largest = greater(fraction, largest);
+        seen |= starts_can_see(starts->blocks, sample, fraction);
     }
-    if (largest < SMALLEST_CLONE || !is_new(starts, samples * (clones + 1)))
+    if (!seen || !is_new(starts, samples * (clones + 1)))
         return;
     shape_from_fractions(&starts->trial, clones, starts->fractions);
     glimpse_and_enter(starts);

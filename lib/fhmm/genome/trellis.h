@@ -32,6 +32,7 @@ struct column {
     struct gauge gauge;
     /* While shortlisting: the state that fits best without being taken for a stray. */
     struct summit summit;
+    size_t chosen;                  /* And how many options are there on their own merit. */
     struct transitions transitions; /* From the options of the block before. */
 };
 

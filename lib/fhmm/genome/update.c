@@ -14,6 +14,8 @@ static const double LONGEST_STEP = 0.15;
  * pass off whole events as noise, and pay for no breakpoints. */
 static const double LEAST_LEVEL_ERROR = 0.002, MOST_LEVEL_ERROR = 0.06;
 static const double LEAST_ALLELE_ERROR = 0.001, MOST_ALLELE_ERROR = 0.015;
+/* Misread bases and the learned bias and precision move a prevalence by about this. */
+static const double SYSTEMATIC_ERROR = 0.001;
 static const double GIVEN_PURITY = 1e8;   /* Information enough to hold it still. */
 static const double DRAWS_PER_CUT = 0.35; /* A cut counts as this much of a fresh draw. */
 static const double PRIOR_DRAWS = 6; /* The usual rate weighs as much as so many of an edge's. */
@@ -123,7 +125,7 @@ void related_variances(const struct related *fit, const struct lineage *lineage,
         column[clone] = 1;
         if (sound)
             matrix_cholesky_solve(n, factor, column);
-        variance[clone] = lesser(column[clone], uniform);
+        variance[clone] = lesser(column[clone] + SYSTEMATIC_ERROR * SYSTEMATIC_ERROR, uniform);
     }
 }
 
