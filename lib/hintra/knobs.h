@@ -30,7 +30,7 @@ static const struct ladder LADDERS[KNOBS] = {
     [KNOB_LOSS] = {"loss_rate", 0.01, 4, -1, 3, 1e-6, 0.99},
     [KNOB_TRUNK] = {"trunk_shape", 2, 2, -2, 6, 1e-3, 1000},
     /* Above the top rung, the noise would be finer than the grid. */
-    [KNOB_PRECISION] = {"read_precision", 400, 2, -5, 2, 1, 1e9},
+    [KNOB_PRECISION] = {"read_precision", 200, 2, -4, 3, 1, 1e9},
 };
 
 #endif

@@ -11,8 +11,10 @@ enum {
     MAX_CLIMBS = 20          /* For one fold of one trial. */
 };
 
-/* A trial must gain this many nats to count as better: loosely converged fits differ by less. */
-static const double MARGIN = 0.25;
+/* The nats that a trial must gain to count as better. Loosely converged fits differ by less than
+ * the first. Sharper likelihoods make a few noisy readings pass for trees of their own, so the
+ * knobs that shape them move only on clear evidence. */
+static const double PENALTY_MARGIN = 0.25, LIKELIHOOD_MARGIN = 2;
 
 void tuner_knobs(const struct tuner *tuner, const struct trial *trial, double *knobs)
 {
@@ -25,9 +27,14 @@ void tuner_knobs(const struct tuner *tuner, const struct trial *trial, double *k
 const struct trial *tuner_best(const struct tuner *tuner)
 {
     const struct trial *best = tuner->trials;
-    for (size_t i = 1; i < tuner->trial_count; i++)
-        if (tuner->trials[i].held_out > best->held_out + MARGIN)
-            best = &tuner->trials[i];
+    for (size_t i = 1; i < tuner->trial_count; i++) {
+        const struct trial *trial = &tuner->trials[i];
+        const bool same_likelihoods = !memcmp(&trial->rungs[KNOB_LOSS], &best->rungs[KNOB_LOSS],
+                                              (KNOBS - KNOB_LOSS) * sizeof *trial->rungs);
+        if (trial->held_out >
+            best->held_out + (same_likelihoods ? PENALTY_MARGIN : LIKELIHOOD_MARGIN))
+            best = trial;
+    }
     return best;
 }
 
