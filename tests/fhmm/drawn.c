@@ -47,18 +47,22 @@ void drawn_init(struct drawn *drawn, const char *settings, struct recipe recipe)
     clonal_model *model = model_with(settings);
     *drawn = (struct drawn){.settings = *model_settings(model), .contig = {.name = "1"}};
     clonal_model_finalize(model);
-    drawn->tumour = (struct tumour){.sample_count = recipe.samples,
-                                    .purity = POOL_ARRAY(&drawn->pool, double, recipe.samples),
-                                    .germline = room_for_sites(&drawn->pool, &recipe),
-                                    .somatic = room_for_sites(&drawn->pool, &recipe)};
+    drawn->tumour =
+        (struct tumour){.sample_count = recipe.samples,
+                        .samples = POOL_ARRAY(&drawn->pool, const char *, recipe.samples),
+                        .purity = POOL_ARRAY(&drawn->pool, double, recipe.samples),
+                        .germline = room_for_sites(&drawn->pool, &recipe),
+                        .somatic = room_for_sites(&drawn->pool, &recipe)};
     drawn->study = (struct study){
         .tumour_count = 1, .contig_count = 1, .tumours = &drawn->tumour, .contigs = &drawn->contig};
     drawn->problem = (struct problem){
         .settings = &drawn->settings, .study = &drawn->study, .tumour = &drawn->tumour};
     drawn->genotypes = POOL_ARRAY(&drawn->pool, uint8_t, recipe.sites * recipe.clones);
     ASSERT_OK(pool_status(&drawn->pool));
-    for (size_t s = 0; s < recipe.samples; s++)
+    for (size_t s = 0; s < recipe.samples; s++) {
+        drawn->tumour.samples[s] = "sample";
         drawn->tumour.purity[s] = NAN;
+    }
 
     struct rng rng = rng_seeded(recipe.seed, 0);
     const double rho = genotype_stickiness((double)recipe.gap, drawn->settings.transition_length);
@@ -72,7 +76,7 @@ void drawn_init(struct drawn *drawn, const char *settings, struct recipe recipe)
     }
 }
 
-size_t run_to_end(const struct method *method, void *state)
+size_t finish_schedule(const struct method *method, void *state)
 {
     size_t steps = 1;
     clonal_status status;

@@ -29,7 +29,7 @@ struct drawn {
 void drawn_init(struct drawn *drawn, const char *settings, struct recipe recipe);
 
 /* Steps until the schedule ends, and returns the number of steps. */
-size_t run_to_end(const struct method *method, void *state);
+size_t finish_schedule(const struct method *method, void *state);
 
 /* A hash of a fit's results, after checking that they are finite, in range and complete. */
 uint64_t checked_results(const struct method *method, void *state, const struct problem *problem);

@@ -242,7 +242,7 @@ START_TEST(the_likeliest_count_wins)
     void *state;
     drawn_init(&drawn, "max-clones=4 sweeps=5", mixed_sites(200, 60));
     ASSERT_OK(paper_method.init(&state, &drawn.problem));
-    ck_assert_uint_eq(run_to_end(&paper_method, state), 3 * 5);
+    ck_assert_uint_eq(finish_schedule(&paper_method, state), 3 * 5);
     ASSERT_OK(paper_method.solve(state, &solution));
     ck_assert_uint_eq(solution.rival_count, 3);
     for (size_t i = 1; i < 3; i++)
@@ -275,7 +275,7 @@ START_TEST(odd_data_and_empty_clones_give_finite_results)
         void *state;
         drawn_init(&drawn, "clones=2 sweeps=30", recipe);
         ASSERT_OK(paper_method.init(&state, &drawn.problem));
-        run_to_end(&paper_method, state);
+        finish_schedule(&paper_method, state);
         ASSERT_OK(paper_method.set_prevalences(state, 0, (double[]){1, 0, 0}));
         ASSERT_OK(paper_method.set_prevalences(state, 1, (double[]){0, 1, 0}));
         checked_results(&paper_method, state, &drawn.problem);

@@ -25,14 +25,6 @@ static double unphased_information(const struct curve *curve, double peak, doubl
     return widest > 0 ? 2 * MATCHED_MISFIT / (widest * widest) : with_phase;
 }
 
-static bool has_phase(const struct blocks *blocks, const struct block *block)
-{
-    for (size_t i = block->first; i <= block->last; i++)
-        if (blocks->sites->site[i].kind == SITE_PHASED)
-            return true;
-    return false;
-}
-
 /* The level in terms of all the copies that a cell has, whatever the normal cells have. */
 static double absolute_level(const struct blocks *blocks, size_t block, size_t sample)
 {
@@ -80,7 +72,7 @@ static void link_blocks(struct profile *profile)
     const double usual_gap = profile->length / (double)blocks->sites->count;
     for (size_t b = 0; b < blocks->count; b++) {
         const struct block *block = &blocks->block[b];
-        profile->links[b].mirrored = !has_phase(blocks, block);
+        profile->links[b].mirrored = !block->phased;
         if (block->opens_contig || blocks->scattered)
             continue;
         const double gap = (double)(site[block->first].pos - site[block->first - 1].pos);
