@@ -1,8 +1,6 @@
 /* Simulates a tumour or a cohort, and writes its data beside the truth. */
 #include "options.h"
 
-#include <clonal/simulate.h>
-
 static const struct program PROGRAM = {
     .name = "clonal-simulate",
     .scope = "simulate",

@@ -92,10 +92,7 @@ static clonal_status draw(clonal_simulation *simulation)
 
 clonal_status clonal_simulation_init(clonal_simulation **simulation, const clonal_model *model)
 {
-    if (is_null(simulation))
-        return CLONAL_ERROR_ARGUMENT;
-    *simulation = NULL;
-    if (is_null(model))
+    if (is_null_output(simulation) || is_null(model))
         return CLONAL_ERROR_ARGUMENT;
     clonal_simulation *made = memory_zeroed(1, sizeof *made);
     if (!made)
@@ -134,10 +131,7 @@ const char *clonal_simulation_table_name(const clonal_simulation *simulation, si
 clonal_status clonal_simulation_table(const clonal_simulation *simulation, const char *name,
                                       clonal_table **table)
 {
-    if (is_null(table))
-        return CLONAL_ERROR_ARGUMENT;
-    *table = NULL;
-    if (is_null(simulation) || is_null(name))
+    if (is_null_output(table) || is_null(simulation) || is_null(name))
         return CLONAL_ERROR_ARGUMENT;
 
     if (strcmp(name, "summary") == 0)

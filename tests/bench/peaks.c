@@ -69,11 +69,13 @@ static SIMD_BODY void apply_body(enum limit limit, const double *x, double *y, c
 #pragma omp simd
         for (size_t i = 0; i < CACHED; i++)
             y[i] = exp(x[i]);
-    } else if (limit == LIMIT_EXPF) {
+    }
+    if (limit == LIMIT_EXPF) {
 #pragma omp simd
         for (size_t i = 0; i < CACHED; i++)
             yf[i] = expf(xf[i]);
-    } else {
+    }
+    if (limit == LIMIT_LOG) {
 #pragma omp simd
         for (size_t i = 0; i < CACHED; i++)
             y[i] = log(x[i]);

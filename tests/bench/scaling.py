@@ -4,9 +4,9 @@ import filecmp
 import shutil
 from collections.abc import Iterator
 
-from harness import OUTPUT, SCRATCH, Job, Row, duration, least_cost, print_table, program
+from harness import CPU_CLOCK, OUTPUT, SCRATCH, Job, Row, duration, least_cost, print_table, program
 
-# Each job's settings end with the one that sizes it, and `size` is its larger value.
+# A job whose settings end with the one that sizes it, its larger size, and the fit's options.
 JOBS = [
     (Job("SNPs", "genome --mutation-count 0 --clone-count 2 --snp-count"), 3_000_000, ""),
     (Job("Phased sites", "hetfhmm --snp-count"), 200_000, ""),
@@ -48,7 +48,7 @@ def rows() -> Iterator[Row]:
             "Time over a tenth's": f"{one.seconds / tenth.seconds:.1f}",
             "Memory over a tenth's": f"{one.megabytes / tenth.megabytes:.1f}",
             "Two threads": duration(two.seconds),
-            "Speed-up": f"{one.seconds / two.seconds:.2f}",
+            "Speed-up": "" if CPU_CLOCK else f"{one.seconds / two.seconds:.2f}",
             "Same bytes": "yes" if same_tables(job.kind) else "NO",
         }
 

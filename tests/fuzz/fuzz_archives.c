@@ -8,7 +8,6 @@
 #include "base/memory.h"
 #include "fuzz/harness.h"
 
-#include <clonal/simulate.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -40,9 +39,11 @@ static const struct recipe RECIPES[] = {
     {SAMPLER, TUMOUR "snp-count=0\nmutation-count=12", "pyclone"},
     {SAMPLER, "max-clones=2\nclone-count=2\nsnp-count=150\nmutation-count=12", "sites"},
     {COHORT, "scenario=hintra-b\ntumour-count=4\nmethod=paper", "sites"},
-    {COHORT, "scenario=cohort\ntumour-count=4\ngene-count=5\nmost-genes=4", "sites"},
-    {COHORT, "scenario=hintra-chain\ntumour-count=1\nchain-length=10\ndelta=0.25", "sites"},
-    {PRIOR, "scenario=cohort\ntumour-count=4\ngene-count=5\nmost-genes=4", "sites"},
+    {COHORT, "scenario=cohort\ntumour-count=4\ngene-count=5\nmost-genes=4\ntrials=4", "sites"},
+    {COHORT,
+     "scenario=hintra-chain\ntumour-count=1\nchain-length=6\ndelta=0.25\nexact-genes=3\ntrials=1",
+     "sites"},
+    {PRIOR, "scenario=cohort\ntumour-count=4\ngene-count=5\nmost-genes=4\ntrials=4", "sites"},
     {PRIOR, "scenario=hintra-b\ntumour-count=4\nmethod=paper", "sites"},
 };
 

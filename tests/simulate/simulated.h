@@ -5,7 +5,6 @@
 #include "simulate/scenario.h"
 
 #include <clonal/clonal.h>
-#include <clonal/simulate.h>
 
 /* One table of the simulation with these settings, as for model_with. The caller finalizes it. */
 clonal_table *simulated_table(const char *settings, const char *name);

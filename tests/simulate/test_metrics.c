@@ -5,7 +5,6 @@
 #include "simulate/pairing.h"
 #include "support/support.h"
 
-#include <clonal/metrics.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
