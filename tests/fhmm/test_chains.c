@@ -297,7 +297,7 @@ START_TEST(unphased_sites_in_two_samples_are_recovered)
     struct recipe recipe = linked(2, (const double[]){0.2, 0.52, 0.28, 0.45, 0.2, 0.35});
     recipe.kind = SITE_GERMLINE;
     recipe.samples = 2;
-    check_recovery("max-clones=2", recipe, 0.015, 0.9);
+    check_recovery("max-clones=2 chains=independent", recipe, 0.015, 0.9);
 }
 END_TEST
 
@@ -309,22 +309,45 @@ START_TEST(sites_with_no_dependency_still_give_the_prevalences)
 }
 END_TEST
 
-START_TEST(a_genome_that_keeps_returning_to_one_state_is_implausible)
+static enum chains_verdict verdict_on(const struct drawn *drawn)
 {
-    for (int normal_half = 0; normal_half < 2; normal_half++) {
-        struct drawn drawn;
-        struct blocks blocks = {0};
-        drawn_init(&drawn, "", linked(2, TWO_CLONES));
-        for (size_t t = 0; normal_half && t < drawn.tumour.germline.count; t++) {
-            struct reading *reading = &drawn.tumour.germline.reading[t];
-            if (t / 150 % 2)
-                *reading = (struct reading){100, 100, 0.1F * (float)(t % 3), .normal_cn = 2};
-        }
-        ASSERT_OK(blocks_build(&blocks, &drawn.problem));
-        ck_assert_int_eq(chains_are_plausible(&blocks), !normal_half);
-        blocks_release(&blocks);
-        pool_release(&drawn.pool);
+    struct blocks blocks = {0};
+    ASSERT_OK(blocks_build(&blocks, &drawn->problem));
+    const enum chains_verdict verdict = chains_judge(&blocks);
+    blocks_release(&blocks);
+    return verdict;
+}
+
+/* Gives each run of 100 sites these copies, in a tumour without normal cells. */
+static void paint(struct drawn *drawn, int (*copies)(size_t run, size_t haplotype))
+{
+    for (size_t t = 0; t < drawn->tumour.germline.count; t++) {
+        const int a = copies(t / 100, 0), total = a + copies(t / 100, 1), ref = 200 * a / total;
+        drawn->tumour.germline.reading[t] = (struct reading){
+            ref, 200 - ref, (float)(log2(total) + 0.1 * (double)(t % 3)), .normal_cn = 2};
     }
+}
+
+static int one_haplotype_at_a_time(size_t run, size_t haplotype)
+{
+    return 1 + (int)((run + haplotype) / 2 * (1 + haplotype) % (3 + 2 * haplotype));
+}
+
+static int mostly_diploid(size_t run, size_t haplotype)
+{
+    return run % 6 != 1 ? 1 : haplotype ? 3 : 0;
+}
+
+START_TEST(the_verdict_tells_chains_from_gains_and_losses)
+{
+    struct drawn drawn;
+    drawn_init(&drawn, "", linked(2, TWO_CLONES));
+    ck_assert_int_eq(verdict_on(&drawn), CHAINS_CERTAIN);
+    paint(&drawn, one_haplotype_at_a_time);
+    ck_assert_int_eq(verdict_on(&drawn), CHAINS_RULED_OUT);
+    paint(&drawn, mostly_diploid);
+    ck_assert_int_eq(verdict_on(&drawn), CHAINS_POSSIBLE);
+    pool_release(&drawn.pool);
 }
 END_TEST
 
@@ -410,6 +433,6 @@ SUITE("chains", forward_backward_matches_enumeration_on_every_vector_path,
       the_gradient_on_scattered_sites_matches_finite_differences,
       the_default_recovers_the_papers_simulation, unphased_sites_in_two_samples_are_recovered,
       sites_with_no_dependency_still_give_the_prevalences,
-      a_genome_that_keeps_returning_to_one_state_is_implausible,
+      the_verdict_tells_chains_from_gains_and_losses,
       the_halves_return_to_the_fit_and_a_given_purity_holds, resuming_and_threads_change_nothing,
       odd_data_and_empty_clones_give_finite_results, too_many_clones_are_refused)

@@ -14,7 +14,13 @@ clonal_status chains_init(void **state, const struct problem *problem, const str
 /* The best fit's marginal log-likelihood, less the penalty for its clones. */
 double chains_score(const void *state);
 
-/* Whether independent chains could have made this genome. It takes microseconds. */
-bool chains_are_plausible(const struct blocks *blocks);
+/* Whether independent chains made this genome, in microseconds. Only a fit can settle POSSIBLE. */
+enum chains_verdict { CHAINS_RULED_OUT, CHAINS_POSSIBLE, CHAINS_CERTAIN };
+enum chains_verdict chains_judge(const struct blocks *blocks);
+
+static inline bool chains_are_plausible(const struct blocks *blocks)
+{
+    return chains_judge(blocks) != CHAINS_RULED_OUT;
+}
 
 #endif

@@ -1,7 +1,5 @@
 #include "fhmm/chains/profile.h"
 
-#include "fhmm/chains/chains.h"
-
 /* A Gaussian is matched to a curve where the misfit reaches this: two standard deviations out. */
 static const double MATCHED_MISFIT = 2;
 
@@ -108,38 +106,4 @@ double profile_transition_length(const struct profile *profile, size_t clones)
 {
     const double usual = profile->problem->settings->transition_length;
     return ((double)clones * profile->length / 2 + usual) / (profile->cuts + 1);
-}
-
-/* Whether two blocks could have the same copies, allowing for the errors of real data. */
-static bool look_alike(const struct blocks *blocks, size_t first, size_t second)
-{
-    const double level_slack = 0.15, fraction_slack = 0.03;
-    for (size_t s = 0; s < blocks->samples; s++) {
-        const struct evidence *a = &blocks->evidence[first * blocks->samples + s];
-        const struct evidence *b = &blocks->evidence[second * blocks->samples + s];
-        if (fabs(a->level - b->level) > level_slack ||
-            fabs(a->fraction - b->fraction) > fraction_slack)
-            return false;
-    }
-    return true;
-}
-
-/* Under independent chains, two far places look alike about as often as the largest clone has the
- * same genotype at both: 1 time in 21, or 2 without phase. Related clones keep much of their
- * ancestor's genome, and so look alike far more often. */
-bool chains_are_plausible(const struct blocks *blocks)
-{
-    enum { PROBES = 64 };
-    const double most_alike = 0.13;
-    size_t probe[PROBES], pairs = 0, alike = 0;
-    for (size_t i = 0, block = 0; i < PROBES; i++) {
-        while (blocks->block[block].last < i * blocks->sites->count / PROBES)
-            block++;
-        probe[i] = block;
-        for (size_t j = 0; j < i; j++) {
-            pairs += probe[j] != block;
-            alike += probe[j] != block && look_alike(blocks, probe[j], block);
-        }
-    }
-    return blocks->scattered || (double)alike < most_alike * (double)pairs;
 }
