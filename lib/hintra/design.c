@@ -1,7 +1,6 @@
 #include "hintra/design.h"
 
 #include "base/parallel.h"
-#include "numeric/vector.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -175,8 +174,9 @@ static clonal_status tabulate_batch(void *context, size_t index, size_t worker)
         for (size_t tree = 0; tree < trees; tree++)
             batch->likelihoods[tree * LANES + lane] =
                 likelihoods[tree] > FLT_MIN ? (float)likelihoods[tree] : 0;
-        batch->uniform += batch->log_scales[lane] +
-                          log(vector_sum(design->model.isa, trees, likelihoods) / (double)trees);
+        batch->uniform +=
+            batch->log_scales[lane] +
+            plan_log_mean(batch->plan, design->model.isa, batch->profiles[lane], likelihoods);
     }
     free(likelihoods);
     return status;
@@ -338,7 +338,7 @@ static clonal_status pass_batch(void *context, size_t index, size_t worker)
     const struct pass_job *job = context;
     const struct design *design = job->design;
     struct batch *batch = &design->batches[index];
-    const size_t factors = batch->plan->trees.factor_count;
+    const size_t nodes = batch->plan->trees.nodes, factors = batch->plan->trees.factor_count;
     const struct sparse *cells = &design->factors_of_cells;
     const int32_t *numbers = &cells->columns[cells->ends[batch->first_cell] - 1];
     _Alignas(64) double betas[(MAX_EXACT_NODES << (MAX_EXACT_NODES - 1)) * LANES];
@@ -346,6 +346,10 @@ static clonal_status pass_batch(void *context, size_t index, size_t worker)
         for (size_t lane = 0; lane < LANES; lane++)
             betas[factor * LANES + lane] =
                 lane < batch->count ? design->factor_values[*numbers++] : 0;
+    /* A node's first factor makes it the trunk. */
+    for (size_t lane = 0; lane < batch->count; lane++)
+        for (size_t node = 1; batch->profiles[lane]->bare_trunk && node < nodes; node++)
+            betas[node * (factors / nodes) * LANES + lane] = 0;
     double *counts = &design->cell_counts[batch->first_cell];
     memset(counts, 0, factors * LANES * sizeof *counts);
     sum_batch(design->model.isa, batch, job->pass, betas, counts);

@@ -10,6 +10,7 @@
 #ifndef CLONAL_HINTRA_FORECAST_H
 #define CLONAL_HINTRA_FORECAST_H
 
+#include "hintra/interval.h"
 #include "hintra/tally.h"
 
 /* Start from {0}. */

@@ -107,3 +107,11 @@ clonal_status plan_likelihoods(const struct plan *plan, const struct read_model 
     }
     return status;
 }
+
+double plan_log_mean(const struct plan *plan, enum isa isa, const struct profile *profile,
+                     const double *likelihoods)
+{
+    /* The trees are in order of trunk. */
+    const size_t allowed = plan->trees.count / (profile->bare_trunk ? plan->trees.nodes : 1);
+    return log(vector_sum(isa, allowed, likelihoods) / (double)allowed);
+}

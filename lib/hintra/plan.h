@@ -61,4 +61,8 @@ clonal_status plan_likelihoods(const struct plan *plan, const struct read_model 
                                const struct profile *profile, double *likelihoods,
                                double *log_scale);
 
+/* The log of those likelihoods' mean over the trees that the profile allows. */
+double plan_log_mean(const struct plan *plan, enum isa isa, const struct profile *profile,
+                     const double *likelihoods);
+
 #endif

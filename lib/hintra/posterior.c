@@ -152,8 +152,7 @@ clonal_status posterior_sum(struct posterior *posterior, const struct local_prio
     if (status == CLONAL_OK)
         status = plan_likelihoods(plan, model, prior->profile, weights, &log_scale);
     if (status == CLONAL_OK) {
-        posterior->uniform =
-            log_scale + log(vector_sum(model->isa, count, weights) / (double)count);
+        posterior->uniform = log_scale + plan_log_mean(plan, model->isa, prior->profile, weights);
         const double normaliser = apply_prior(prior, model->isa, &plan->trees, weights);
         const double total = vector_sum(model->isa, count, weights);
         posterior->log_likelihood = log_scale + log(total) - log(normaliser);

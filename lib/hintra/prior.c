@@ -132,12 +132,15 @@ static double sum_set_terms(const struct local_prior *local, struct factor facto
 
 double local_prior_log_factor(const struct local_prior *local, struct factor factor)
 {
-    double sum = factor.ancestors ? 0 : local->trunk[factor.node];
+    if (local->profile->bare_trunk && !factor.ancestors && factor.node != 0)
+        return -MAX_LOG_FACTOR;
+    double sum = 0;
     size_t genes = 0;
     for (node_set rest = factor.ancestors; rest; rest &= rest - 1) {
         sum += local->pair[factor.node][__builtin_ctz(rest)];
         genes += local->sizes[__builtin_ctz(rest)];
     }
+    sum += genes ? 0 : local->trunk[factor.node];
     sum += (double)local->sizes[factor.node] * local->depth[depth_of(genes)];
     if (local->prior->paper || genes <= local->prior->largest_set)
         sum += sum_set_terms(local, factor);

@@ -1,23 +1,14 @@
 #include "hintra/profile.h"
 
+#include "base/sort.h"
 #include "data/reading.h"
+#include "hintra/interval.h"
+#include "hintra/knobs.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-/* Something to sort by a hash of its data. */
-struct ranked {
-    uint64_t key;
-    size_t index;
-};
-
-static int compare_ranked(const void *left, const void *right)
-{
-    const struct ranked *a = left, *b = right;
-    return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->index, b->index);
-}
 
 static uint64_t reading_key(const struct tumour *tumour, size_t site, size_t sample, uint64_t seed)
 {
@@ -40,6 +31,11 @@ static double allele_fraction(const struct reading *reading)
     return reading->alt / greater(1, (double)reading->ref + reading->alt);
 }
 
+static double most_copies(struct locus locus)
+{
+    return locus.major != UNKNOWN ? locus.major : locus.total;
+}
+
 /* The trunk's cell fraction is free, so an unknown purity matters only where copy number differs
  * from the normal cells'. There, take a little more than the mutations need. */
 static double choose_purity(const struct tumour *tumour, size_t sample)
@@ -53,27 +49,32 @@ static double choose_purity(const struct tumour *tumour, size_t sample)
         const struct reading *reading = tumour_reading(tumour, site, sample);
         const struct locus locus = reading_locus(reading);
         const double fraction = allele_fraction(reading);
-        const double most = locus.major != UNKNOWN ? locus.major : locus.total;
-        /* Solves fraction = purity most / locus_mean_copies(purity). */
-        const double divisor = most - fraction * (locus.total - locus.normal);
+        /* Solves fraction = purity most_copies / locus_mean_copies(purity). */
+        const double divisor = most_copies(locus) - fraction * (locus.total - locus.normal);
         needed = greater(needed, divisor > 0 ? fraction * locus.normal / divisor : 1);
         altered |= locus.total != locus.normal;
     }
     return altered ? lesser(needed + margin, 1) : 1;
 }
 
+/* The cell fraction for each unit of allele fraction, at one variant copy. */
+static double cells_per_allele(const struct profile *profile, size_t site, size_t sample)
+{
+    const double least_purity = 0.01;
+    const double purity = greater(profile->purities[sample], least_purity);
+    const struct locus locus = reading_locus(tumour_reading(profile->tumour, site, sample));
+    return locus_mean_copies(locus, purity) / purity;
+}
+
 /* Zero for a site with no variant read. */
 static double mean_fraction(const struct profile *profile, size_t site, bool plain)
 {
     const double unit = 0x1p-32; /* Whole numbers of these add up alike in any order. */
-    const double least_purity = 0.01;
     double sum = 0, covered = 0;
     for (size_t sample = 0; sample < profile->tumour->sample_count; sample++) {
         const struct reading *reading = tumour_reading(profile->tumour, site, sample);
-        const double purity = greater(profile->purities[sample], least_purity);
-        const double copies =
-            plain ? 2 : locus_mean_copies(reading_locus(reading), purity) / purity;
-        sum += ceil(allele_fraction(reading) * copies / unit);
+        const double scale = plain ? 2 : cells_per_allele(profile, site, sample);
+        sum += ceil(allele_fraction(reading) * scale / unit);
         covered += reading->ref > 0 || reading->alt > 0;
     }
     return sum * unit / greater(covered, 1);
@@ -123,7 +124,7 @@ static clonal_status choose_mutations(struct profile *profile, bool plain, struc
     return pool_status(pool);
 }
 
-static void add_gene_keys(const struct profile *profile, struct ranked *genes)
+static void add_gene_keys(const struct profile *profile, struct keyed *genes)
 {
     uint64_t context = 0;
     for (size_t i = 0; i < profile->gene_count; i++)
@@ -139,7 +140,7 @@ static clonal_status renumber_genes(struct profile *profiles, size_t count,
                                     const struct study *study, struct names *genes)
 {
     struct pool pool = {0};
-    struct ranked *order = POOL_ARRAY(&pool, struct ranked, study->gene_count);
+    struct keyed *order = POOL_ARRAY(&pool, struct keyed, study->gene_count);
     int32_t *numbers = POOL_ARRAY(&pool, int32_t, study->gene_count);
     clonal_status status = pool_status(&pool);
     if (status != CLONAL_OK)
@@ -149,8 +150,8 @@ static clonal_status renumber_genes(struct profile *profiles, size_t count,
     size_t used = 0;
     for (size_t gene = 0; gene < study->gene_count; gene++)
         if (order[gene].key != 0)
-            order[used++] = (struct ranked){order[gene].key, gene};
-    qsort(order, used, sizeof *order, compare_ranked);
+            order[used++] = (struct keyed){.key = order[gene].key, .index = (uint32_t)gene};
+    status = sort_keyed(order, used);
     for (size_t i = 0; i < used && status == CLONAL_OK; i++) {
         const char *name = study->genes[order[i].index];
         numbers[order[i].index] = names_intern(genes, name, strlen(name));
@@ -192,25 +193,69 @@ static void assign_nodes(struct profile *profile)
     qsort(mutations, profile->gene_count, sizeof *mutations, compare_genes);
 }
 
+/* The lowest or the highest cell fraction that one reading leaves plausible. */
+static double bound_fraction(const struct profile *profile, size_t site, size_t sample, bool high)
+{
+    const struct reading *reading = tumour_reading(profile->tumour, site, sample);
+    const double depth = (double)reading->ref + reading->alt;
+    const struct interval interval = proportion_interval(
+        allele_fraction(reading), depth / (1 + depth / LADDERS[KNOB_PRECISION].start));
+    return cells_per_allele(profile, site, sample) *
+           (high ? interval.high : interval.low / most_copies(reading_locus(reading)));
+}
+
+static bool could_be_trunk(const struct profile *profile, int32_t node)
+{
+    for (size_t sample = 0; sample < profile->tumour->sample_count; sample++) {
+        double own = 1, others = 0;
+        for (size_t i = 0; i < profile->gene_count; i++) {
+            const struct mutation *mutation = &profile->mutations[i];
+            const double bound =
+                bound_fraction(profile, mutation->site, sample, mutation->node == node);
+            own = mutation->node == node ? lesser(own, bound) : own;
+            others = mutation->node == node ? others : greater(others, lesser(bound, 1));
+        }
+        if (own < others)
+            return false;
+    }
+    return true;
+}
+
+/* The paper's trees have one gene at the top. Samples can rule that out, when the founding clone
+ * has no listed driver, and forcing one there would invent an order. */
+static void add_bare_trunk(struct profile *profile)
+{
+    if (profile->tumour->sample_count < 2 || profile->node_count < 2 ||
+        profile->node_count == MAX_GENES)
+        return;
+    for (size_t node = 0; node < profile->node_count; node++)
+        if (could_be_trunk(profile, (int32_t)node))
+            return;
+    profile->bare_trunk = true;
+    profile->node_count++;
+    for (size_t i = 0; i < profile->gene_count; i++)
+        profile->mutations[i].node++;
+}
+
 /* Also sets the profile's key. */
 static clonal_status order_samples(struct profile *profile)
 {
     const struct tumour *tumour = profile->tumour;
-    struct ranked *order = memory_zeroed(tumour->sample_count, sizeof *order);
+    struct keyed *order = memory_zeroed(tumour->sample_count, sizeof *order);
     if (!order)
         return CLONAL_ERROR_MEMORY;
     for (size_t sample = 0; sample < tumour->sample_count; sample++) {
-        order[sample].index = sample;
+        order[sample].index = (uint32_t)sample;
         for (size_t i = 0; i < profile->gene_count; i++)
             order[sample].key += reading_key(tumour, profile->mutations[i].site, sample,
                                              (uint64_t)profile->mutations[i].gene);
         profile->key += order[sample].key;
     }
-    qsort(order, tumour->sample_count, sizeof *order, compare_ranked);
+    const clonal_status status = sort_keyed(order, tumour->sample_count);
     for (size_t sample = 0; sample < tumour->sample_count; sample++)
         profile->samples[sample] = order[sample].index;
     free(order);
-    return CLONAL_OK;
+    return status;
 }
 
 static int compare_profiles(const void *left, const void *right)
@@ -231,6 +276,8 @@ clonal_status profiles_build(struct profile *profiles, size_t count, const struc
         status = renumber_genes(profiles, count, study, genes);
     for (size_t i = 0; i < count && status == CLONAL_OK; i++) {
         assign_nodes(&profiles[i]);
+        if (!plain)
+            add_bare_trunk(&profiles[i]);
         status = order_samples(&profiles[i]);
     }
     if (status == CLONAL_OK)

@@ -40,11 +40,13 @@ struct profile {
     struct mutation *mutations;    /* In order of gene. */
     size_t *samples;               /* The order in which to take them. */
     double *purities;              /* For each sample: as given, or else an upper bound. */
-    uint64_t key;                  /* A hash of the data. */
+    /* No gene can be in every clone, so node 0 is a trunk with no genes. */
+    bool bare_trunk;
+    uint64_t key; /* A hash of the data. */
 };
 
 /* Completes profiles of which only `tumour` is set, numbers their genes in `genes`, and sorts them
- * by falling node count. `plain` ignores purity and copy number, as the paper does. */
+ * by falling node count. `plain` follows the paper: no purity, copy number or bare trunk. */
 clonal_status profiles_build(struct profile *profiles, size_t count, const struct study *study,
                              bool plain, struct names *genes, struct pool *pool);
 

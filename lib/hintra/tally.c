@@ -63,7 +63,8 @@ static bool add_factor(struct tumour_tally *local, struct factor factor, struct 
     const int32_t clone = set_of(local, factor.ancestors | node_bit(factor.node));
     if (above < 0 || clone < 0)
         return false;
-    add_count(&local->tally->support[clone], count);
+    if (clone != above) /* A bare trunk is the germline over again. */
+        add_count(&local->tally->support[clone], count);
     for (size_t i = 0; i < local->profile->gene_count; i++) {
         const struct mutation *mutation = &local->profile->mutations[i];
         if (mutation->node != factor.node)
@@ -117,12 +118,4 @@ void tally_release(struct factor_tally *tally)
     free(tally->support);
     free(tally->evidence);
     *tally = (struct factor_tally){0};
-}
-
-struct interval proportion_interval(double proportion, double trials)
-{
-    const double z = 1.959964, p = clamp(proportion, 0, 1);
-    const double centre = (trials * p + z * z / 2) / (trials + z * z);
-    const double reach = z * sqrt(trials * p * (1 - p) + z * z / 4) / (trials + z * z);
-    return (struct interval){clamp(centre - reach, 0, p), clamp(centre + reach, p, 1)};
 }

@@ -33,11 +33,4 @@ int32_t tally_intern_gain(struct factor_tally *tally, struct gain gain);
 struct gain tally_gain(const struct factor_tally *tally, size_t number);
 void tally_release(struct factor_tally *tally);
 
-struct interval {
-    double low, high;
-};
-
-/* Wilson's 95% interval for a proportion seen in this many trials. */
-struct interval proportion_interval(double proportion, double trials);
-
 #endif
