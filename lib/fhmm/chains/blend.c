@@ -55,7 +55,7 @@ static double size_of(const struct profile *profile, const struct blend *blend, 
     return sum;
 }
 
-static void swap_weights(const struct profile *profile, struct blend *blend, size_t j, size_t k)
+static void swap_clones(const struct profile *profile, struct blend *blend, size_t j, size_t k)
 {
     for (size_t s = 0; s < profile->samples; s++) {
         double *weight = blend->shares[s].weight;
@@ -63,14 +63,25 @@ static void swap_weights(const struct profile *profile, struct blend *blend, siz
         weight[j] = weight[k];
         weight[k] = kept;
     }
+    uint8_t *first = blend_path(profile, blend, j), *second = blend_path(profile, blend, k);
+    for (size_t block = 0; block < profile->count; block++) {
+        const uint8_t kept = first[block];
+        first[block] = second[block];
+        second[block] = kept;
+    }
 }
 
-void blend_begin(const struct profile *profile, struct blend *blend)
+void blend_sort(const struct profile *profile, struct blend *blend)
 {
     for (size_t j = 1; j < blend->clones; j++)
         for (size_t k = j + 1; k <= blend->clones; k++)
             if (size_of(profile, blend, k) > size_of(profile, blend, j))
-                swap_weights(profile, blend, j, k);
+                swap_clones(profile, blend, j, k);
+}
+
+void blend_begin(const struct profile *profile, struct blend *blend)
+{
+    blend_sort(profile, blend);
     for (size_t s = 0; s < profile->samples; s++)
         blend_constrain(profile, blend, s);
     memset(blend->paths, GENOTYPE_UNDRAWN, blend->clones * profile->count);
@@ -80,6 +91,8 @@ void blend_begin(const struct profile *profile, struct blend *blend)
 void blend_compare(const struct profile *profile, struct blend *blends, size_t count)
 {
     const size_t n = blends->clones + 1;
+    for (size_t i = 0; i < count; i++)
+        blend_sort(profile, &blends[i]);
     for (size_t s = 0; s < profile->samples; s++) {
         double first[BLEND_MAX_CLONES + 1], other[BLEND_MAX_CLONES + 1], squares = 0;
         blend_prevalences(blends, s, first);

@@ -44,7 +44,10 @@ struct blend {
 struct blend blend_take(struct pool *pool, const struct profile *profile, size_t clones);
 void blend_copy(const struct profile *profile, struct blend *to, const struct blend *from);
 
-/* Readies new weights for a first pass: the largest clone first, any given purity met, and no
+/* Numbers the clones from the largest over all samples. */
+void blend_sort(const struct profile *profile, struct blend *blend);
+
+/* Readies new weights for a first pass: sorted, any given purity met, and no
  * genotype drawn. */
 void blend_begin(const struct profile *profile, struct blend *blend);
 

@@ -234,6 +234,7 @@ static clonal_status crown(struct contest *contest)
 {
     struct race *race = &contest->race;
     struct blend *champion = &contest->champions[race->clones];
+    blend_sort(&contest->profile, &race->blends[0]);
     clonal_status status = take_champion(contest, race->clones);
     if (status == CLONAL_OK)
         status = contest_evaluate(contest, &race->blends[0]);
