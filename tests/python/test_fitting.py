@@ -84,6 +84,11 @@ def test_a_folder_reads_back(job, tmp_path):
             assert read[name][column].fillna("").tolist() == table[column].fillna("").tolist()
 
 
+def test_every_other_table_is_read_too(tumour, cohort):
+    with clonal.Cohort(cohort.sites, predict="germline") as fit:
+        assert {*tumour, *cohort, *fit.table_names} <= set(clonal.result.TABLE_NAMES)
+
+
 def test_names_that_look_like_numbers_read_back_as_text(tmp_path):
     counts = {"mutation_id": ["1e5", "2"], "sample_id": "007", "ref_counts": 60, "alt_counts": 40}
     clonal.fit(pd.DataFrame(counts), output=tmp_path)

@@ -51,6 +51,7 @@ def fork():
         "parent": [None, 0, 1, 1, 2] * 2,
         "prevalence": [0.1, 0.05, 0.15, 0.3, 0.4, 0.5, 0.5, 0, 0, 0],
         "edge_probability": [None, 1, 1, 0.6, 1] * 2,
+        "mutations": [0, 1000, 20, 30, 40] * 2,
     }
     return clonal.Result({"clones": pd.DataFrame(clones)})
 
@@ -61,6 +62,12 @@ def test_the_tree_puts_each_clone_beside_its_prevalences(fork):
     assert [places[name] for name in "N1243"] == [(0, 0), (1, 1), (2, 2), (3, 3), (2, 4)]
     assert "60%" in places
     assert texts(table) == ["10.0%", "5.0%", "15.0%", "40.0%", "30.0%"]
+    assert [label.get_text() for label in table.get_yticklabels()[1:]] == [
+        "1,000",
+        "20",
+        "40",
+        "30",
+    ]
 
 
 def test_the_bars_fill_each_sample(fork):
@@ -145,7 +152,9 @@ def test_one_site_makes_a_report(columns, tmp_path):
 
 def test_the_command(everything, tumour, tmp_path):
     result = clonal.fit(tumour.sites, output=tmp_path / "patient")
+    (tmp_path / "patient/notes.tsv").write_text("name\nprivate\n")
     assert run("clonal-report", tmp_path / "patient", env=everything) == ""
     page = Page(tmp_path / "patient/report.html")
     assert f"Tumour clones{result.clones.clone.max()}" in page.text
+    assert "private" not in page.text
     assert "not a result folder" in run("clonal-report", tmp_path, env=everything, status=1)

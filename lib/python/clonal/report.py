@@ -20,6 +20,7 @@ from .result import Result
 
 MOST_ROWS = 200  # Of each table; the folder has the rest.
 MOST_GENOME_SAMPLES = 8  # Each adds two panels.
+MOST_ORDERS = 12  # As many as show without scrolling.
 DOTS_PER_INCH = 160  # Of the clouds of points; lines and text are vectors.
 
 # The page runs no script and loads nothing, whatever a name in it says.
@@ -36,6 +37,11 @@ CAPTIONS = {
     "Progression": "The commonest routes from the germline. Each step gives the probability that a "
     "clone with exactly the genes to its left has a child that gains this one, and in brackets "
     "the expected number of tumours that took it.",
+    "Rival fits": "Solution 1 is the one shown. A rival with much weight is a real doubt; the "
+    "solutions table has its tree and prevalences.",
+    "Orders": "Pairs of genes with a clear order. Of the tumours that have both, the first is "
+    "expected to come before the second, after it, or apart on another branch. The probability "
+    "is that it comes before, when one descends from the other.",
     "Trace": "The objective after each step. It can jump where a stage changes the model.",
 }
 
@@ -51,10 +57,11 @@ def write(result: Result, path: StrPath, title: str = "libclonal report") -> Non
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(title)}</title>\n<style>\n{style}</style>\n<h1>{escape(title)}</h1>",
         _headline(result),
-        *_figures(result),
+        *(_cohort_sections if "trees" in result else _tumour_sections)(result),
+        _figure("Trace", plot.trace(result)),
         "<h2>Tables</h2>",
-        *(_table(name, table) for name, table in sorted(result.items())),
-        f"<h2></h2><p>Drawn by libclonal {__version__}.</p>\n</html>\n",
+        *(_folded_table(name, table) for name, table in result.items()),
+        f"<footer>Drawn by libclonal {__version__}.</footer>\n</html>\n",
     ]
     Path(path).write_text("\n".join(page), encoding="utf-8", errors="replace")
 
@@ -79,27 +86,42 @@ def _headline(result: Result) -> str:
     return f"<dl>{facts}</dl>" + (f'<ul class="warnings">{doubts}</ul>' if doubts else "")
 
 
-def _figures(result: Result) -> Iterator[str]:
-    if "clones" in result:
-        yield _section("Clone tree", plot.tree(result))
-        if result.clones.sample_id.nunique() > 1 and result.clones.prevalence.notna().any():
-            yield _section("Prevalence", plot.prevalence(result))
+def _tumour_sections(result: Result) -> Iterator[str]:
+    yield _figure("Clone tree", plot.tree(result))
+    if result.clones.sample_id.nunique() > 1 and result.clones.prevalence.notna().any():
+        yield _figure("Prevalence", plot.prevalence(result))
     if "sites" in result:
         samples = result.sites.sample_id.unique().tolist()
         note = f"the first {MOST_GENOME_SAMPLES} samples" if samples[MOST_GENOME_SAMPLES:] else None
-        yield _section("Genome", plot.genome(result, samples[:MOST_GENOME_SAMPLES]), note)
+        yield _figure("Genome", plot.genome(result, samples[:MOST_GENOME_SAMPLES]), note)
     if "mutations" in result:
-        yield _section("Mutations", plot.clusters(result))
-    if "factors" in result:
-        for group in plot.groups(result):
-            yield _section("Progression", plot.progression(result, group), group)
-    yield _section("Trace", plot.trace(result))
+        yield _figure("Mutations", plot.clusters(result))
+    rivals = result.solutions.drop_duplicates("solution")
+    if len(rivals) > 1:
+        columns = ["solution", "weight", "clones", "doubled", "ploidy", "log_likelihood"]
+        yield _section("Rival fits", _rows(rivals[columns].round(2)))
 
 
-def _section(topic: str, figure: Figure, detail: str | None = None) -> str:
-    title = escape(topic if detail is None else f"{topic}: {detail}")
-    image = f'<img alt="{title}" src="data:image/svg+xml;base64,{_svg(figure)}">'
-    return f"<h2>{title}</h2>\n<p>{CAPTIONS[topic]}</p>\n{image}"
+def _cohort_sections(result: Result) -> Iterator[str]:
+    for group in plot.groups(result):
+        yield _figure("Progression", plot.progression(result, group), group)
+        orders = result.orders if group is None else result.orders[result.orders.group == group]
+        clear = orders[orders.low > 0.5].drop(columns="group").head(MOST_ORDERS)
+        if len(clear):
+            yield _section("Orders", _rows(clear.round(2)), group)
+
+
+def _title(topic: str, detail: str | None) -> str:
+    return escape(topic if detail is None else f"{topic}: {detail}")
+
+
+def _section(topic: str, content: str, detail: str | None = None) -> str:
+    return f"<h2>{_title(topic, detail)}</h2>\n<p>{CAPTIONS[topic]}</p>\n{content}"
+
+
+def _figure(topic: str, figure: Figure, detail: str | None = None) -> str:
+    image = f'<img alt="{_title(topic, detail)}" src="data:image/svg+xml;base64,{_svg(figure)}">'
+    return _section(topic, image, detail)
 
 
 def _svg(figure: Figure) -> str:
@@ -117,20 +139,20 @@ def _cell(value: object) -> str:
     return escape(f"{value:.10g}" if isinstance(value, float) else str(value))
 
 
-def _table(name: str, table: pd.DataFrame) -> str:
-    rows = table if name == "summary" else table.head(MOST_ROWS)
-    size = f"{len(table):,} rows" + (
-        f", of which {len(rows)} here" if len(rows) < len(table) else ""
-    )
+def _rows(table: pd.DataFrame) -> str:
     head = "".join(f"<th>{_cell(column)}</th>" for column in table.columns)
     body = "\n".join(
         "<tr>" + "".join(f"<td>{_cell(value)}</td>" for value in row) + "</tr>"
-        for row in rows.itertuples(index=False)
+        for row in table.itertuples(index=False)
     )
-    return (
-        f"<details><summary><b>{escape(name)}</b>: {size}</summary>"
-        f'<div class="scroll"><table>\n<tr>{head}</tr>\n{body}\n</table></div></details>'
-    )
+    return f'<div class="scroll"><table>\n<tr>{head}</tr>\n{body}\n</table></div>'
+
+
+def _folded_table(name: str, table: pd.DataFrame) -> str:
+    shown = table if name == "summary" else table.head(MOST_ROWS)
+    part = f"the first {len(shown)} of " if len(shown) < len(table) else ""
+    label = f"<b>{escape(name)}</b>: {part}{len(table):,} rows"
+    return f"<details><summary>{label}</summary>{_rows(shown)}</details>"
 
 
 def main() -> None:

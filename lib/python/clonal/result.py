@@ -7,8 +7,15 @@ from pathlib import Path
 import pandas as pd
 
 from ._library import StrPath
-from .errors import FileError
+from .errors import FileError, InputError
 
+# A folder may also hold the user's own files, which must not stray into a report.
+TABLE_NAMES = [
+    *["summary", "clones", "solutions", "mutations", "genotypes", "segments", "sites"],
+    *["trees", "factors", "orders", "predictions", "edges", "alternatives", "ancestries"],
+    *["tumours", "tuning", "trace"],
+    *["pyclone", "true_clones", "true_segments", "true_mutations", "true_trees"],
+]
 # Text, whatever it looks like: sample 007 is not 7, and a gene may be called NA.
 GENE_COLUMNS = {"gene", "ancestors", "node", "first", "second"}
 NAME_COLUMNS = {"sample_id", "mutation_id", "tumour_id", "group", "chrom", *GENE_COLUMNS}
@@ -26,9 +33,10 @@ class Result(Mapping[str, "pd.DataFrame"]):
     @classmethod
     def read(cls, folder: StrPath) -> "Result":
         """Reads a folder that a program or `write` made. Names keep the files' %XX escapes."""
-        if not Path(folder, "summary.tsv").is_file():
+        paths = {name: Path(folder, f"{name}.tsv") for name in TABLE_NAMES}
+        if not paths["summary"].exists():
             raise FileError(f"'{folder}' is not a result folder: it has no summary.tsv")
-        return cls({path.stem: _read_table(path) for path in sorted(Path(folder).glob("*.tsv"))})
+        return cls({name: _read_table(path) for name, path in paths.items() if path.exists()})
 
     @property
     def warnings(self) -> list[str]:
@@ -61,7 +69,10 @@ class Result(Mapping[str, "pd.DataFrame"]):
 
 
 def _read_table(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path, sep="\t", dtype=str, na_filter=False)
+    try:
+        table = pd.read_csv(path, sep="\t", dtype=str, na_filter=False)
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from error
     names = NAME_COLUMNS if "clone" in table else NAME_COLUMNS | {"parent"}  # A clone, or a gene.
     return pd.DataFrame({name: _parse(cells, name in names) for name, cells in table.items()})
 

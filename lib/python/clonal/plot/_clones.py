@@ -40,15 +40,20 @@ def _clone_name(clone: int) -> str:
 
 
 def tree(result: Result, samples: Sequence[str] | None = None) -> Figure:
-    """The clone tree, with each edge's probability, beside each clone's prevalences."""
+    """The clone tree, with each edge's probability, beside the prevalences and mutation counts."""
     parents = _parents(result)
     order = list(dict.fromkeys(_tour(parents)))
     shares = _shares(result, samples).loc[order]
     table_width = min(0.6 + 0.9 * shares.shape[1], 7)
-    figure = style.new_figure(1.3 + 0.38 * len(order), table_width + 3)
+    figure = style.new_figure(1.3 + 0.38 * len(order), table_width + 3.5)
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=[3, table_width])
-    _draw_tree(left, order, parents, result.clones.groupby("clone").edge_probability.first())
+    clones = result.clones.groupby("clone").first()
+    _draw_tree(left, order, parents, clones.edge_probability)
     _draw_shares(right, shares)
+    counts = clones.mutations[order]
+    if counts.any():
+        right.set_yticks(range(len(order)), ["Mutations", *(f"{n:,}" for n in counts.iloc[1:])])
+        right.tick_params(axis="y", labelright=True, labelsize=style.SMALL)
     return figure
 
 
