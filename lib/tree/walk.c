@@ -242,3 +242,14 @@ clonal_status walk_trees(const struct shares *shares, const int32_t *start, bool
     names_release(&seen);
     return status;
 }
+
+clonal_status walk_choose(const struct shares *shares, int32_t *parent, struct rng *rng)
+{
+    struct pool pool = {0};
+    struct tree_posterior posterior;
+    const clonal_status status = walk_trees(shares, parent, true, rng, &pool, &posterior);
+    if (status == CLONAL_OK)
+        memcpy(parent, posterior.trees[posterior.consensus].parent, shares->nodes * sizeof *parent);
+    pool_release(&pool);
+    return status;
+}

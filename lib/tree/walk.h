@@ -41,4 +41,7 @@ double walk_climb(const struct shares *shares, int32_t *parent, double *scratch)
 clonal_status walk_trees(const struct shares *shares, const int32_t *start, bool explore,
                          struct rng *rng, struct pool *pool, struct tree_posterior *posterior);
 
+/* Explores from a tree, and replaces it with the consensus. */
+clonal_status walk_choose(const struct shares *shares, int32_t *parent, struct rng *rng);
+
 #endif

@@ -7,6 +7,10 @@ static const double STALLED = 0.1;
 /* What a clone pays, beyond its cluster's price, for the freedom that it gives the genome. */
 static const double CLONE_PRICE = 2, CLONE_PRICE_A_SAMPLE = 2;
 
+/* Copy number can prove a clone whose mutations overlap another's, so little of that price stays.
+ */
+static const double VAGUENESS_WAIVED = 0.8;
+
 /* The SD that doubt about the genotypes adds to a subtree's prevalence. */
 static const double GENOME_ERROR = 0.003;
 
@@ -66,6 +70,7 @@ static clonal_status judge(struct account *account, const struct witnesses *witn
         status = clustering_evaluate(&account->clustering, &data);
     account->score =
         account->genome_log_likelihood + account->clustering.objective +
+        VAGUENESS_WAIVED * account->clustering.vagueness +
         walk_log_prior(lineage->clones + 1, lineage->parent) -
         (CLONE_PRICE + CLONE_PRICE_A_SAMPLE * (double)lineage->samples) * (double)lineage->clones;
     return status;

@@ -13,7 +13,7 @@ static const float SHARPEST_LIMIT = 12;
 
 /* Twice the copies in half the cells give the same reads. This factor on the prior of more copies
  * than one settles such ties for the fewer. */
-static const double MORE_COPIES = 0.85;
+static const double MORE_COPIES = 0.75;
 
 /* The log prior of the padding. */
 static const float IMPOSSIBLE = -1e30F;

@@ -2,11 +2,11 @@
 
 /* A cluster's price is a fee for each e-fold of the sites, and a share of each centre's Occam
  * factor. The full factor would be too much, as the noise is overstated on purpose. */
-static const double PRICE_OF_SITES = 0.5;
+static const double PRICE_OF_SITES = 0.4;
 static const double PRICE_OF_CENTRES = 0.4;
 
 /* Even where a cluster is absent, its centre was free to be this far from zero. */
-static const double LEAST_RANGE = 0.05;
+static const double LEAST_RANGE = 0.03;
 
 /* A copy number that holds in only some cells moves a few of a cluster's sites a little way. So a
  * cluster that is smaller than another by this ratio, and within this log ratio of it in every
@@ -16,19 +16,17 @@ static const double ECHO_REACH = 0.8;
 static const double ECHO_PRICE = 4;
 static const double ECHO_OFFSET = 0.05;
 
-static const double TAIL_FEES = 3;
-static const double SLACK = 1;
 /* However many sites there are, a split must make their clusters somewhat certain. */
 static const double PRICE_OF_ENTROPY = 0.1;
 
-/* No caller's limit is sharp and no growth quite neutral, so a clone must beat a tail by this much
- * a site. */
-static const double TAIL_ALLOWANCE = 0;
+/* A tail pays as many fees as the clusters that could mimic it, and this for each site, which is
+ * about what their vagueness would cost. */
+static const double TAIL_FEES = 3, TAIL_PRICE = 0.03;
 
 /* Bounds that keep the kinds of noise from standing in for clones. */
 static const double LEAST_LOOSE = 0.02;
 static const double MOST_LOOSE = 0.9;
-static const double MOST_LOOSE_ALONE = 0.1;
+static const double MOST_LOOSE_ALONE = 0.15;
 static const double LEAST_OUTLIERS = 0.001;
 static const double MOST_OUTLIERS = 0.2;
 static const double MOST_STRAY = 0.05;
@@ -102,9 +100,10 @@ clonal_status clustering_evaluate(struct clustering *clustering, const struct da
 {
     struct statistics *statistics = &clustering->statistics;
     const clonal_status status = statistics_gather(statistics, data, &clustering->mixture, NULL);
-    clustering->objective = statistics->log_likelihood - PRICE_OF_ENTROPY * statistics->entropy;
+    clustering->vagueness = PRICE_OF_ENTROPY * statistics->entropy;
+    clustering->objective = statistics->log_likelihood - clustering->vagueness;
     for (size_t k = 0; k < clustering->mixture.count; k++)
-        clustering->objective += TAIL_ALLOWANCE * statistics->cluster[k].taken[DOSE_TAIL] -
+        clustering->objective -= TAIL_PRICE * statistics->cluster[k].taken[DOSE_TAIL] +
                                  clustering_price(clustering, data, k);
     return status;
 }
@@ -160,7 +159,7 @@ static void update_purity(struct mixture *mixture, const struct data *data)
         for (size_t k = 0; k < mixture->count; k++)
             if (mixture->cluster[k].weight * (double)mixture->count >= LEAST_FOUNDER_WEIGHT)
                 highest = greater(highest, mixture_centre(mixture, k)[s]);
-        mixture->purity[s] = isnan(data->purity[s]) ? lesser(highest, 1) : data->purity[s];
+        mixture->purity[s] = isnan(data->purity[s]) ? highest : data->purity[s];
     }
 }
 
@@ -176,7 +175,7 @@ void clustering_maximise(struct clustering *clustering, const struct data *data)
         double *centre = mixture_centre(mixture, k);
         for (size_t s = 0; s < mixture->samples; s++) {
             const double gap = clustering_estimate(clustering, k, s).mean - centre[s];
-            centre[s] = clamp(centre[s] + step * gap, 0, SLACK * data_ceiling(data, s));
+            centre[s] = clamp(centre[s] + step * gap, 0, data_ceiling(data, s));
         }
         cluster->weight = weight * pow(clamp(weight / cluster->weight, 0.8, 1.25), step - 1);
         update_odds(cluster, &statistics->cluster[k]);

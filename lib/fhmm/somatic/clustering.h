@@ -8,7 +8,8 @@
 struct clustering {
     struct mixture mixture;
     struct statistics statistics;
-    double objective; /* The log-likelihood, less the clusters' prices and some of the entropy. */
+    double objective; /* The log-likelihood, less the clusters' prices and its vagueness. */
+    double vagueness; /* The price of the sites' doubt about their clusters. */
 };
 
 struct estimate {

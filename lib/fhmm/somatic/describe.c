@@ -64,7 +64,7 @@ static clonal_status list_rivals(const struct somatic_fit *fit,
         if (memcmp(tree->parent, fit->phylogeny.parent, shares->nodes * sizeof(int32_t)) == 0) {
             solution->rivals[0].weight = tree->weight;
         } else if (solution->rival_count < MOST_TREES) {
-            phylogeny_fit(&other, tree->parent, shares, &fit->data);
+            phylogeny_fit(&other, tree->parent, shares, fit->purity);
             describe_rival(&other, base + tree_log_likelihood(shares, tree->parent, scratch),
                            tree->weight, solution);
         }

@@ -74,7 +74,8 @@ clonal_status somatic_start(struct somatic_fit *fit)
 
 clonal_status somatic_sketch_tree(struct somatic_fit *fit)
 {
-    mixture_sort(&fit->clustering.mixture);
+    size_t former[MAX_CLUSTERS];
+    mixture_sort(&fit->clustering.mixture, former);
     const clonal_status status = clustering_evaluate(&fit->clustering, &fit->data);
     if (status != CLONAL_OK)
         return status;
@@ -82,7 +83,7 @@ clonal_status somatic_sketch_tree(struct somatic_fit *fit)
     fit->drawn = false;
     somatic_estimate(fit, &fit->spare);
     walk_start(&fit->spare, parent, fit->scratch);
-    phylogeny_fit(&fit->phylogeny, parent, &fit->spare, &fit->data);
+    phylogeny_fit(&fit->phylogeny, parent, &fit->spare, fit->purity);
     return CLONAL_OK;
 }
 
@@ -143,15 +144,9 @@ clonal_status somatic_drop_artefact(struct somatic_fit *fit, bool *dropped)
 
 clonal_status somatic_choose_tree(struct somatic_fit *fit)
 {
-    struct pool pool = {0};
-    struct tree_posterior posterior;
     somatic_estimate(fit, &fit->spare);
-    const clonal_status status =
-        walk_trees(&fit->spare, fit->phylogeny.parent, true, &fit->rng, &pool, &posterior);
-    if (status == CLONAL_OK)
-        phylogeny_fit(&fit->phylogeny, posterior.trees[posterior.consensus].parent, &fit->spare,
-                      &fit->data);
-    pool_release(&pool);
+    const clonal_status status = walk_choose(&fit->spare, fit->phylogeny.parent, &fit->rng);
+    phylogeny_fit(&fit->phylogeny, fit->phylogeny.parent, &fit->spare, fit->purity);
     return status;
 }
 
@@ -172,7 +167,7 @@ static clonal_status add_founder(struct somatic_fit *fit)
     mixture_promote(mixture, mixture->count - 1);
     const clonal_status status = clustering_evaluate(&fit->clustering, &fit->data);
     somatic_estimate(fit, &fit->spare);
-    phylogeny_fit(&fit->phylogeny, parent, &fit->spare, &fit->data);
+    phylogeny_fit(&fit->phylogeny, parent, &fit->spare, fit->purity);
     return status;
 }
 

@@ -167,7 +167,7 @@ static clonal_status end_reconciling(struct joint *joint)
     if (status == CLONAL_OK)
         status = mirror(joint);
     shares_estimate(&fit->spare, &fit->clustering, &fit->data);
-    phylogeny_fit(&joint->search.phylogeny, fit->phylogeny.parent, &fit->spare, &fit->data);
+    phylogeny_fit(&joint->search.phylogeny, fit->phylogeny.parent, &fit->spare, fit->purity);
     fit->phylogeny.fits = joint->search.phylogeny.fits;
     return status;
 }

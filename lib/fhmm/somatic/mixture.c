@@ -92,12 +92,16 @@ void mixture_promote(struct mixture *mixture, size_t cluster)
         swap_with_next(mixture, cluster);
 }
 
-void mixture_sort(struct mixture *mixture)
+void mixture_sort(struct mixture *mixture, size_t *former)
 {
-    for (size_t next = 1; next < mixture->count; next++)
-        for (size_t k = next; k > 0 && mixture_height(mixture, k) > mixture_height(mixture, k - 1);
-             k--)
+    for (size_t next = 0; next < mixture->count; next++) {
+        size_t k = next;
+        for (; k > 0 && mixture_height(mixture, k) > mixture_height(mixture, k - 1); k--) {
             swap_with_next(mixture, k - 1);
+            former[k] = former[k - 1];
+        }
+        former[k] = next;
+    }
 }
 
 void mixture_transfer(struct mixture *mixture, struct archive *archive)
@@ -110,7 +114,7 @@ void mixture_transfer(struct mixture *mixture, struct archive *archive)
         archive_reals(archive, &cluster->odds[DOSE_TAIL], 1, 0, 1 / LEAST_WEIGHT);
         archive_reals(archive, &cluster->tail_end, 1, LOWEST_TAIL_END, HIGHEST_TAIL_END);
     }
-    archive_reals(archive, mixture->centre, mixture->count * mixture->samples, 0, 2);
+    archive_reals(archive, mixture->centre, mixture->count * mixture->samples, 0, 1);
     archive_reals(archive, mixture->purity, mixture->samples, 0, 1);
     archive_reals(archive, mixture->loose, REGION_KINDS, LEAST_WEIGHT, 1 - LEAST_WEIGHT);
     archive_reals(archive, &mixture->outliers, 1, LEAST_WEIGHT, 0.5);

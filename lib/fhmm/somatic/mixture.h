@@ -56,8 +56,8 @@ void mixture_impose(struct mixture *mixture, size_t sample, const int32_t *paren
 /* Makes a cluster the first; earlier ones move up by one. */
 void mixture_promote(struct mixture *mixture, size_t cluster);
 
-/* Puts the highest clusters first. */
-void mixture_sort(struct mixture *mixture);
+/* Puts the highest clusters first. `former` gets the number that each had before. */
+void mixture_sort(struct mixture *mixture, size_t *former);
 void mixture_normalise(struct mixture *mixture);
 void mixture_transfer(struct mixture *mixture, struct archive *archive);
 

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* A library holds only so many distinct molecules of a site, however deeply it is read. */
-static const double MOLECULES = 400;
+static const double MOLECULES = 300;
 static const double USUAL_PRECISION = 2000;
 
 /* The SD of the log odds of a variant read that no depth removes. It is a floor, not an estimate:

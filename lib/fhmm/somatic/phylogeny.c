@@ -67,7 +67,7 @@ static void fill_founders(size_t nodes, const int32_t *parent, const double *sub
 }
 
 void phylogeny_fit(struct phylogeny *phylogeny, const int32_t *parent, const struct shares *shares,
-                   const struct data *data)
+                   const double *purity)
 {
     const size_t nodes = phylogeny->nodes = shares->nodes, samples = shares->samples;
     memmove(phylogeny->parent, parent, nodes * sizeof *parent);
@@ -79,7 +79,7 @@ void phylogeny_fit(struct phylogeny *phylogeny, const int32_t *parent, const str
         for (size_t node = 1; node < nodes; node++)
             phylogeny->fits &= fabs(subtree[node] - shares->mean[node * samples + s]) <=
                                FARTHEST_MOVE * sqrt(shares->variance[node * samples + s]);
-        if (!isnan(data->purity[s]))
+        if (!isnan(purity[s]))
             fill_founders(nodes, parent, subtree, phi);
         phi[0] = lesser(phi[0] + 1 - shares->mean[s], 1);
     }

@@ -25,10 +25,10 @@ void shares_estimate(struct shares *shares, const struct clustering *clustering,
 /* Adds independent evidence on the same subtrees. */
 void shares_combine(struct shares *shares, const struct shares *other);
 
-/* Adopts a tree, with the prevalences nearest to the shares. Where purity is given, the tumour's
- * cells that no clone accounts for go to the founders. */
+/* Adopts a tree, with the prevalences nearest to the shares. Where the purity is not NaN, the
+ * tumour's cells that no clone accounts for go to the founders. */
 void phylogeny_fit(struct phylogeny *phylogeny, const int32_t *parent, const struct shares *shares,
-                   const struct data *data);
+                   const double *purity);
 
 /* Whether far more cells are said to be the tumour's than its founders account for. */
 bool phylogeny_lacks_founder(const struct phylogeny *phylogeny, const struct shares *shares,

@@ -1,7 +1,6 @@
 #include "fhmm/somatic/reconcile.h"
 
 #include "fhmm/somatic/moves.h"
-#include "fhmm/somatic/seeds.h"
 
 #include <string.h>
 
@@ -17,11 +16,17 @@ static const double DISTINCT = 0.02;
 /* A new clone takes this share of the nearest cluster's sites. */
 static const double NEW_SHARE = 0.25;
 
-/* Pruning and planting end when this many trials in a row do not pay. */
+/* Pruning ends when this many of the cheapest moves in a row do not pay. */
 enum { MOST_REFUSALS = 3 };
 
-/* The first of the streams of random numbers for planting, one for each step. */
-enum { PLANTING_STREAM = 100 };
+/* A move that the mutations alone put at more nats than this is not tried. */
+static const double HOPELESS = 150;
+
+/* The gain in the sum rule's nats for which an edit's tree is given up. */
+static const double PLAINLY_BETTER = 4;
+
+/* The stream of random numbers for sketching a tree, apart from the fit's own. */
+enum { SKETCH_STREAM = 2 };
 
 /* A parent is open if the sum rule and the prior put it within this many nats of the present. */
 static const double OPEN = 8;
@@ -49,54 +54,97 @@ void reconciliation_release(struct reconciliation *search)
 
 static void next_phase(struct reconciliation *search)
 {
-    search->phase++;
-    search->refused = 0;
+    const bool again = search->phase == RECONCILE_REGRAFT && search->changed;
+    search->phase = again ? RECONCILE_PRUNE : search->phase + 1;
+    search->changed &= search->phase != RECONCILE_PRUNE;
+    search->refused = search->phase == RECONCILE_DONE ? search->refused : 0;
 }
 
-/* Improves the trial with the search's phylogeny, and keeps it if it is better. */
-static clonal_status try_phylogeny(struct reconciliation *search, const struct witnesses *witnesses)
+/* Improves the trial, and keeps it if it is better. */
+static clonal_status judge_trial(struct reconciliation *search, const struct witnesses *witnesses)
 {
-    const struct phylogeny *phylogeny = &search->phylogeny;
-    const struct lineage *best = &search->best.lineage;
-    struct lineage *lineage = &search->trial.lineage;
-    if (search->phase != RECONCILE_SCALE)
-        lineage_copy(lineage, best);
-    lineage_set_tree(lineage, phylogeny->nodes - 1, phylogeny->parent, phylogeny->phi);
-    if (search->phase == RECONCILE_REGRAFT)
-        memcpy(lineage->rate, best->rate, sizeof best->rate);
-    clonal_status status = account_improve(&search->trial, witnesses);
-    if (status == CLONAL_OK &&
-        (best->clones == 0 || search->trial.score > search->best.score + WORTHWHILE)) {
+    const clonal_status status = account_improve(&search->trial, witnesses);
+    if (status == CLONAL_OK && (search->best.lineage.clones == 0 ||
+                                search->trial.score > search->best.score + WORTHWHILE)) {
         const struct account held = search->best;
         search->best = search->trial;
         search->trial = held;
         search->refused = 0;
         search->settled = false;
+        search->changed = true;
     } else {
         search->refused++;
     }
     return status;
 }
 
-/* Gives the trial's new clusters a tree, and tries them. */
-static clonal_status try_mixture(struct reconciliation *search, const struct witnesses *witnesses)
+static void copy_best(struct reconciliation *search)
+{
+    lineage_copy(&search->trial.lineage, &search->best.lineage);
+    mixture_copy(&search->trial.clustering.mixture, &search->best.clustering.mixture);
+}
+
+/* Numbers the trial's clones from the highest, and takes their centres as shares. */
+static void sort_trial(struct reconciliation *search)
 {
     struct mixture *mixture = &search->trial.clustering.mixture;
-    struct shares *shares = &search->shares;
+    struct lineage *lineage = &search->trial.lineage;
+    const struct lineage unsorted = *lineage;
     const size_t samples = mixture->samples;
-    int32_t parent[TREE_MAX_NODES];
-    mixture_sort(mixture);
-    shares->nodes = mixture->count + 1;
-    for (size_t i = 0; i < shares->nodes * samples; i++) {
-        shares->mean[i] = i < samples ? mixture->purity[i] : mixture->centre[i - samples];
-        shares->variance[i] = i < samples ? 0 : SKETCH_ERROR * SKETCH_ERROR;
+    size_t former[MAX_CLUSTERS];
+    int32_t number[LINEAGE_MAX_NODES] = {0};
+    mixture_sort(mixture, former);
+    lineage->clones = mixture->count;
+    for (size_t k = 0; k < mixture->count; k++)
+        number[former[k] + 1] = (int32_t)k + 1;
+    for (size_t k = 0; k < mixture->count; k++) {
+        lineage->parent[k + 1] = number[unsorted.parent[former[k] + 1]];
+        lineage->rate[k + 1] = unsorted.rate[former[k] + 1];
     }
-    walk_start(shares, parent, search->scratch);
-    walk_climb(shares, parent, search->scratch);
-    struct data pure = witnesses->data;
-    pure.purity = mixture->purity;
-    phylogeny_fit(&search->phylogeny, parent, shares, &pure);
-    return try_phylogeny(search, witnesses);
+    search->shares.nodes = mixture->count + 1;
+    for (size_t i = 0; i < search->shares.nodes * samples; i++) {
+        search->shares.mean[i] = i < samples ? mixture->purity[i] : mixture->centre[i - samples];
+        search->shares.variance[i] = i < samples ? 0 : SKETCH_ERROR * SKETCH_ERROR;
+    }
+}
+
+/* Gives the sorted trial the prevalences of a tree. */
+static void fit_trial(struct reconciliation *search, const int32_t *parent)
+{
+    struct lineage *lineage = &search->trial.lineage;
+    const struct phylogeny *phylogeny = &search->phylogeny;
+    phylogeny_fit(&search->phylogeny, parent, &search->shares,
+                  search->trial.clustering.mixture.purity);
+    memcpy(lineage->parent, phylogeny->parent, phylogeny->nodes * sizeof *parent);
+    memcpy(lineage->phi, phylogeny->phi, phylogeny->samples * phylogeny->nodes * sizeof(double));
+}
+
+/* Tries clones that were edited. Their tree is kept unless the sum rule plainly asks for another.
+ */
+static clonal_status try_edit(struct reconciliation *search, const struct witnesses *witnesses)
+{
+    const int32_t *kept = search->trial.lineage.parent;
+    int32_t climbed[LINEAGE_MAX_NODES];
+    sort_trial(search);
+    memcpy(climbed, kept, sizeof climbed);
+    const double gain = walk_climb(&search->shares, climbed, search->scratch) -
+                        walk_log_posterior(&search->shares, kept, search->scratch);
+    fit_trial(search, gain > PLAINLY_BETTER ? climbed : kept);
+    return judge_trial(search, witnesses);
+}
+
+/* Tries clones that have no tree yet. */
+static clonal_status try_afresh(struct reconciliation *search, const struct witnesses *witnesses)
+{
+    struct lineage *lineage = &search->trial.lineage;
+    struct rng rng = rng_seeded((uint64_t)witnesses->data.settings->seed, SKETCH_STREAM);
+    memset(lineage->parent + 1, 0, LINEAGE_MAX_CLONES * sizeof *lineage->parent);
+    sort_trial(search);
+    walk_start(&search->shares, lineage->parent, search->scratch);
+    const clonal_status status = walk_choose(&search->shares, lineage->parent, &rng);
+    fit_trial(search, lineage->parent);
+    lineage_set_tree(lineage, lineage->clones, lineage->parent, lineage->phi);
+    return status == CLONAL_OK ? judge_trial(search, witnesses) : status;
 }
 
 static clonal_status scale(struct reconciliation *search, const struct witnesses *witnesses)
@@ -104,83 +152,96 @@ static clonal_status scale(struct reconciliation *search, const struct witnesses
     while (search->scaling < SCALINGS)
         if (scaling_apply(&search->start, search->scaling++, &search->trial.clustering.mixture,
                           &search->trial.lineage))
-            return try_mixture(search, witnesses);
+            return try_afresh(search, witnesses);
     next_phase(search);
     return CLONAL_OK;
 }
 
-static bool has_room(const struct reconciliation *search, const struct settings *settings)
-{
-    return !settings->clones &&
-           search->best.lineage.clones < lesser(settings->max_clones, LINEAGE_MAX_CLONES);
-}
-
-static clonal_status plant(struct reconciliation *search, const struct witnesses *witnesses)
-{
-    const struct data data = account_data(&search->best, witnesses);
-    if (!has_room(search, data.settings) || search->refused >= MOST_REFUSALS) {
-        next_phase(search);
-        return CLONAL_OK;
-    }
-    struct rng rng = rng_seeded((uint64_t)data.settings->seed, PLANTING_STREAM + search->trials);
-    struct mixture *mixture = &search->trial.clustering.mixture;
-    mixture_copy(mixture, &search->best.clustering.mixture);
-    const clonal_status status = seeds_plant(mixture, &data, 1, &rng);
-    return status == CLONAL_OK ? try_mixture(search, witnesses) : status;
-}
-
 /* The cluster nearest to a clone of the lineage, and how far that is in the worst sample. */
-static size_t nearest_cluster(const struct mixture *mixture, const double *fractions, size_t nodes,
-                              size_t clone, double *least)
+static size_t nearest_cluster(const struct mixture *mixture, const double *fractions, size_t stride,
+                              double *least)
 {
     size_t nearest = 0;
     *least = INFINITY;
     for (size_t k = 0; k < mixture->count; k++) {
         double gap = 0;
         for (size_t s = 0; s < mixture->samples; s++)
-            gap = greater(gap, fabs(mixture_centre(mixture, k)[s] - fractions[s * nodes + clone]));
+            gap = greater(gap, fabs(mixture_centre(mixture, k)[s] - fractions[s * stride]));
         nearest = gap < *least ? k : nearest;
         *least = lesser(gap, *least);
     }
     return nearest;
 }
 
+/* The new clone starts beside the nearest, or below it if that is a founder. */
+static void add_clone(struct account *account, size_t nearest, const double *fractions,
+                      size_t stride)
+{
+    struct mixture *mixture = &account->clustering.mixture;
+    struct lineage *lineage = &account->lineage;
+    const double weight = NEW_SHARE * mixture->cluster[nearest].weight;
+    mixture->cluster[nearest].weight -= weight;
+    double *centre = mixture_add(mixture, weight);
+    for (size_t s = 0; s < mixture->samples; s++)
+        centre[s] = lesser(fractions[s * stride], mixture->purity[s]);
+    const int32_t above = lineage->parent[nearest + 1];
+    lineage->parent[mixture->count] = above > 0 ? above : (int32_t)nearest + 1;
+    lineage->rate[mixture->count] = BRANCH_RATE;
+}
+
 static clonal_status add(struct reconciliation *search, const struct witnesses *witnesses)
 {
-    const struct lineage *copy_number = search->start.copy_number;
-    struct mixture *mixture = &search->trial.clustering.mixture;
-    const size_t nodes = copy_number->clones + 1;
-    const bool room = has_room(search, witnesses->data.settings);
+    const struct settings *settings = witnesses->data.settings;
+    const struct mixture *mixture = &search->best.clustering.mixture;
+    const size_t nodes = search->start.copy_number->clones + 1;
+    const bool room =
+        !settings->clones && mixture->count < lesser(settings->max_clones, LINEAGE_MAX_CLONES);
     double *fractions = search->scratch, gap;
-    lineage_fractions(copy_number, fractions);
-    mixture_copy(mixture, &search->best.clustering.mixture);
-    for (size_t clone = 1, passed = 0; room && clone < nodes; clone++) {
-        struct cluster *nearest =
-            &mixture->cluster[nearest_cluster(mixture, fractions, nodes, clone, &gap)];
+    lineage_fractions(search->start.copy_number, fractions);
+    for (size_t clone = 2, passed = 0; room && clone < nodes; clone++) {
+        const size_t nearest = nearest_cluster(mixture, fractions + clone, nodes, &gap);
         if (gap < DISTINCT || passed++ < search->refused)
             continue;
-        const double weight = NEW_SHARE * nearest->weight;
-        nearest->weight -= weight;
-        double *centre = mixture_add(mixture, weight);
-        for (size_t s = 0; s < mixture->samples; s++)
-            centre[s] = lesser(fractions[s * nodes + clone], mixture->purity[s]);
-        return try_mixture(search, witnesses);
+        copy_best(search);
+        add_clone(&search->trial, nearest, fractions + clone, nodes);
+        return try_edit(search, witnesses);
     }
     next_phase(search);
     return CLONAL_OK;
+}
+
+/* A clone's children go to the one that it merges with, if they can, or else to its parent. */
+static void remove_clone(struct lineage *lineage, int32_t gone, int32_t partner)
+{
+    const int32_t heir =
+        tree_is_within(lineage->parent, partner, gone) ? lineage->parent[gone] : partner;
+    for (int32_t clone = 1, kept = 1; clone <= (int32_t)lineage->clones; clone++) {
+        const int32_t parent = lineage->parent[clone] == gone ? heir : lineage->parent[clone];
+        if (clone == gone)
+            continue;
+        lineage->parent[kept] = parent - (parent > gone);
+        lineage->rate[kept++] = lineage->rate[clone];
+    }
 }
 
 static clonal_status prune(struct reconciliation *search, const struct witnesses *witnesses)
 {
     const struct data data = account_data(&search->best, witnesses);
     struct move moves[MAX_MOVES];
-    const size_t count = moves_list(&search->best.clustering, &data, moves);
-    if (data.settings->clones || search->refused >= count || search->refused >= MOST_REFUSALS) {
-        next_phase(search);
-        return CLONAL_OK;
+    const size_t count =
+        data.settings->clones ? 0 : moves_list(&search->best.clustering, &data, moves);
+    for (size_t m = 0, passed = 0; m < count && search->refused < MOST_REFUSALS; m++) {
+        const struct move move = moves[m];
+        if ((move.kind != MOVE_REMOVE && move.kind != MOVE_MERGE) || move.cost > HOPELESS ||
+            passed++ < search->refused)
+            continue;
+        copy_best(search);
+        move_apply(move, &search->best.clustering, &search->trial.clustering.mixture);
+        remove_clone(&search->trial.lineage, (int32_t)move.cluster + 1, (int32_t)move.partner + 1);
+        return try_edit(search, witnesses);
     }
-    move_apply(moves[search->refused], &search->best.clustering, &search->trial.clustering.mixture);
-    return try_mixture(search, witnesses);
+    next_phase(search);
+    return CLONAL_OK;
 }
 
 static void estimate_best(struct reconciliation *search, const struct witnesses *witnesses)
@@ -230,7 +291,7 @@ const struct phylogeny *reconciliation_rival(struct reconciliation *search,
     memcpy(parent, search->best.lineage.parent, sizeof parent);
     parent[regraft.clone] = regraft.parent;
     estimate_best(search, witnesses);
-    phylogeny_fit(&search->phylogeny, parent, &search->shares, &witnesses->data);
+    phylogeny_fit(&search->phylogeny, parent, &search->shares, witnesses->data.purity);
     return &search->phylogeny;
 }
 
@@ -238,12 +299,14 @@ static clonal_status regraft(struct reconciliation *search, const struct witness
 {
     struct regraft found = find_regraft(search, witnesses);
     if (found.clone == 0 || search->refused == MOST_REGRAFTS) {
-        search->phase = RECONCILE_DONE;
+        next_phase(search);
         return CLONAL_OK;
     }
-    reconciliation_rival(search, witnesses, found);
-    mixture_copy(&search->trial.clustering.mixture, &search->best.clustering.mixture);
-    const clonal_status status = try_phylogeny(search, witnesses);
+    copy_best(search);
+    search->trial.lineage.parent[found.clone] = found.parent;
+    sort_trial(search);
+    fit_trial(search, search->trial.lineage.parent);
+    const clonal_status status = judge_trial(search, witnesses);
     found.shortfall = greater(search->best.score - search->trial.score, 0);
     if (search->refused > 0)
         search->regrafts[search->refused - 1] = found;
@@ -263,8 +326,8 @@ clonal_status reconciliation_step(struct reconciliation *search, const struct wi
         search->settled = search->best.score < before + WORTHWHILE;
         return status;
     }
-    static clonal_status (*const PHASES[])(struct reconciliation *, const struct witnesses *) = {
-        scale, prune, add, plant, prune, regraft};
+    static clonal_status (*const PHASES[])(struct reconciliation *,
+                                           const struct witnesses *) = {scale, prune, add, regraft};
     return PHASES[search->phase](search, witnesses);
 }
 
@@ -280,6 +343,7 @@ void reconciliation_transfer(struct reconciliation *search, struct archive *arch
     archive_size(archive, &search->trials, 0, MOST_TRIALS);
     const bool regrafting = search->phase >= RECONCILE_REGRAFT;
     archive_size(archive, &search->refused, 0, regrafting ? MOST_REGRAFTS : MOST_TRIALS);
+    archive_flag(archive, &search->changed);
     archive_flag(archive, &search->settled);
     for (size_t i = 0; regrafting && i < search->refused; i++) {
         struct regraft *regraft = &search->regrafts[i];

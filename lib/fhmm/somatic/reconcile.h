@@ -1,8 +1,8 @@
 /* The search for the one set of clones that best accounts for copy number and mutations together.
  *
- * It starts from the mutations' clusters under the best of their scalings. It tries doing without
- * clusters, adding each clone that copy number alone found, and adding clones where the mutations
- * fit badly; it prunes again, and last tries each other parent that the sum rule leaves open.
+ * It starts from the mutations' clusters under the best of their scalings. Until none of it pays,
+ * it then tries doing without clusters, adding the clones that copy number alone found, and each
+ * other parent that the sum rule leaves open.
  */
 #ifndef CLONAL_FHMM_SOMATIC_RECONCILE_H
 #define CLONAL_FHMM_SOMATIC_RECONCILE_H
@@ -14,8 +14,7 @@ enum reconcile_phase {
     RECONCILE_SCALE,
     RECONCILE_PRUNE,
     RECONCILE_ADD,
-    RECONCILE_PLANT,
-    RECONCILE_PRUNE_AGAIN,
+
     RECONCILE_REGRAFT,
     RECONCILE_DONE
 };
@@ -38,6 +37,7 @@ struct reconciliation {
     size_t phase;
     size_t trials,
         refused;  /* All of them, and those of this phase since the last that was taken. */
+    bool changed; /* The best account, since pruning last began. */
     bool settled; /* More updates would not raise the best account's score. */
     struct regraft regrafts[MOST_REGRAFTS]; /* Those refused. */
 };
