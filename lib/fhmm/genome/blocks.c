@@ -4,6 +4,7 @@
 #include "fhmm/genome/alleles.h"
 #include "fhmm/genome/cuts.h"
 #include "fhmm/genome/levels.h"
+#include "fhmm/genome/tabulate.h"
 
 /* No sequencer scatters phased counts this widely: the genotypes change from site to site. */
 static const double SCATTERED_PRECISION = 40;
@@ -11,6 +12,8 @@ static const double SCATTERED_PRECISION = 40;
 static const double ASSUMED_PRECISION = 2000, ASSUMED_OUTLIERS = 1e-4;
 /* Beyond this many readings, a curve for each would take too much memory. */
 enum { MOST_SCATTERED = 250000 };
+/* Each has a cache of 2 MB to fill, so more would gain little. */
+enum { MOST_TABULATORS = 8 };
 
 /* The chance that an edge tries one given step at a cut. Events cover about half of a genome, so
  * there are about half as many tries as cuts. The floor allows for clones that break at the same
@@ -21,9 +24,9 @@ struct builder {
     struct blocks *blocks;
     enum isa isa;
     size_t threads;
-    float *leeway;     /* [site]: above zero where a block starts. */
-    float *on_a;       /* [site] */
-    double *imbalance; /* [worker * samples + sample] */
+    float *leeway; /* [site]: above zero where a block starts. */
+    float *on_a;   /* [site] */
+    struct tabulator *tabulator[MOST_TABULATORS];
     double *saturated; /* [block] */
 };
 
@@ -90,8 +93,8 @@ static clonal_status tabulate(void *context, size_t block, size_t worker)
     const struct builder *builder = context;
     struct blocks *blocks = builder->blocks;
     builder->saturated[block] =
-        alleles_tabulate(blocks, block, builder->isa, builder->on_a + blocks->block[block].first,
-                         builder->imbalance + worker * blocks->samples);
+        tabulate_block(builder->tabulator[worker], blocks, block, builder->isa,
+                       builder->on_a + blocks->block[block].first);
     for (size_t sample = 0; sample < blocks->samples; sample++)
         builder->saturated[block] += levels_pool(blocks, block, sample);
     return CLONAL_OK;
@@ -103,7 +106,7 @@ static clonal_status cut(struct builder *builder)
     struct blocks *blocks = builder->blocks;
     blocks->phased = true;
     for (size_t i = 0; i < blocks->sites->count; i++) {
-        blocks->phased &= blocks->sites->site[i].kind == SITE_PHASED;
+        blocks->phased &= blocks_is_phased(blocks, i);
         builder->leeway[i] = opens_contig(blocks, i);
     }
     clonal_status status = lay_out(builder);
@@ -147,10 +150,13 @@ static clonal_status tabulate_all(struct builder *builder, struct pool *scratch)
     struct blocks *blocks = builder->blocks;
     blocks->curve = POOL_ARRAY(&blocks->pool, struct curve, blocks->count * blocks->samples);
     builder->saturated = POOL_ARRAY(scratch, double, blocks->count);
-    if (!blocks->curve || !builder->saturated)
+    const size_t workers = builder->threads < MOST_TABULATORS ? builder->threads : MOST_TABULATORS;
+    for (size_t worker = 0; worker < workers; worker++)
+        builder->tabulator[worker] = tabulator_take(scratch, blocks->samples);
+    if (!blocks->curve || scratch->failed)
         return CLONAL_ERROR_MEMORY;
     set_chances(blocks);
-    const clonal_status status = parallel_for(builder->threads, blocks->count, tabulate, builder);
+    const clonal_status status = parallel_for(workers, blocks->count, tabulate, builder);
     for (size_t block = 0; block < blocks->count; block++)
         blocks->saturated += builder->saturated[block];
     return status;
@@ -165,8 +171,7 @@ clonal_status blocks_build(struct blocks *blocks, const struct problem *problem)
                               .isa = problem->settings->isa,
                               .threads = threads,
                               .leeway = POOL_ARRAY(&scratch, float, sites),
-                              .on_a = POOL_ARRAY(&scratch, float, sites),
-                              .imbalance = POOL_ARRAY(&scratch, double, threads *samples)};
+                              .on_a = POOL_ARRAY(&scratch, float, sites)};
     blocks->sites = &problem->tumour->germline;
     blocks->contigs = problem->study->contigs;
     blocks->purity = problem->tumour->purity;

@@ -79,6 +79,11 @@ static inline bool blocks_closes_contig(const struct blocks *blocks, size_t bloc
     return block + 1 == blocks->count || blocks->block[block + 1].opens_contig;
 }
 
+static inline bool blocks_is_phased(const struct blocks *blocks, size_t site)
+{
+    return blocks->sites->site[site].kind == SITE_PHASED;
+}
+
 /* A site's `normal_copies`. Mitochondria have too many copies to say anything of the nucleus. */
 static inline int32_t blocks_normal_copies(const struct blocks *blocks, size_t site)
 {

@@ -83,7 +83,7 @@ static void load(struct cutter *cutter, const struct blocks *blocks, size_t firs
 {
     bool phased = true;
     for (size_t i = 0; i < cutter->sites; i++)
-        phased &= blocks->sites->site[first + i].kind == SITE_PHASED;
+        phased &= blocks_is_phased(blocks, first + i);
     for (size_t sample = 0; sample < blocks->samples; sample++) {
         load_levels(cutter, blocks, first, sample);
         add_channel(cutter, 2 * sample);

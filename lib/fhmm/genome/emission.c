@@ -112,8 +112,7 @@ struct emission emission_of(const struct gauge *gauge, const struct karyotype *s
     for (int account = 0; account < ACCOUNTS; account++)
         emission.share[account] /= total;
     emission.log_likelihood = viability + top + (total > 1 ? log(total) : 0);
-    emission.strict = viability + greater(gauge->log_weight[ACCOUNT_USUAL] - misfit[ACCOUNT_USUAL],
-                                          gauge->log_weight[ACCOUNT_WAVY] - misfit[ACCOUNT_WAVY]);
+    emission.strict = viability + gauge->log_weight[ACCOUNT_USUAL] - misfit[ACCOUNT_USUAL];
     return emission;
 }
 

@@ -76,7 +76,7 @@ struct gauge gauge_of(const struct blocks *blocks, const struct lineage *lineage
 
 struct emission {
     double log_likelihood;  /* Less the block's share of `saturated`. */
-    double strict;          /* About the same, were there no stray events. */
+    double strict;          /* The same, under the usual account alone. */
     double share[ACCOUNTS]; /* Their posterior. */
     bool mirror;            /* The curves are to be read with the haplotypes swapped. */
 };

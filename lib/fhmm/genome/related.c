@@ -8,6 +8,10 @@
 /* These keep every path possible, so that no sum underflows. */
 static const double LEAST_LOG_WEIGHT = -200, LEAST_TRANSITION = 1e-100;
 
+/* To learn the prevalences safely, odd blocks are excused freely. A call should rather follow the
+ * data wherever some state fits them well, so there an excuse costs these further nats. */
+static const double CALLING_TOLL = 8;
+
 clonal_status related_init(struct related **made, const struct blocks *blocks, enum isa isa)
 {
     struct related *fit = *made = memory_zeroed(1, sizeof *fit);
@@ -128,10 +132,9 @@ static void backward(struct related *fit, size_t block, double *message)
                      vector_dot(fit->isa, transitions->targets, transitions->from[i], ahead);
 }
 
-double related_evaluate(struct related *fit, const struct lineage *lineage)
+static double forward_backward(struct related *fit, const struct lineage *lineage)
 {
     double log_likelihood = 0, message[RELATED_MAX_OPTIONS];
-    trellis_prepare(fit, lineage);
     trellis_link(fit, lineage);
     for (size_t block = 0; block < fit->blocks->count; block++)
         log_likelihood += forward(fit, block);
@@ -140,6 +143,12 @@ double related_evaluate(struct related *fit, const struct lineage *lineage)
     for (size_t block = fit->blocks->count; block-- > 0;)
         backward(fit, block, message);
     return fit->blocks->saturated + log_likelihood;
+}
+
+double related_evaluate(struct related *fit, const struct lineage *lineage)
+{
+    trellis_prepare(fit, lineage);
+    return forward_backward(fit, lineage);
 }
 
 /* The first of the largest, where mirror images differ by rounding alone. */
@@ -151,27 +160,17 @@ static size_t first_best(size_t n, const double *values)
     return best;
 }
 
-/* A stray event is best called by the nearest state, so the decoder allows none. */
-static void strict_weights(const struct column *column, double *weight)
-{
-    double top = -INFINITY;
-    for (size_t j = 0; j < column->options.count; j++)
-        top = greater(column->emission[j].strict, top);
-    for (size_t j = 0; j < column->options.count; j++)
-        weight[j] = exp(greater(column->emission[j].strict - top, LEAST_LOG_WEIGHT));
-}
-
 static void viterbi(struct column *column, bool opens)
 {
     const struct transitions *transitions = &column->transitions;
-    strict_weights(column, column->merit);
+
     for (size_t j = 0; j < transitions->targets; j++) {
         double reach[RELATED_MAX_OPTIONS] = {0};
         for (size_t i = 0; i < transitions->sources; i++)
             reach[i] =
                 (transitions->from[i][j] + LEAST_TRANSITION) * (opens ? 1 : column[-1].merit[i]);
         column->source[j] = (uint8_t)first_best(transitions->sources, reach);
-        column->merit[j] *= reach[column->source[j]];
+        column->merit[j] = reach[column->source[j]] * column->weight[j];
     }
     normalise(transitions->targets, column->merit);
 }
@@ -179,7 +178,12 @@ static void viterbi(struct column *column, bool opens)
 void related_decode(struct related *fit, const struct lineage *lineage)
 {
     const struct blocks *blocks = fit->blocks;
-    trellis_link(fit, lineage);
+    trellis_prepare(fit, lineage);
+    for (size_t block = 0; block < blocks->count; block++) {
+        fit->column[block].gauge.log_weight[ACCOUNT_WAVY] -= CALLING_TOLL;
+        fit->column[block].gauge.log_weight[ACCOUNT_STRAY] -= CALLING_TOLL;
+    }
+    forward_backward(fit, lineage);
     for (size_t block = 0; block < blocks->count; block++)
         viterbi(&fit->column[block], blocks->block[block].opens_contig);
     for (size_t block = blocks->count; block-- > 0;) {

@@ -67,7 +67,8 @@ double related_ploidy(const struct related *fit, const struct lineage *lineage, 
 /* One EM update of the rates and calibrations, and of the prevalences unless they are held. */
 void related_update(struct related *fit, struct lineage *lineage, bool hold_prevalences);
 
-/* Finds the likeliest path that explains every block without a stray event. */
+/* Finds the likeliest path. It is slower than related_evaluate to excuse a block as noise, and
+ * leaves the posteriors to match. */
 void related_decode(struct related *fit, const struct lineage *lineage);
 
 /* Whether the block's curves are read with the haplotypes of its `best` state swapped. */

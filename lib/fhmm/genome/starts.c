@@ -18,7 +18,7 @@ static const struct calibration START_ERRORS = {.level_error = 0.015, .allele_er
 static const double LEAST_PURITY = 0.07, SMALLEST_CLONE = 0.025;
 static const double PLOIDY_RANGE[2][2] = {{1.2, 3.4}, {2.4, 5.8}}; /* [doubled] */
 static const double SLACK = 0.06; /* By which a start may break the sum rule. */
-static const double SCAN_RADIUS = 0.07, RADIUS = 0.03, SAME = 0.012;
+static const double SCAN_RADIUS = 0.07, GROWN_RADIUS = 0.04, RADIUS = 0.03, SAME = 0.012;
 static const double SPLIT_SHARE = 0.1;
 
 void starts_take(struct starts *starts, struct pool *pool, const struct blocks *blocks,
@@ -307,7 +307,7 @@ void starts_grow(struct starts *starts, const struct lineage *from)
     related_decode(starts->fit, from);
     begin_from(starts, from);
     const size_t count = find_telling_blocks(starts, from, telling);
-    open_contest(starts, GROWN, RADIUS);
+    open_contest(starts, GROWN, GROWN_RADIUS + blocks_level_floor(starts->blocks, 0));
     for (size_t i = 0; i < 2 * count; i++) {
         find_residual(starts, from, telling[i / 2], (int)(i % 2));
         offer_residual(starts, from);
