@@ -18,9 +18,10 @@ extern "C" {
 typedef struct clonal_cohort clonal_cohort;
 
 /* Makes a cohort, copying what it needs from the model and the dataset. The caller finalizes it.
- * With the setting `prior`, it applies that saved prior and learns nothing. CLONAL_ERROR_INPUT if
- * the dataset contradicts itself or names no tumours or genes; CLONAL_ERROR_LIMIT if a tumour has
- * too many genes. Threads may share the model and the dataset. */
+ * With the setting `prior`, it applies that saved prior and learns nothing, and the dataset may be
+ * empty. CLONAL_ERROR_INPUT if the dataset contradicts itself or names no tumours or genes;
+ * CLONAL_ERROR_LIMIT if a tumour has too many genes; CLONAL_ERROR_FILE if the prior cannot be read.
+ * Threads may share the model and the dataset. */
 CLONAL_API clonal_status clonal_cohort_init(clonal_cohort **cohort, const clonal_model *model,
                                             const clonal_dataset *dataset);
 
@@ -42,7 +43,8 @@ CLONAL_API clonal_status clonal_cohort_step(clonal_cohort *cohort);
 CLONAL_API clonal_status clonal_cohort_e_step(clonal_cohort *cohort);
 
 /* The other half: updates the prior from the latest E-step, and is CLONAL_ERROR_STATE without
- * one. Otherwise fails as clonal_cohort_step does. Needs sole use of the cohort. */
+ * a new one, or with a saved prior. Otherwise fails as clonal_cohort_step does. Needs sole use of
+ * the cohort. */
 CLONAL_API clonal_status clonal_cohort_m_step(clonal_cohort *cohort);
 
 /* How much of the schedule is done, from 0 to 1; NaN for NULL. Threads may share the cohort. */
@@ -52,8 +54,8 @@ CLONAL_API double clonal_cohort_progress(const clonal_cohort *cohort);
  * the cohort. */
 CLONAL_API const char *clonal_cohort_stage(const clonal_cohort *cohort);
 
-/* The marginal log-likelihood at the latest E-step; NaN before the first, and for NULL. Threads
- * may share the cohort. */
+/* The marginal log-likelihood at the latest E-step; NaN for NULL, and until the penalties are
+ * chosen and the first is taken. Threads may share the cohort. */
 CLONAL_API double clonal_cohort_log_likelihood(const clonal_cohort *cohort);
 
 /* As clonal_cohort_log_likelihood, less the prior's penalty: what EM climbs. */

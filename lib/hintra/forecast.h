@@ -32,7 +32,8 @@ struct prediction {
 clonal_status forecast_fit(struct forecast *forecast, const struct factor_tally *tally,
                            size_t gene_count, enum isa isa);
 
-/* A number of `gene_count` or more stands for a gene that the tally has never seen. */
+/* Among `genes`, a number of `gene_count` or more stands for a gene that the tally has never seen.
+ */
 struct prediction forecast_predict(const struct forecast *forecast, const struct gene_set *genes,
                                    int32_t gene);
 void forecast_release(struct forecast *forecast);

@@ -45,7 +45,7 @@ void cohort_settle(clonal_cohort *cohort)
     }
     while (cohort->stage != COHORT_DONE &&
            is_through(&cohort->groups[cohort->turn], cohort->stage)) {
-        cohort->turn = (cohort->turn + 1) % cohort->group_count;
+        cohort->turn = cohort->turn + 1 < cohort->group_count ? cohort->turn + 1 : 0;
         cohort->stage += cohort->turn == 0;
     }
 }

@@ -6,7 +6,7 @@
 
 enum {
     MIN_TUMOURS = 3 * FOLDS, /* With fewer, the scores are noise. */
-    MAX_TUMOURS = 2000,      /* More would not move four knobs by a rung. */
+    MAX_TUMOURS = 2000,      /* More would not move a knob by a rung. */
     MAX_TREES = 1500000,     /* Enough for MAX_TUMOURS cores of five nodes. */
     MAX_CLIMBS = 20          /* For one fold of one trial. */
 };

@@ -53,7 +53,7 @@ static clonal_status read_matrix(struct matrix *matrix, const char *prefix, cons
                     matrix->count < rows * columns ? "fewer" : "more", rows);
     stream_close(&stream);
     buffer_release(&path);
-    return cursor.status;
+    return matrix->cells || cursor.status != CLONAL_OK ? cursor.status : CLONAL_ERROR_INPUT;
 }
 
 static void put_name(clonal_table *table, size_t number)

@@ -30,7 +30,7 @@ START_TEST(short_runs_reach_the_floor_as_one_long_run_does)
     descend(2, pieces);
     ck_assert_double_eq_tol(whole[0], 1, 1e-5);
     ck_assert_double_eq_tol(whole[1], 1, 1e-5);
-    ck_assert_mem_eq(pieces, whole, sizeof whole);
+    ck_assert(pieces[0] == whole[0] && pieces[1] == whole[1]);
 }
 END_TEST
 
