@@ -215,12 +215,11 @@ size_t lattice_draw(enum isa isa, size_t chains, const float *belief, struct tra
 
 float lattice_marginal(size_t chains, const float *belief, size_t chain, int genotype)
 {
+    const size_t rows = lattice_size(chains) / ROW, g = (size_t)genotype;
     double sum = 0;
-    for (size_t row = 0; row < lattice_size(chains); row += ROW) {
-        if (chain == 0)
-            sum += belief[row + genotype];
-        else if (lattice_genotype(row, chain) == genotype)
-            sum += row_sum(belief + row);
-    }
+    for (size_t row = 0; chain == 0 && row < rows; row++)
+        sum += belief[row * ROW + g];
+    for (size_t i = 0; chain > 0 && i < rows / GENOTYPE_COUNT; i++)
+        sum += row_sum(belief + (chain == 1 ? i * PLANE + g * ROW : g * PLANE + i * ROW));
     return (float)lesser(sum, 1);
 }

@@ -126,7 +126,7 @@ static clonal_status add_sample(const struct decoder *decoder, size_t sample)
         solution->phi[sample * n + k] = phi[k];
         solution->phi_std[sample * n + k] = sqrt(greater(decoder->covariance[k * n + k], 0));
     }
-    for (size_t cluster = 1; cluster <= solution->clusters; cluster++)
+    for (size_t cluster = 1; cluster <= decoder->carriers.count; cluster++)
         add_cell_fraction(decoder, sample, cluster);
     if (sequence->tracks[sample].ratio_count > 0)
         solution->log_ratio_offset[sample] =

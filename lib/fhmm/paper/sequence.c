@@ -63,7 +63,9 @@ clonal_status sequence_init(struct sequence *sequence, struct pool *pool,
         .log_stay = POOL_ARRAY(pool, double, count),
         .tracks = POOL_ARRAY(pool, struct track, tumour->sample_count),
     };
-    for (size_t s = 0; sequence->tracks && s < sequence->samples; s++) {
+    if (!sequence->tracks)
+        return CLONAL_ERROR_MEMORY;
+    for (size_t s = 0; s < sequence->samples; s++) {
         sequence->tracks[s] = (struct track){
             .ref = POOL_ARRAY(pool, double, count),
             .alt = POOL_ARRAY(pool, double, count),
