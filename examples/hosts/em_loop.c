@@ -33,8 +33,7 @@ int main(int argc, char **argv)
         fputs("usage: em_loop INPUT FOLDER\n", stderr);
         return 2;
     }
-    if ((status = clonal_folder_prepare(argv[2])) < 0 ||
-        (status = clonal_model_init(&model)) < 0 ||
+    if ((status = clonal_folder_prepare(argv[2])) < 0 || (status = clonal_model_init(&model)) < 0 ||
         (status = clonal_dataset_init(&dataset, model)) < 0 ||
         (status = clonal_dataset_read(dataset, argv[1])) < 0 ||
         (status = clonal_cohort_init(&cohort, model, dataset)) < 0 ||

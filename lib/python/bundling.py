@@ -18,7 +18,7 @@ class BuildWithLibrary(build_py):
 
     def run(self) -> None:
         super().run()
-        folder = os.environ.get("BUILD", "build")
+        folder = self.get_finalized_command("build").build_temp
         subprocess.run(
             ["make", f"-j{os.cpu_count() or 1}", "shared", f"BUILD={folder}"], check=True
         )

@@ -45,10 +45,12 @@ def test_the_walk_through(debug):
 
 def test_a_cohort_prints_from_a_core_file(debug):
     halves = [f"call clonal_cohort_{half}_step(cohort)" for half in "eme"]
+    ask = r'printf "called: %.2f\n", clonal_cohort_objective(cohort)'
     into_core = ["gcore core", "kill", "core-file core"]
-    script = commands("break climb", "run", *halves, *into_core, "print cohort")
-    last = debug("em_loop.c", script, COHORT, "out").splitlines()[-1]
-    assert re.search(r"clonal_cohort 0x\w+: 200 tumours, 12 genes, .*iteration 1", last)
+    script = commands("break climb", "run", *halves, ask, *into_core, "print cohort")
+    output = debug("em_loop.c", script, COHORT, "out")
+    (objective,) = re.findall(r"called: (\S+)", output)
+    assert re.search(rf"clonal_cohort .* 200 tumours, 12 genes.*objective = {objective}}}$", output)
 
 
 def test_a_bad_handle_prints_as_an_address(debug):
