@@ -46,14 +46,14 @@ try {
         continue;
     job.clones = clonal_sampler_clone_count(sampler.get());
     job.purity = 1 - clonal_sampler_prevalence(sampler.get(), 0, 0);
-} catch (const std::runtime_error &error) {
+} catch (const std::exception &error) {
     job.error = error.what();
 }
 
 } // namespace
 
 int main(int argc, char **argv)
-{
+try {
     auto model = make(clonal_model_init, clonal_model_finalize); // Shared by every thread.
     std::vector<Job> jobs;
     for (int i = 1; i < argc; i++)
@@ -79,4 +79,7 @@ int main(int argc, char **argv)
         }
     }
     return status;
+} catch (const std::exception &error) {
+    std::cerr << "pipeline: " << error.what() << '\n';
+    return 1;
 }
