@@ -18,9 +18,4 @@ double chains_score(const void *state);
 enum chains_verdict { CHAINS_RULED_OUT, CHAINS_POSSIBLE, CHAINS_CERTAIN };
 enum chains_verdict chains_judge(const struct blocks *blocks);
 
-static inline bool chains_are_plausible(const struct blocks *blocks)
-{
-    return chains_judge(blocks) != CHAINS_RULED_OUT;
-}
-
 #endif

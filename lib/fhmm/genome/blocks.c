@@ -14,6 +14,8 @@ static const double ASSUMED_PRECISION = 2000, ASSUMED_OUTLIERS = 1e-4;
 enum { MOST_SCATTERED = 250000 };
 /* Each has a cache of 2 MB to fill, so more would gain little. */
 enum { MOST_TABULATORS = 8 };
+/* The first cuts improve the measure of the noise, and that improves the cuts. */
+enum { CUTTINGS = 2 };
 
 /* The chance that an edge tries one given step at a cut. Events cover about half of a genome, so
  * there are about half as many tries as cuts. The floor allows for clones that break at the same
@@ -24,8 +26,10 @@ struct builder {
     struct blocks *blocks;
     enum isa isa;
     size_t threads;
-    float *leeway; /* [site]: above zero where a block starts. */
-    float *on_a;   /* [site] */
+    const struct block *contigs; /* Uncut. */
+    int round;                   /* Of cutting. */
+    float *leeway;               /* [site]: above zero where a block starts. */
+    float *on_a;                 /* [site] */
     struct tabulator *tabulator[MOST_TABULATORS];
     double *saturated; /* [block] */
 };
@@ -68,14 +72,15 @@ static clonal_status lay_out(struct builder *builder)
 static clonal_status measure_levels(void *context, size_t sample, size_t worker)
 {
     (void)worker;
-    return levels_measure(((struct builder *)context)->blocks, sample);
+    const struct builder *builder = context;
+    return levels_measure(builder->blocks, sample, builder->round > 0);
 }
 
-static clonal_status cut_block(void *context, size_t index, size_t worker)
+static clonal_status cut_contig(void *context, size_t index, size_t worker)
 {
     (void)worker;
     const struct builder *builder = context;
-    const struct block *block = &builder->blocks->block[index];
+    const struct block *block = &builder->contigs[index];
     return cuts_find(builder->blocks, block->first, block->last + 1 - block->first,
                      builder->leeway + block->first);
 }
@@ -110,11 +115,16 @@ static clonal_status cut(struct builder *builder)
         builder->leeway[i] = opens_contig(blocks, i);
     }
     clonal_status status = lay_out(builder);
-    if (status == CLONAL_OK)
+    builder->contigs = blocks->block;
+    const size_t count = blocks->count;
+    for (; builder->round < CUTTINGS && status == CLONAL_OK; builder->round++) {
         status = parallel_for(builder->threads, blocks->samples, measure_levels, builder);
-    if (status == CLONAL_OK)
-        status = parallel_for(builder->threads, blocks->count, cut_block, builder);
-    return status == CLONAL_OK ? lay_out(builder) : status;
+        if (status == CLONAL_OK)
+            status = parallel_for(builder->threads, count, cut_contig, builder);
+        if (status == CLONAL_OK)
+            status = lay_out(builder);
+    }
+    return status;
 }
 
 static clonal_status scatter_if_unlinked(struct builder *builder)

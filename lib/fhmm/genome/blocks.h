@@ -71,7 +71,7 @@ size_t blocks_find(const struct blocks *blocks, int32_t contig, int64_t pos);
  * are larger over an arm. Samples share them, so several say no more of a wave than one does. */
 static inline double blocks_level_floor(const struct blocks *blocks, size_t sample)
 {
-    return blocks->noise[sample].wave * sqrt(lesser((double)blocks->samples, 3) + 0.5);
+    return blocks->noise[sample].wave * sqrt(2 * lesser((double)blocks->samples, 3) + 1);
 }
 
 static inline bool blocks_closes_contig(const struct blocks *blocks, size_t block)

@@ -20,8 +20,18 @@ struct copy_number {
     const struct problem *problem;
     struct blocks blocks;
     struct contender contender[CONTENDERS];
+    enum chains_verdict verdict;
     bool related_won; /* So far, and of two. */
 };
+
+/* On independent chains, from the setting or else from the blocks. */
+static enum chains_verdict judge(const struct copy_number *self)
+{
+    const int chains = self->problem->settings->chains;
+    if (chains == CHAINS_AUTO)
+        return chains_judge(&self->blocks);
+    return chains == CHAINS_INDEPENDENT ? CHAINS_CERTAIN : CHAINS_RULED_OUT;
+}
 
 static clonal_status init(void **state, const struct problem *problem)
 {
@@ -36,12 +46,10 @@ static clonal_status init(void **state, const struct problem *problem)
     clonal_status status = blocks_build(&self->blocks, problem);
     if (status != CLONAL_OK)
         return status;
-    const int chains = problem->settings->chains;
-    if (!self->blocks.scattered &&
-        (chains != CHAINS_INDEPENDENT || problem->tumour->somatic.count > 0))
+    const enum chains_verdict verdict = self->verdict = judge(self);
+    if (verdict != CHAINS_CERTAIN || problem->tumour->somatic.count > 0)
         status = descent_init(&related->state, problem, &self->blocks);
-    if (status == CLONAL_OK && chains != CHAINS_RELATED &&
-        (chains == CHAINS_INDEPENDENT || chains_are_plausible(&self->blocks)))
+    if (status == CLONAL_OK && verdict != CHAINS_RULED_OUT)
         status = chains_init(&independent->state, problem, &self->blocks);
     return status;
 }
@@ -100,7 +108,7 @@ static clonal_status step(void *state)
         return status;
     contender->done = status == CLONAL_OK || (index == RELATED && related_clones_are_beaten(self));
     const void *independent = self->contender[INDEPENDENT].state;
-    if (index == RELATED && independent && self->problem->settings->chains == CHAINS_AUTO)
+    if (index == RELATED && independent && self->verdict == CHAINS_POSSIBLE)
         self->related_won = descent_score(contender->state) > chains_score(independent);
     return runner(self) == CONTENDERS ? CLONAL_OK : CLONAL_CONTINUE;
 }

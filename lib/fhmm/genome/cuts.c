@@ -5,7 +5,7 @@
 
 enum {
     PLACES_PER_WINDOW = 8, /* A window moves by this part of its width. */
-    POLISHINGS = 2,
+
     PRIOR_SITES = 20, /* The expected noise counts as this many sites against a stretch's own. */
 };
 
@@ -224,12 +224,10 @@ clonal_status cuts_find(const struct blocks *blocks, size_t first, size_t count,
                             .weight = POOL_ARRAY(&pool, float, count)};
     const clonal_status status = pool_status(&pool);
     if (status == CLONAL_OK) {
-        leeway[0] = 1;
+
         load(&cutter, blocks, first);
-        for (int round = 0; round < POLISHINGS; round++) {
-            divide(&cutter);
-            polish(&cutter);
-        }
+        divide(&cutter);
+        polish(&cutter);
     }
     pool_release(&pool);
     return status;

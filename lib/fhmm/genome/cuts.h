@@ -5,8 +5,8 @@
 
 #include "fhmm/genome/blocks.h"
 
-/* Cuts `count` sites from `first`. `leeway` has a zeroed item for each of them, and gets the
- * block's leeway wherever one starts, as it does at the first. Needs the sites' levels. */
+/* Adds to, moves and prunes the cuts among `count` sites from `first`. `leeway` has an item for
+ * each of them: the block's leeway wherever one starts, and else zero. Needs the sites' levels. */
 clonal_status cuts_find(const struct blocks *blocks, size_t first, size_t count, float *leeway);
 
 #endif

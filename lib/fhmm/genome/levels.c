@@ -7,8 +7,8 @@ enum {
     FEWEST_SITES = 512,  /* Fewer say too little about anything but the white noise. */
     PRIOR_SITES = 10,    /* The usual spread counts as so many against a block's own. */
     BIN_WINDOW = 6,      /* Spans the sites that took their log ratio from one bin. */
-    WAVE_WINDOW = 24,    /* The least that shows waves. */
-    WAVE_WINDOWS = 2000, /* With many sites, windows are about 1.5 Mb, the scale of GC waves. */
+    WAVE_WINDOW = 12,    /* The least that shows waves. */
+    WAVE_WINDOWS = 1000, /* With many sites, windows are about 3 Mb, the scale of GC waves. */
 };
 
 static const double REACH = 3;           /* SDs from its neighbours at which a site is drawn in. */
@@ -115,7 +115,9 @@ static void measure_noise(const struct series *series, bool phased, struct noise
         spread = greater(spread, binned / sqrt(CHANCE_EXCESS));
         const size_t window = WAVE_WINDOW + n / WAVE_WINDOWS;
         const double wide = series_spread(n, series->level, window);
-        noise->wave = sqrt(greater(wide * wide - CHANCE_EXCESS * spread * spread / window, 0));
+        const double chance =
+            greater(1 + 4 * sqrt(2.0 * window / n), CHANCE_EXCESS); /* Four SDs. */
+        noise->wave = sqrt(greater(wide * wide - chance * spread * spread / window, 0));
     }
     if (spread < LEAST_SPREAD)
         noise->wave = greater(noise->wave, SEGMENTED_WAVE);
@@ -148,7 +150,27 @@ static void measure(struct blocks *blocks, size_t sample, struct series *series)
         level[series->site[i]] = series->level[i];
 }
 
-clonal_status levels_measure(struct blocks *blocks, size_t sample)
+/* Steps inflate the first measure wherever sites are sparse or events many, and the blocks' means
+ * take them out. */
+static void measure_again(struct blocks *blocks, size_t sample, struct series *series)
+{
+    const float *level = blocks->site_level + sample * blocks->sites->count;
+    for (size_t block = 0; block < blocks->count; block++) {
+        levels_pool(blocks, block, sample);
+        const double mean = blocks->evidence[block * blocks->samples + sample].level;
+        for (size_t i = blocks->block[block].first; i <= blocks->block[block].last; i++)
+            if (!isnan(level[i]))
+                series->level[series->count++] = (float)(level[i] - mean);
+    }
+    struct noise *noise = &blocks->noise[sample], again = {0};
+    measure_noise(series, blocks->phased, &again);
+    if (series->count >= FEWEST_SITES && noise->spread > LEAST_SPREAD && !blocks->phased) {
+        noise->spread = again.spread;
+        noise->wave = again.wave;
+    }
+}
+
+clonal_status levels_measure(struct blocks *blocks, size_t sample, bool again)
 {
     const size_t n = blocks->sites->count;
     struct pool pool = {0};
@@ -156,7 +178,7 @@ clonal_status levels_measure(struct blocks *blocks, size_t sample)
                             POOL_ARRAY(&pool, float, n)};
     const clonal_status status = pool_status(&pool);
     if (status == CLONAL_OK)
-        measure(blocks, sample, &series);
+        (again ? measure_again : measure)(blocks, sample, &series);
     pool_release(&pool);
     return status;
 }

@@ -4,8 +4,9 @@
 
 #include "fhmm/genome/blocks.h"
 
-/* Fills one sample's `site_level`, and its noise's spread, wave and depth weight. */
-clonal_status levels_measure(struct blocks *blocks, size_t sample);
+/* Fills one sample's `site_level`, and its noise's spread, wave and depth weight. Called
+ * `again` once the contigs have been cut, it improves the spread and the wave. */
+clonal_status levels_measure(struct blocks *blocks, size_t sample, bool again);
 
 /* Fills the level and its information in one block's evidence. Returns the log-likelihood of the
  * sites' levels about their mean. */

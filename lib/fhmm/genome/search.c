@@ -16,9 +16,11 @@ enum {
 
 /* Laplace's method charges a prevalence known to 0.01 about three nats. A clone also has a rate,
  * and is itself a little unlikely. */
-static const double PER_CLONE = 2, PER_PREVALENCE = 3;
-/* Three tumours in ten have doubled. */
-static const double DOUBLING_TOLL = 0.85;
+static const double PER_CLONE = 3.5, PER_PREVALENCE = 3;
+/* Over a third of tumours have doubled, but few of those have stayed quiet since. */
+static const double DOUBLING_TOLL = 0.55, QUIET_RATE = 0.1;
+/* An error in the allele fractions this large suggests clones that the fit lacks. */
+static const double BLURRED = 0.005;
 
 /* Copy number cannot show a share of cells below this. */
 static const double FEWEST_CELLS = 0.03, PHANTOM_TOLL = 1000;
@@ -45,6 +47,23 @@ static double log_tree_prior(const struct lineage *lineage)
     return log_prior;
 }
 
+/* A doubled genome at purity p shows the same data as a diploid one at p / (1 + p), unless it has
+ * lost two copies somewhere or the diploid one has gained two. The prior must then decide. Purity
+ * is about Beta(3, 2) over tumours, and doubling widens its peak by (1 + p)^2. */
+static double log_ancestor_prior(const struct lineage *lineage)
+{
+    double log_prior = 0;
+    for (size_t sample = 0; sample < lineage->samples && lineage->clones > 0; sample++) {
+        const double purity = 1 - lineage_phi(lineage, sample)[0];
+        log_prior += log(0.25 + 9 * purity * purity * (1 - purity));
+        log_prior += lineage->doubled ? 2 * log(1 + purity) : 0;
+    }
+    log_prior /= (double)lineage->samples; /* Samples of one tumour are much alike. */
+    if (lineage->doubled && lineage->clones > 0)
+        log_prior += 2 * log(lesser(lineage->rate[1] / QUIET_RATE, 1)) - DOUBLING_TOLL;
+    return log_prior;
+}
+
 /* A clone with no cells of its own and one child or none is only a second chain for the same cells.
  * A subclone too small to see is likelier to be the waves. */
 static bool is_phantom(const struct blocks *blocks, const struct lineage *lineage, int32_t clone)
@@ -68,7 +87,7 @@ static double score_of(const struct search *search, const struct lineage *lineag
                        double log_likelihood)
 {
     double score = log_likelihood - penalty(lineage->clones, lineage->samples) +
-                   log_tree_prior(lineage) - (lineage->doubled ? DOUBLING_TOLL : 0);
+                   log_tree_prior(lineage) + log_ancestor_prior(lineage);
     for (int32_t clone = 1; clone <= (int32_t)lineage->clones && lineage->clones > 1; clone++)
         if (is_phantom(search->blocks, lineage, clone))
             score -= search->wanted ? PER_CLONE : PHANTOM_TOLL;
@@ -115,6 +134,10 @@ static size_t find_kept(const struct shelf *shelf, const struct lineage *lineage
 static void keep(struct search *search, struct lineage *lineage, double log_likelihood)
 {
     struct shelf *shelf = &search->shelf[lineage->clones];
+    if (search->rough && lineage->clones == 1) {
+        search->rough = false;
+        shelf->count = 0;
+    }
     shape_sort(lineage, search->starts.fractions);
     const double score = score_of(search, lineage, log_likelihood);
     size_t at = find_kept(shelf, lineage, lineage->clones > 0 ? SAME_FIT : INFINITY);
@@ -163,7 +186,7 @@ clonal_status search_init(struct search *search, const struct blocks *blocks,
     starts_plain(&search->starts, 0.5, first);
     related_shortlist(search->fit[0], first);
     keep(search, first, related_evaluate(search->fit[0], first));
-    search->shelf[1].kept[0].varied = search->shelf[1].kept[0].grown = true;
+    search->rough = true;
     return CLONAL_OK;
 }
 
@@ -266,29 +289,45 @@ static bool is_worth_growing(const struct shelf *shelf, size_t at)
                                 : at == 1 && behind < CLOSE;
 }
 
-/* Queues the starts that a shelf still owes, if any. Only the count that leads, and those below it,
- * are worked through; a count that trails gets one chance to recover. */
-static bool plan_shelf(struct search *search, size_t clones)
+static bool is_blurred(const struct lineage *lineage)
+{
+    bool blurred = false;
+    for (size_t sample = 0; sample < lineage->samples; sample++)
+        blurred |= lineage->calibration[sample].allele_error > BLURRED;
+    return blurred;
+}
+
+/* Varies the fits that are close to the best of all, and the best of a count that may yet win. */
+static bool plan_variation(struct search *search, size_t clones, bool needed)
 {
     struct shelf *shelf = &search->shelf[clones];
-    const size_t best = best_count(search);
-    const double behind = top_score(search, best) - top_score(search, clones);
-    const double per_clone = penalty(1, search->blocks->samples);
-    const bool needed = search->wanted && (clones == search->wanted || !shelf[1].count);
-    if (shelf->count == 0 || (!needed && clones > 1 && clones + 1 < best))
-        return false;
+    const double top = top_score(search, best_count(search));
     for (size_t at = 0; at < shelf->count && at < 2; at++) {
         struct candidate *candidate = &shelf->kept[at];
-        const double own = behind + shelf->kept[0].score - candidate->score;
-        if (!candidate->varied && (own < CLOSE || (at == 0 && (needed || own < per_clone)))) {
+        const double behind = top - candidate->score;
+        const bool may_win = needed || behind < penalty(1, search->blocks->samples);
+        if (!candidate->varied && (behind < CLOSE || (at == 0 && may_win))) {
             candidate->varied = true;
             starts_vary(&search->starts, &candidate->lineage);
             return true;
         }
     }
-    if (clones == search->most_clones || (!needed && clones > best && behind > per_clone / 3))
+    return false;
+}
+
+/* Grows up to the best count. The next is grown too if it came close, or if the best is blurred,
+ * since two clones may be needed before either pays. */
+static bool plan_growth(struct search *search, size_t clones, bool needed)
+{
+    struct shelf *shelf = &search->shelf[clones];
+    const size_t best = best_count(search);
+    const double behind = top_score(search, best) - top_score(search, clones);
+    const bool hopeful =
+        clones <= best || (clones == best + 1 && is_blurred(&search->shelf[best].kept[0].lineage));
+    if (clones == search->most_clones ||
+        !(hopeful || needed || behind < penalty(1, search->blocks->samples) / 2))
         return false;
-    for (size_t at = 0; at < (clones <= best ? shelf->count : 1); at++) {
+    for (size_t at = 0; at < shelf->count && (hopeful || at == 0); at++) {
         if (!shelf->kept[at].grown && is_worth_growing(shelf, at)) {
             shelf->kept[at].grown = true;
             starts_grow(&search->starts, &shelf->kept[at].lineage);
@@ -296,6 +335,16 @@ static bool plan_shelf(struct search *search, size_t clones)
         }
     }
     return false;
+}
+
+/* Queues the starts that a shelf still owes, if any. Counts well below the best owe none. */
+static bool plan_shelf(struct search *search, size_t clones)
+{
+    const bool needed =
+        search->wanted && (clones == search->wanted || search->shelf[clones + 1].count == 0);
+    if (!needed && clones > 1 && clones + 1 < best_count(search))
+        return false;
+    return plan_variation(search, clones, needed) || plan_growth(search, clones, needed);
 }
 
 static bool plan(struct search *search)
@@ -382,6 +431,7 @@ static void transfer_shelf(struct search *search, size_t clones, struct archive 
 void search_transfer(struct search *search, struct archive *archive)
 {
     struct starts *starts = &search->starts;
+    archive_flag(archive, &search->rough);
     archive_size(archive, &search->rounds, 0, SEARCH_MOST_ROUNDS);
     archive_size(archive, &starts->count, 0, STARTS_MOST);
     archive_size(archive, &search->started, 0, starts->count);

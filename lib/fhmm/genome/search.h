@@ -31,6 +31,7 @@ struct search {
     struct related *fit[SEARCH_BATCH];
     struct starts starts;
     size_t started, rounds; /* Starts taken from the queue, and times that it has been filled. */
+    bool rough;             /* The one-clone shelf holds only the guess made at the start. */
     struct shelf shelf[LINEAGE_MAX_NODES];
 };
 

@@ -4,10 +4,13 @@
 
 #include <stdbool.h>
 
-enum { MOST_DIFFERENCES = 16384, TRIMMINGS = 6 };
+enum { MOST_DIFFERENCES = 16384, FEW_DIFFERENCES = 20, TRIMMINGS = 6 };
 
 /* Differences beyond this many SDs are left out, which leaves this share of a normal's variance. */
 static const double TRIM = 3, TRIMMED_VARIANCE = 0.9733;
+
+/* A squared normal's mean over its geometric mean, and a square that stands in for zero. */
+static const double GEOMETRIC_FACTOR = 3.56, LEAST_SQUARE = 1e-6;
 
 static double window_step(const float *values, size_t window)
 {
@@ -26,7 +29,10 @@ double series_spread(size_t n, const float *values, size_t window)
         const double step = window_step(values + at, window);
         square[count++] = (float)(step * step);
     }
-    double variance = INFINITY;
+    double mean_log = 0; /* The geometric mean is a start that steps hardly move. */
+    for (size_t i = 0; i < count; i++)
+        mean_log += log(square[i] + LEAST_SQUARE) / (double)count;
+    double variance = count > FEW_DIFFERENCES ? GEOMETRIC_FACTOR * exp(mean_log) : INFINITY;
     for (int round = 0; round < TRIMMINGS; round++) {
         double sum = 0, kept = 0;
         for (size_t i = 0; i < count; i++) {
