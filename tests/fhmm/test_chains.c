@@ -49,7 +49,6 @@ static void toy_init(struct toy *toy, size_t count, size_t clones)
                                     .points = toy->points,
                                     .links = toy->links};
     toy->blend = blend_take(&toy->drawn.pool, &toy->profile, clones);
-    toy->blend.clones = clones;
     *toy->blend.shares = (struct shares){.weight = {0.2, 0.4, 0.25, 0.1, 0.05}};
 }
 

@@ -7,13 +7,13 @@
 
 struct blend blend_take(struct pool *pool, const struct profile *profile, size_t clones)
 {
-    return (struct blend){.shares = POOL_ARRAY(pool, struct shares, profile->samples),
+    return (struct blend){.clones = clones,
+                          .shares = POOL_ARRAY(pool, struct shares, profile->samples),
                           .paths = POOL_ARRAY(pool, uint8_t, clones * profile->count)};
 }
 
 void blend_copy(const struct profile *profile, struct blend *to, const struct blend *from)
 {
-    to->clones = from->clones;
     to->log_likelihood = from->log_likelihood;
     memcpy(to->shares, from->shares, profile->samples * sizeof *to->shares);
     memcpy(to->paths, from->paths, from->clones * profile->count);
@@ -106,12 +106,10 @@ void blend_compare(const struct profile *profile, struct blend *blends, size_t c
     }
 }
 
-void blend_transfer(const struct profile *profile, struct blend *blend, size_t clones,
-                    struct archive *archive)
+void blend_transfer(const struct profile *profile, struct blend *blend, struct archive *archive)
 {
-    const size_t size = clones * profile->count;
+    const size_t size = blend->clones * profile->count;
     bool drawn = blend->paths[0] != GENOTYPE_UNDRAWN; /* The first chain is drawn first. */
-    blend->clones = clones;
     archive_reals(archive, &blend->log_likelihood, 1, -DBL_MAX, DBL_MAX);
     for (size_t s = 0; s < profile->samples; s++) {
         archive_reals(archive, blend->shares[s].weight, blend->clones + 1, LEAST_WEIGHT,

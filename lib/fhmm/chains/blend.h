@@ -40,8 +40,10 @@ struct blend {
     double log_likelihood; /* Marginal, as of the last pass. */
 };
 
-/* Room for this many clones, from the pool; check pool_status before use. */
+/* A blend whose arrays are the pool's; check pool_status before use. */
 struct blend blend_take(struct pool *pool, const struct profile *profile, size_t clones);
+
+/* Both have the same clone count. */
 void blend_copy(const struct profile *profile, struct blend *to, const struct blend *from);
 
 /* Numbers the clones from the largest over all samples. */
@@ -51,9 +53,7 @@ void blend_sort(const struct profile *profile, struct blend *blend);
  * genotype drawn. */
 void blend_begin(const struct profile *profile, struct blend *blend);
 
-/* For a blend with room for this many clones. */
-void blend_transfer(const struct profile *profile, struct blend *blend, size_t clones,
-                    struct archive *archive);
+void blend_transfer(const struct profile *profile, struct blend *blend, struct archive *archive);
 
 static inline uint8_t *blend_path(const struct profile *profile, const struct blend *blend,
                                   size_t clone)

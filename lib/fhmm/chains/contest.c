@@ -5,12 +5,12 @@
 /* Nats for each weight: the log of its prior range over its usual error. */
 static const double WEIGHT_PENALTY = 6;
 
-/* Noise above this hints at a missing clone large enough to find. */
-static const double TELLING_NOISE = 0.02;
+/* Noise above these hints at a wrong mode, and at a missing clone large enough to find. */
+static const double FLAWED_NOISE = 0.003, MISSING_NOISE = 0.02;
 
 /* A race that gains this many nats has found a new mode, whose variants are worth a rematch. */
 static const double TELLING_GAIN = 3;
-enum { MOST_REMATCHES = 3 };
+enum { MOST_REMATCHES = 5 };
 
 /* Blocks times samples that one step takes through a pass of three chains, in about 30 ms. */
 enum { STEP_WORK = 1600 };
@@ -111,7 +111,7 @@ clonal_status contest_init(struct contest *contest, const struct problem *proble
         status = take_champion(contest, contest->best);
     if (status != CLONAL_OK)
         return status;
-    seeds_rough(&contest->profile, contest->best, &contest->champions[contest->best]);
+    seeds_rough(&contest->profile, &contest->champions[contest->best]);
     return contest_evaluate(contest, &contest->champions[contest->best]);
 }
 
@@ -140,11 +140,13 @@ static clonal_status sow(struct contest *contest)
     clonal_status status = take_blends(contest);
     if (status == CLONAL_OK && !contest->jumps.sizes)
         status = jumps_build(&contest->jumps, &contest->profile);
-    if (status == CLONAL_OK && race->rematch > 0)
-        seeds_vary(&contest->profile, &contest->champions[race->clones], race->rematch,
-                   race->blends, race->alive);
+    struct rng rng = rng_seeded((uint64_t)contest->profile.problem->settings->seed,
+                                race->clones + (BLEND_MAX_CLONES + 1) * race->rematch);
+    if (status == CLONAL_OK && race->rematch % 2 == 1)
+        seeds_vary(&contest->profile, &contest->champions[race->clones], &rng, race->blends,
+                   race->alive);
     else if (status == CLONAL_OK)
-        seeds_sow(&contest->profile, &contest->jumps, parent->clones ? parent : NULL, race->clones,
+        seeds_sow(&contest->profile, &contest->jumps, parent->clones ? parent : NULL, &rng,
                   race->blends, race->alive);
     return status;
 }
@@ -211,23 +213,32 @@ static void cull(struct contest *contest, size_t survivors)
     race->alive = survivors;
 }
 
+/* The best fit's greatest, over the samples. */
+static double best_noise(const struct contest *contest)
+{
+    double noise = 0;
+    for (size_t s = 0; !contest->profile.blocks->scattered && s < contest->profile.samples; s++)
+        noise = greater(contest->champions[contest->best].shares[s].noise, noise);
+    return noise;
+}
+
 /* A count too low may fit no better than one lower still, so the contest looks further ahead while
  * that is cheap, or while the best fit leaves much unexplained. */
 static size_t last_count(const struct contest *contest)
 {
-    bool wanting = contest->best < LATTICE_MAX_CHAINS - 1;
-    for (size_t s = 0; !contest->profile.blocks->scattered && s < contest->profile.samples; s++)
-        wanting |= contest->champions[contest->best].shares[s].noise > TELLING_NOISE;
-    return contest->best + 1 + wanting;
+    const bool cheap = contest->best + 2 <= LATTICE_MAX_CHAINS;
+    return contest->best + 1 + (cheap || best_noise(contest) > MISSING_NOISE);
 }
 
 /* With many clones a race's outcome varies more by chance than by its starts. */
-static bool deserves_rematch(const struct contest *contest)
+static bool deserves_rematch(const struct contest *contest, double gain)
 {
     const struct race *race = &contest->race;
-    return race->clones == contest->best && race->clones > 1 &&
-           race->clones <= LATTICE_MAX_CHAINS + 1 && race->rematch < MOST_REMATCHES &&
-           !contest->profile.blocks->scattered;
+    if (race->clones != contest->best || race->clones == 1 || race->rematch == MOST_REMATCHES ||
+        contest->profile.blocks->scattered)
+        return false;
+    return (gain > TELLING_GAIN && race->clones <= LATTICE_MAX_CHAINS + 1) ||
+           (best_noise(contest) > FLAWED_NOISE && race->clones == LATTICE_MAX_CHAINS);
 }
 
 static clonal_status crown(struct contest *contest)
@@ -248,11 +259,11 @@ static clonal_status crown(struct contest *contest)
         contest_score(contest, champion) >
             contest_score(contest, &contest->champions[contest->best]))
         contest->best = race->clones;
-    const bool again = gain > TELLING_GAIN && deserves_rematch(contest);
+    const bool again = deserves_rematch(contest, gain);
     race->rematch = again ? race->rematch + 1 : 0;
     if (!again)
         race->clones = race->clones < last_count(contest) ? race->clones + 1 : contest->most + 1;
-    race->alive = race->iteration = 0;
+    race->alive = race->iteration = race->cursor = 0;
     return CLONAL_OK;
 }
 
@@ -302,7 +313,7 @@ static void transfer_race(struct contest *contest, struct archive *archive)
     if (archive->loading && !archive_check(archive, take_blends(contest)))
         return;
     for (size_t i = 0; i < race->alive; i++)
-        blend_transfer(&contest->profile, &race->blends[i], race->clones, archive);
+        blend_transfer(&contest->profile, &race->blends[i], archive);
 }
 
 void contest_transfer(struct contest *contest, struct archive *archive)
@@ -317,6 +328,6 @@ void contest_transfer(struct contest *contest, struct archive *archive)
         archive_flag(archive, &crowned);
         if (archive_require(archive, crowned || !needed) && crowned &&
             archive_check(archive, take_champion(contest, clones)))
-            blend_transfer(&contest->profile, &contest->champions[clones], clones, archive);
+            blend_transfer(&contest->profile, &contest->champions[clones], archive);
     }
 }

@@ -12,7 +12,7 @@ enum { CONTEST_MAX_STARTS = 56 };
 struct race {
     struct pool pool;
     size_t clones;
-    size_t rematch;   /* Above 0 if the starts are variants of this count's champion. */
+    size_t rematch;   /* Earlier races at this count; if odd, the starts vary its champion. */
     size_t alive;     /* 0 before the starts are sown. */
     size_t iteration; /* That the blends before `cursor` have finished, and the others have not. */
     size_t cursor;

@@ -38,11 +38,10 @@ static void finish(const struct profile *profile, struct blend *blend)
     blend_begin(profile, blend);
 }
 
-void seeds_rough(const struct profile *profile, size_t clones, struct blend *blend)
+void seeds_rough(const struct profile *profile, struct blend *blend)
 {
-    blend->clones = clones;
     for (size_t s = 0; s < profile->samples; s++)
-        for (size_t k = 0; k <= clones; k++)
+        for (size_t k = 0; k <= blend->clones; k++)
             blend->shares[s].weight[k] = exp2(k == 0 ? -2 : -(double)k);
     match_mean(profile, blend);
     finish(profile, blend);
@@ -73,28 +72,25 @@ static void place_normal(const struct profile *profile, double place, struct ble
 }
 
 void seeds_sow(const struct profile *profile, const struct jumps *jumps, const struct blend *parent,
-               size_t clones, struct blend *blends, size_t count)
+               struct rng *rng, struct blend *blends, size_t count)
 {
-    const struct settings *settings = profile->problem->settings;
+    const size_t clones = blends->clones;
     const size_t splits = !parent ? 0 : clones < count / 2 ? clones : count / 2;
-    struct rng rng = rng_seeded((uint64_t)settings->seed, clones);
     for (size_t i = 0; i < count; i++) {
         struct blend *blend = &blends[i];
-        blend->clones = clones;
         if (i < splits) {
             split(profile, parent, i, blend);
         } else if (jumps->count == 0) {
             for (size_t s = 0; s < profile->samples; s++)
-                rng_dirichlet(&rng, 2, clones + 1, blend->shares[s].weight);
+                rng_dirichlet(rng, 2, clones + 1, blend->shares[s].weight);
             match_mean(profile, blend);
         } else {
             const size_t attempt = (i - splits) % NORMAL_TRIES;
             if (attempt == 0)
-                jumps_propose(jumps, settings->isa, &rng, blend);
+                jumps_propose(jumps, profile->problem->settings->isa, rng, blend);
             else
                 blend_copy(profile, blend, blend - 1);
-            place_normal(profile, ((double)attempt + rng_uniform(&rng)) / NORMAL_TRIES - 0.5,
-                         blend);
+            place_normal(profile, ((double)attempt + rng_uniform(rng)) / NORMAL_TRIES - 0.5, blend);
         }
     }
     for (size_t i = 0; i < count; i++)
@@ -107,24 +103,23 @@ static void vary(const struct profile *profile, struct rng *rng, struct blend *b
 {
     const size_t clone = 1 + (size_t)(sqrt(rng_uniform(rng)) * (double)blend->clones);
     const double factor = exp(VARIANT_SPREAD * rng_normal(rng));
+    const double copies = 2 * UNDRAWN_COPIES * rng_uniform(rng); /* Where the level is kept. */
     const double shift = rng_uniform(rng) < 0.5 ? 0 : 2 * (double)rng_below(rng, 2) - 1;
     for (size_t s = 0; s < profile->samples; s++) {
         double *weight = blend->shares[s].weight;
-        weight[0] = fabs(weight[0] + weight[clone] * (shift + UNDRAWN_COPIES * (1 - factor)));
+        weight[0] = fabs(weight[0] + weight[clone] * (shift + copies * (1 - factor)));
         weight[clone] *= factor;
         blend->shares[s].noise = VARIANT_NOISE;
     }
 }
 
-void seeds_vary(const struct profile *profile, const struct blend *champion, size_t rematch,
+void seeds_vary(const struct profile *profile, const struct blend *champion, struct rng *rng,
                 struct blend *blends, size_t count)
 {
-    struct rng rng = rng_seeded((uint64_t)profile->problem->settings->seed,
-                                champion->clones + (BLEND_MAX_CLONES + 1) * rematch);
     for (size_t i = 0; i < count; i++) {
         blend_copy(profile, &blends[i], champion);
         if (i > 0)
-            vary(profile, &rng, &blends[i]);
+            vary(profile, rng, &blends[i]);
         blend_begin(profile, &blends[i]);
     }
 }

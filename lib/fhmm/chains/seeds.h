@@ -5,15 +5,15 @@
 #include "fhmm/chains/jumps.h"
 
 /* A start that knows nothing: each clone is half the size of the last. */
-void seeds_rough(const struct profile *profile, size_t clones, struct blend *blend);
+void seeds_rough(const struct profile *profile, struct blend *blend);
 
-/* Fills `count` blends. Some split a clone of `parent`, which has one clone fewer and may be NULL;
- * the rest come from the jumps. */
+/* Fills `count` blends, whose clone count is set. Some split a clone of `parent`, which has one
+ * clone fewer and may be NULL; the rest come from the jumps. */
 void seeds_sow(const struct profile *profile, const struct jumps *jumps, const struct blend *parent,
-               size_t clones, struct blend *blends, size_t count);
+               struct rng *rng, struct blend *blends, size_t count);
 
 /* Fills `count` blends with a champion and its variants. */
-void seeds_vary(const struct profile *profile, const struct blend *champion, size_t rematch,
+void seeds_vary(const struct profile *profile, const struct blend *champion, struct rng *rng,
                 struct blend *blends, size_t count);
 
 #endif
