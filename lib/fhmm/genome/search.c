@@ -17,6 +17,8 @@ enum {
 /* Laplace's method charges a prevalence known to 0.01 about three nats. A clone also has a rate,
  * and is itself a little unlikely. */
 static const double PER_CLONE = 3.5, PER_PREVALENCE = 3;
+/* Data with waves have other faults too, which the likelihood knows nothing of. */
+static const double NOTABLE_WAVES = 0.05, WAVY_CAUTION = 1.5;
 /* Over a third of tumours have doubled, but few of those have stayed quiet since. */
 static const double DOUBLING_TOLL = 0.55, QUIET_RATE = 0.1;
 /* An error in the allele fractions this large suggests clones that the fit lacks. */
@@ -29,9 +31,12 @@ static const double FEWEST_CELLS = 0.03, PHANTOM_TOLL = 1000;
 static const double CLOSE = 6, PROMISING = 25, HOPELESS = 15;
 static const double SAME_FIT = 0.015, SAME_START = 0.01;
 
-static double penalty(size_t clones, size_t samples)
+static double clone_toll(const struct blocks *blocks)
 {
-    return (double)clones * (PER_CLONE + PER_PREVALENCE * (double)samples);
+    bool wavy = false;
+    for (size_t sample = 0; sample < blocks->samples; sample++)
+        wavy |= blocks_level_floor(blocks, sample) > NOTABLE_WAVES;
+    return (PER_CLONE + PER_PREVALENCE * (double)blocks->samples) * (wavy ? WAVY_CAUTION : 1);
 }
 
 /* If each new clone is as likely to arise in any older one, a tree's prior is the number of orders
@@ -49,12 +54,15 @@ static double log_tree_prior(const struct lineage *lineage)
 
 /* A doubled genome at purity p shows the same data as a diploid one at p / (1 + p), unless it has
  * lost two copies somewhere or the diploid one has gained two. The prior must then decide. Purity
- * is about Beta(3, 2) over tumours, and doubling widens its peak by (1 + p)^2. */
-static double log_ancestor_prior(const struct lineage *lineage)
+ * is about Beta(3, 2) over tumours, mixed with a uniform, and doubling widens its peak by (1 +
+ * p)^2. */
+static double log_ancestor_prior(const struct blocks *blocks, const struct lineage *lineage)
 {
     double log_prior = 0;
     for (size_t sample = 0; sample < lineage->samples && lineage->clones > 0; sample++) {
         const double purity = 1 - lineage_phi(lineage, sample)[0];
+        if (!isnan(blocks->purity[sample]))
+            continue;
         log_prior += log(0.25 + 9 * purity * purity * (1 - purity));
         log_prior += lineage->doubled ? 2 * log(1 + purity) : 0;
     }
@@ -86,8 +94,8 @@ static bool is_phantom(const struct blocks *blocks, const struct lineage *lineag
 static double score_of(const struct search *search, const struct lineage *lineage,
                        double log_likelihood)
 {
-    double score = log_likelihood - penalty(lineage->clones, lineage->samples) +
-                   log_tree_prior(lineage) + log_ancestor_prior(lineage);
+    double score = log_likelihood - (double)lineage->clones * clone_toll(search->blocks) +
+                   log_tree_prior(lineage) + log_ancestor_prior(search->blocks, lineage);
     for (int32_t clone = 1; clone <= (int32_t)lineage->clones && lineage->clones > 1; clone++)
         if (is_phantom(search->blocks, lineage, clone))
             score -= search->wanted ? PER_CLONE : PHANTOM_TOLL;
@@ -305,7 +313,7 @@ static bool plan_variation(struct search *search, size_t clones, bool needed)
     for (size_t at = 0; at < shelf->count && at < 2; at++) {
         struct candidate *candidate = &shelf->kept[at];
         const double behind = top - candidate->score;
-        const bool may_win = needed || behind < penalty(1, search->blocks->samples);
+        const bool may_win = needed || behind < clone_toll(search->blocks);
         if (!candidate->varied && (behind < CLOSE || (at == 0 && may_win))) {
             candidate->varied = true;
             starts_vary(&search->starts, &candidate->lineage);
@@ -325,7 +333,7 @@ static bool plan_growth(struct search *search, size_t clones, bool needed)
     const bool hopeful =
         clones <= best || (clones == best + 1 && is_blurred(&search->shelf[best].kept[0].lineage));
     if (clones == search->most_clones ||
-        !(hopeful || needed || behind < penalty(1, search->blocks->samples) / 2))
+        !(hopeful || needed || behind < clone_toll(search->blocks) / 2))
         return false;
     for (size_t at = 0; at < shelf->count && (hopeful || at == 0); at++) {
         if (!shelf->kept[at].grown && is_worth_growing(shelf, at)) {
