@@ -109,10 +109,11 @@ static clonal_status choose_mutations(struct profile *profile, bool plain, struc
         while (at < count && chosen[at].gene != found.gene)
             at++;
         if (at == MAX_GENES)
-            return error_raise(CLONAL_ERROR_LIMIT,
-                               "tumour '%s' passes the limit of %d mutated genes; keep only the "
-                               "driver genes",
-                               tumour->name, MAX_GENES);
+            return error_raise(
+                CLONAL_ERROR_LIMIT,
+                "tumour '%s' passes the limit of %d mutated genes; keep the drivers with "
+                "the setting 'gene-file' or 'min-gene-frequency'",
+                tumour->name, MAX_GENES);
         if (at == count)
             chosen[count++] = found;
         else if (is_more_prevalent(tumour, &found, &chosen[at]))

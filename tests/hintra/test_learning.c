@@ -92,6 +92,31 @@ START_TEST(the_schedule_only_climbs)
 }
 END_TEST
 
+/* Trees of six genes make each fit last several steps, so a search is saved under way. */
+START_TEST(a_search_resumes_where_it_stopped)
+{
+    const char *settings = VARIED "fewest-genes=6 most-genes=6 trials=1 set-sd=4";
+    clonal_cohort *running = simulated_cohort(settings), *resumed[COHORT_DONE] = {0};
+    while (clonal_cohort_step(running) == CLONAL_CONTINUE) {
+        const bool searching =
+            running->groups->search.stored || running->groups->tuner.search.stored;
+        if (!searching || resumed[running->stage])
+            continue;
+        ASSERT_OK(clonal_cohort_save(running, scratch_path("checkpoint")));
+        resumed[running->stage] = simulated_cohort(settings);
+        ASSERT_OK(cohort_load_checkpoint(resumed[running->stage], scratch_path("checkpoint")));
+    }
+    const enum cohort_stage stages[] = {COHORT_TUNING, COHORT_LEARNING};
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        clonal_cohort *cohort = fitted(resumed[stages[i]]);
+        ck_assert_double_eq(clonal_cohort_objective(cohort), clonal_cohort_objective(running));
+        ck_assert_str_eq(cohort_text(cohort, "tuning"), cohort_text(running, "tuning"));
+        clonal_cohort_finalize(cohort);
+    }
+    clonal_cohort_finalize(running);
+}
+END_TEST
+
 /* With two genes there are two trees, so the paper's update can be worked by hand. */
 START_TEST(the_papers_update_is_equation_6)
 {
@@ -165,5 +190,5 @@ END_TEST
 
 SUITE("hintra/learning", the_gradient_matches_finite_differences, learning_and_decoding_agree,
       em_never_falls_and_meets_the_schedule, the_schedule_only_climbs,
-      the_papers_update_is_equation_6, the_paper_keeps_the_prior_before_a_fall,
-      the_cohort_helps_each_tumour, tuning_finds_the_noise)
+      a_search_resumes_where_it_stopped, the_papers_update_is_equation_6,
+      the_paper_keeps_the_prior_before_a_fall, the_cohort_helps_each_tumour, tuning_finds_the_noise)
