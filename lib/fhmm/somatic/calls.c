@@ -161,11 +161,7 @@ clonal_status calls_make(const struct data *data, const struct mixture *mixture,
     relate_clones(&calling);
     /* A site in a tail, like any outlier, goes to the clone whose own sites it is most like. */
     struct mixture bodies = *mixture;
-    for (struct cluster *cluster = bodies.cluster; cluster < bodies.cluster + bodies.count;
-         cluster++) {
-        cluster->weight /= 1 + cluster->odds[DOSE_TAIL];
-        cluster->odds[DOSE_TAIL] = 0;
-    }
+    mixture_drop_tails(&bodies);
     clonal_status status = posterior_visit(data, mixture, flag_piece, &calling);
     if (status == CLONAL_OK)
         status = posterior_visit(data, &bodies, call_piece, &calling);

@@ -15,6 +15,11 @@ static const float SHARPEST_LIMIT = 12;
  * than one settles such ties for the fewer. */
 static const double MORE_COPIES = 0.75;
 
+/* Stray doses come of events older than a clone, so they are for clusters at least this high
+ * against the highest. It is below a half, as the highest may be no more than a founder's strays.
+ */
+static const double LOWEST_STRAY = 0.4;
+
 /* The log prior of the padding. */
 static const float IMPOSSIBLE = -1e30F;
 
@@ -36,8 +41,15 @@ size_t candidates_room(const struct regions *regions, const struct mixture *mixt
     return pad(most);
 }
 
-void candidates_take(struct candidates *candidates, struct pool *pool, size_t room, size_t samples)
+void candidates_take(struct candidates *candidates, struct pool *pool, size_t room,
+                     const struct mixture *mixture)
 {
+    const size_t samples = mixture->samples;
+    double highest = 0;
+    for (size_t k = 0; k < mixture->count; k++)
+        highest = greater(highest, mixture_height(mixture, k));
+    for (size_t k = 0; k < mixture->count; k++)
+        candidates->may_stray[k] = mixture_height(mixture, k) >= LOWEST_STRAY * highest;
     candidates->list = POOL_ARRAY(pool, struct candidate, room);
     candidates->fraction = POOL_ARRAY(pool, float, samples *room);
     candidates->slope = POOL_ARRAY(pool, float, samples *room);
@@ -62,7 +74,8 @@ static void list_cluster(struct candidates *candidates, const struct cluster *cl
     float *exposure = memset(candidates->exposure[k], 0, sizeof candidates->exposure[k]);
     const struct dose *single = NULL;
     for (const struct dose *dose = region->doses; dose < region->doses + region->dose_count; dose++)
-        if (dose->origin == ANY_ORIGIN || dose->origin == k) {
+        if ((dose->origin == ANY_ORIGIN || dose->origin == k) &&
+            (dose->kind != DOSE_STRAY || candidates->may_stray[k])) {
             candidates->list[candidates->count++] = (struct candidate){dose, k, dose->kind, 1};
             exposure[dose->kind] = 1;
             single = single ? single : dose;
@@ -153,10 +166,11 @@ static void detect(struct candidates *candidates, enum isa isa, size_t samples, 
     for (size_t c = 0; c < n; c++)
         missed[c] = limited;
     for (size_t s = 0; limited && s < samples; s++) {
-        const double reads = greater(greater(limit.reads, 1), round(limit.fraction * depth[s]));
-        const double thinning = lesser(SHARPEST_LIMIT / reads, 1);
-        miss(isa, n, (int)(thinning * reads + 0.5), (float)(thinning * depth[s]),
-             candidates->fraction + s * n, missed, candidates->pull + s * n, candidates->scratch);
+        /* Over sites of varied depth, rounding a fraction up to whole reads adds half a read. */
+        const double least = greater(greater(limit.reads, 1), limit.fraction * depth[s] + 0.5);
+        const double reads = lesser(round(least), SHARPEST_LIMIT);
+        miss(isa, n, (int)reads, (float)(depth[s] * reads / least), candidates->fraction + s * n,
+             missed, candidates->pull + s * n, candidates->scratch);
     }
     for (size_t c = 0; c < n; c++) {
         odds[c] = (1 - LEAST_SEEN) * missed[c] / (1 - (1 - LEAST_SEEN) * missed[c]);

@@ -31,6 +31,7 @@ struct candidates {
     /* For each kind that a cluster can take here, 1 / the sum of those kinds' odds; else 0. */
     float exposure[MAX_CLUSTERS][DOSE_KINDS];
     float tail_mean[MAX_CLUSTERS]; /* The expected log x of a tail's sites. */
+    bool may_stray[MAX_CLUSTERS];
 
     /* Each of these is [sample * padded + candidate]. */
     float *fraction; /* The expected allele fraction. */
@@ -44,8 +45,9 @@ struct candidates {
 /* The most that any region has, padded. */
 size_t candidates_room(const struct regions *regions, const struct mixture *mixture);
 
-/* Takes the arrays from a pool; check pool_status before use. */
-void candidates_take(struct candidates *candidates, struct pool *pool, size_t room, size_t samples);
+/* Readies them for one mixture, with arrays from a pool; check pool_status before use. */
+void candidates_take(struct candidates *candidates, struct pool *pool, size_t room,
+                     const struct mixture *mixture);
 
 void candidates_list(struct candidates *candidates, enum isa isa, const struct mixture *mixture,
                      const struct region *region, const float *depth, struct detection_limit limit);

@@ -11,9 +11,11 @@ static const double LEAST_RANGE = 0.03;
 /* A copy number that holds in only some cells moves a few of a cluster's sites a little way. So a
  * cluster that is smaller than another by this ratio, and within this log ratio of it in every
  * sample, may be its echo, and pays this much a site. */
-static const double ECHO_SIZE = 0.2;
-static const double ECHO_REACH = 0.8;
+static const double ECHO_SIZE = 0.21;
+static const double ECHO_REACH = 0.9;
 static const double ECHO_PRICE = 4;
+
+/* Cell fractions are compared after adding this, so that two near zero are alike. */
 static const double ECHO_OFFSET = 0.05;
 
 /* However many sites there are, a split must make their clusters somewhat certain. */
@@ -26,10 +28,12 @@ static const double TAIL_FEES = 3, TAIL_PRICE = 0.03;
 /* Bounds that keep the kinds of noise from standing in for clones. */
 static const double LEAST_LOOSE = 0.02;
 static const double MOST_LOOSE = 0.9;
-static const double MOST_LOOSE_ALONE = 0.15;
+static const double MOST_LOOSE_ALONE =
+    0.15; /* In one sample, where loose sites and clones look alike. */
 static const double LEAST_OUTLIERS = 0.001;
 static const double MOST_OUTLIERS = 0.2;
-static const double MOST_STRAY = 0.05;
+static const double MOST_ODDS[DOSE_KINDS] = {
+    [DOSE_SINGLE] = 1, [DOSE_MULTIPLE] = 1e6, [DOSE_STRAY] = 0.05, [DOSE_TAIL] = 20};
 
 /* Sites of each kind that every cluster is credited with before the data. */
 static const double PRIOR_DOSES[DOSE_KINDS] = {1, 0.3, 0.01, 0};
@@ -62,21 +66,27 @@ void clustering_swap(struct clustering *a, struct clustering *b)
     *b = held;
 }
 
+/* From 1 at two thirds of a bound down to 0 at four thirds. */
+static double within(double value, double bound)
+{
+    return clamp(2 - 1.5 * value / bound, 0, 1);
+}
+
 /* From 0 to 1: how much a cluster looks like the echo of another. */
 static double echo_likeness(const struct mixture *mixture, size_t echo, size_t source)
 {
-    const double size = mixture->cluster[echo].weight / mixture->cluster[source].weight / ECHO_SIZE;
-    if (size * ECHO_SIZE >= 1)
+    const double small =
+        within(mixture->cluster[echo].weight / cluster_body(&mixture->cluster[source]), ECHO_SIZE);
+    if (echo == source)
         return 0;
     double ratio = 1;
-    for (size_t s = 0; s < mixture->samples; s++) {
+    for (size_t s = 0; small > 0 && s < mixture->samples; s++) {
         const double offset = ECHO_OFFSET * mixture->purity[s] + LEAST_WEIGHT;
         const double a = mixture_centre(mixture, echo)[s] + offset;
         const double b = mixture_centre(mixture, source)[s] + offset;
         ratio = greater(ratio, greater(a, b) / lesser(a, b));
     }
-    const double reach = log(ratio) / ECHO_REACH;
-    return 1 / (1 + pow(size, 6)) / (1 + pow(reach, 6));
+    return small > 0 ? small * within(log(ratio), ECHO_REACH) : 0;
 }
 
 double clustering_price(const struct clustering *clustering, const struct data *data,
@@ -106,6 +116,25 @@ clonal_status clustering_evaluate(struct clustering *clustering, const struct da
         clustering->objective -= TAIL_PRICE * statistics->cluster[k].taken[DOSE_TAIL] +
                                  clustering_price(clustering, data, k);
     return status;
+}
+
+/* At a diploid site, the information on a centre F is the variant reads / (F^2 (1 - F / 2)). */
+double clustering_headroom(const struct clustering *clustering, const struct data *data,
+                           size_t cluster)
+{
+    const struct detection_limit limit = data->panel->limits.site;
+    const struct cluster_statistics *statistics = &clustering->statistics.cluster[cluster];
+    const size_t samples = clustering->mixture.samples;
+    const double sites = 1 + statistics->sites - statistics->taken[DOSE_TAIL];
+    double most = 0;
+    for (size_t at = cluster * samples; at < (cluster + 1) * samples; at++) {
+        const double centre = clustering->mixture.centre[at];
+        const double reads =
+            clustering->statistics.information[at] * centre * centre * (1 - centre / 2) / sites;
+        most = greater(most, lesser(reads / (limit.reads + LEAST_WEIGHT),
+                                    centre / 2 / (limit.fraction + LEAST_WEIGHT)));
+    }
+    return most;
 }
 
 /* From 0 to 1: the mean probability with which a cluster holds its sites. */
@@ -140,8 +169,8 @@ static void update_odds(struct cluster *cluster, const struct cluster_statistics
                      (statistics->exposure[kind] + prior_sites / prior_odds);
     for (size_t kind = 0; kind < DOSE_KINDS; kind++)
         if (cluster->odds[kind] > 0)
-            cluster->odds[kind] = clamp(odds[kind] / odds[DOSE_SINGLE], LEAST_WEIGHT,
-                                        kind == DOSE_STRAY ? MOST_STRAY : 1 / LEAST_WEIGHT);
+            cluster->odds[kind] =
+                clamp(odds[kind] / odds[DOSE_SINGLE], LEAST_WEIGHT, MOST_ODDS[kind]);
 }
 
 /* Moves a tail's end until its sites' mean log share is as expected. */

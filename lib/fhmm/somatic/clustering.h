@@ -34,6 +34,13 @@ clonal_status clustering_improve(struct clustering *clustering, const struct dat
 double clustering_price(const struct clustering *clustering, const struct data *data,
                         size_t cluster);
 
+/* How many times the detection limit a cluster is, in the sample where that is most. */
+double clustering_headroom(const struct clustering *clustering, const struct data *data,
+                           size_t cluster);
+
+/* With less headroom a cluster shows no peak, so it may be noise or a tail. */
+#define FAINT_HEADROOM 2.0
+
 /* Where the sites alone would put a centre, whatever holds it where it is. */
 struct estimate clustering_estimate(const struct clustering *clustering, size_t cluster,
                                     size_t sample);

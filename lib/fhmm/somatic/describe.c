@@ -6,6 +6,9 @@
 
 enum { MOST_TREES = 10 };
 
+/* One read in a hundred is no more than depth alone can explain. */
+static const double LEAST_NOTED_LIMIT = 0.01;
+
 /* The stream of random numbers for the walk, apart from the fit's own. */
 enum { WALK_STREAM = 1 };
 
@@ -181,13 +184,33 @@ static void find_cell_fractions(const struct somatic_fit *fit, size_t sample,
     }
 }
 
+static void note_faint_clones(const struct somatic_fit *fit, struct solution *solution)
+{
+    struct buffer list = {0};
+    for (size_t k = 0; k < solution->clones && !fit->genome; k++)
+        if (fit->clustering.statistics.cluster[k].sites >= 1 &&
+            clustering_headroom(&fit->clustering, &fit->data, k) < FAINT_HEADROOM)
+            buffer_printf(&list, "%s%zu", list.size ? ", " : "", k + 1);
+    solution->pool.failed |= list.failed;
+    if (list.size && !list.failed)
+        solution_note(
+            solution, "warning",
+            "clones at the detection limit, which may be noise or the low-frequency tail: %s",
+            list.bytes);
+    buffer_release(&list);
+}
+
 static void note_fit(const struct somatic_fit *fit, struct solution *solution)
 {
-    const struct detection_limit limit = fit->panel.limit;
+    const struct detection_limit limit = fit->panel.limits.site;
     if (limit.reads > 0)
         solution_note(solution, "detection_limit_reads", "%.0f", limit.reads);
     if (limit.fraction > 0)
         solution_note(solution, "detection_limit_fraction", "%.4f", limit.fraction);
+    if (fit->panel.limits.reading.reads > 1 ||
+        fit->panel.limits.reading.fraction > LEAST_NOTED_LIMIT)
+        solution_note(solution, "zero_reads",
+                      "taken to mean below the detection limit, as no sample shows fewer");
     solution_note(solution, "tree_fits", fit->phylogeny.fits ? "yes" : "no");
     if (!fit->phylogeny.fits)
         solution_note(solution, "warning",
@@ -212,5 +235,6 @@ clonal_status describe_end(struct somatic_fit *fit, struct solution *solution)
     }
     note_purity(fit, solution);
     note_fit(fit, solution);
+    note_faint_clones(fit, solution);
     return calls_make(&whole, &fit->clustering.mixture, &fit->phylogeny, solution);
 }

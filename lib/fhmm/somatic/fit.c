@@ -7,7 +7,8 @@
 /* EM updates for the first fit, which need only be rough. */
 enum { FIRST_UPDATES = 4 };
 
-/* An artefact has less than this share of the sites, and of the mean cluster's share. */
+/* An artefact is faint, or has less than this share of the sites, and of the mean cluster's share.
+ */
 static const double ARTEFACT_WEIGHT = 0.02;
 static const double ARTEFACT_OF_MEAN = 0.4;
 
@@ -113,11 +114,13 @@ static size_t find_artefact(struct somatic_fit *fit)
     size_t worst = mixture->count;
     double most = 0;
     for (size_t k = 0; k < mixture->count; k++) {
-        const double weight = mixture->cluster[k].weight;
+        const double weight = cluster_body(&mixture->cluster[k]);
         if (fit->clustering.statistics.cluster[k].sites < LONE_SITES &&
             weight * (double)mixture->count < LONE_OF_MEAN)
             return k;
-        const double relief = weight < largest ? relief_without(fit, k + 1, tree, score) : 0;
+        const bool doubtful = weight < largest ||
+                              clustering_headroom(&fit->clustering, &fit->data, k) < FAINT_HEADROOM;
+        const double relief = doubtful ? relief_without(fit, k + 1, tree, score) : 0;
         if (relief > threshold && relief / weight > most) {
             most = relief / weight;
             worst = k;

@@ -37,8 +37,8 @@ clonal_status somatic_start(struct somatic_fit *fit);
 /* Follows a change of the mixture: puts its clusters in order, and gives them a quick tree. */
 clonal_status somatic_sketch_tree(struct somatic_fit *fit);
 
-/* Follows somatic_sketch_tree. A small cluster that no tree has a place for is an artefact: this
- * drops the likeliest, if there is one, and its sites become outliers. */
+/* Follows somatic_sketch_tree. A small or faint cluster that no tree has a place for is an
+ * artefact: this drops the likeliest, if there is one, and its sites become outliers. */
 clonal_status somatic_drop_artefact(struct somatic_fit *fit, bool *dropped);
 
 /* Follows somatic_sketch_tree with a search of the trees. */

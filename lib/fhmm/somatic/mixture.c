@@ -76,6 +76,15 @@ void mixture_remove(struct mixture *mixture, size_t cluster)
     mixture_normalise(mixture);
 }
 
+void mixture_drop_tails(struct mixture *mixture)
+{
+    for (size_t k = 0; k < mixture->count; k++) {
+        mixture->cluster[k].weight = cluster_body(&mixture->cluster[k]);
+        mixture->cluster[k].odds[DOSE_TAIL] = 0;
+    }
+    mixture_normalise(mixture);
+}
+
 void mixture_impose(struct mixture *mixture, size_t sample, const int32_t *parent,
                     const double *phi)
 {

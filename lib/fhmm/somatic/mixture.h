@@ -22,6 +22,12 @@ struct cluster {
     double tail_end;         /* The least share of its cells that its tail reaches. */
 };
 
+/* The weight of a cluster's own sites, without its tail. */
+static inline double cluster_body(const struct cluster *cluster)
+{
+    return cluster->weight / (1 + cluster->odds[DOSE_TAIL]);
+}
+
 /* Cluster k is clone k + 1. */
 struct mixture {
     size_t samples, count;
@@ -48,6 +54,9 @@ double *mixture_add(struct mixture *mixture, double weight);
 
 /* Later clusters move down by one. */
 void mixture_remove(struct mixture *mixture, size_t cluster);
+
+/* Leaves the clusters' own sites alone. */
+void mixture_drop_tails(struct mixture *mixture);
 
 /* Moves one sample's centres to the subtrees' prevalences, in a tree of the clusters' clones. */
 void mixture_impose(struct mixture *mixture, size_t sample, const int32_t *parent,

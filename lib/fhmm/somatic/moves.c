@@ -1,6 +1,6 @@
 #include "fhmm/somatic/moves.h"
 
-/* With fewer sites, a tail's shape cannot be told from a clone's. */
+/* With fewer sites, or lower odds against its host's own, a tail cannot be told from a clone. */
 static const double FEWEST_IN_TAIL = 40;
 static const double LEAST_TAIL_ODDS = 0.15;
 
@@ -68,25 +68,6 @@ static bool could_be_tail(const struct mixture *mixture, size_t k, size_t host)
            product < HIGHEST_IN_TAIL * high_square;
 }
 
-/* Whether a tail would have room above the detection limit. */
-static bool has_headroom(const struct clustering *clustering, const struct data *data, size_t host)
-{
-    const struct detection_limit limit = data->panel->limit;
-    const struct mixture *mixture = &clustering->mixture;
-    const double sites = clustering->statistics.cluster[host].sites -
-                         clustering->statistics.cluster[host].taken[DOSE_TAIL];
-    for (size_t s = 0; s < mixture->samples; s++) {
-        /* At a diploid site the information on the centre F is variant reads / (F^2 (1 - F / 2)).
-         */
-        const double centre = mixture_centre(mixture, host)[s];
-        const double reads = clustering->statistics.information[host * mixture->samples + s] *
-                             centre * centre * (1 - centre / 2) / (sites + 1);
-        if (reads > TAIL_HEADROOM * limit.reads && centre / 2 > TAIL_HEADROOM * limit.fraction)
-            return true;
-    }
-    return false;
-}
-
 /* The highest cluster whose tail could hold cluster k's sites, or k if there is none. */
 static size_t find_host(const struct clustering *clustering, size_t k)
 {
@@ -95,6 +76,7 @@ static size_t find_host(const struct clustering *clustering, size_t k)
     for (size_t j = 0; j < mixture->count; j++)
         if (mixture_height(mixture, j) > mixture_height(mixture, host) &&
             could_be_tail(mixture, k, j) &&
+            clustering->statistics.cluster[j].sites >= FEWEST_IN_TAIL &&
             (clustering->statistics.cluster[k].sites >= FEWEST_IN_TAIL ||
              mixture->cluster[j].odds[DOSE_TAIL] > 0))
             host = j;
@@ -124,7 +106,8 @@ size_t moves_list(const struct clustering *clustering, const struct data *data, 
         end.cost -= clustering_price(clustering, data, k);
         insert_move(moves, &count, end);
         const size_t host = find_host(clustering, k);
-        if (host != k && !data->settings->clones && has_headroom(clustering, data, host))
+        if (host != k && !data->settings->clones &&
+            clustering_headroom(clustering, data, host) > TAIL_HEADROOM)
             insert_move(moves, &count, (struct move){MOVE_INTO_TAIL, k, host, 0});
     }
     return count;
@@ -151,7 +134,7 @@ static void move_into_tail(const struct mixture *from, size_t top, size_t host,
                            struct mixture *result)
 {
     struct cluster *cluster = &result->cluster[host];
-    const double body = cluster->weight / (1 + cluster->odds[DOSE_TAIL]);
+    const double body = cluster_body(cluster);
     bool taken[MAX_CLUSTERS];
     for (size_t k = 0; k < from->count; k++) {
         const double height = mixture_height(from, k);

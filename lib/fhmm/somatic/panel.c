@@ -10,6 +10,8 @@
 
 /* A library holds only so many distinct molecules of a site, however deeply it is read. */
 static const double MOLECULES = 300;
+
+/* Good short-read data are about this close to binomial. */
 static const double USUAL_PRECISION = 2000;
 
 /* The SD of the log odds of a variant read that no depth removes. It is a floor, not an estimate:
@@ -18,17 +20,12 @@ static const double TIGHT_BIAS = 0.12;
 
 /* A copy gained or lost in half the cells moves the log odds by about this much. */
 static const double LOOSE_BIAS = 0.4;
+
+/* A loose site has this share of the molecules. */
 static const double LOOSE_MOLECULES = 0.4;
 
 /* Where the samples' copy numbers differ, so may the variant's multiplicity. */
 static const double SHIFTING_BIAS = 0.7;
-
-/* A detection limit shows as a pile of sites just above it: this many, within this factor. */
-enum { FEWEST_AT_LIMIT = 10 };
-static const double NEAR_LIMIT = 1.34;
-
-/* No caller asks for more than these. */
-static const double HIGHEST_READ_LIMIT = 10, HIGHEST_FRACTION_LIMIT = 0.1;
 
 /* A reading's variance over the binomial's is the root of a sum of three squares: a beta-binomial's
  * of this precision, and two floors. So the floors cost next to nothing at ordinary depth. */
@@ -85,6 +82,13 @@ static const struct reading *row_readings(const struct filling *filling, size_t 
     return tumour->somatic.reading + filling->site_of_row[row] * tumour->sample_count;
 }
 
+/* A zero that only means "fewer than t reads" says as much as a true zero at 1 / t of the depth. */
+static float reference_reads(const struct reading *reading, struct detection_limit limit)
+{
+    const double least = greater(greater(limit.reads, limit.fraction * reading->ref), 1);
+    return (float)(reading->alt > 0 ? reading->ref : reading->ref / least);
+}
+
 static void fill_counts(const struct filling *filling, const struct piece *piece, size_t fit)
 {
     const struct settings *settings = filling->problem->settings;
@@ -96,8 +100,9 @@ static void fill_counts(const struct filling *filling, const struct piece *piece
     float ref[PIECE_MAX_ROWS], alt[PIECE_MAX_ROWS], log_scale[PIECE_MAX_ROWS] = {0};
     for (size_t s = 0; s < panel->samples; s++) {
         for (size_t i = 0; i < piece->count; i++) {
-            ref[i] = (float)row_readings(filling, piece->first + i)[s].ref;
-            alt[i] = (float)row_readings(filling, piece->first + i)[s].alt;
+            const struct reading *reading = row_readings(filling, piece->first + i) + s;
+            ref[i] = reference_reads(reading, panel->limits.reading);
+            alt[i] = (float)reading->alt;
         }
         weigh_counts(settings->isa, piece->count, scatter, ref, alt, log_scale);
         for (size_t i = 0; i < piece->count; i++) {
@@ -133,42 +138,6 @@ static void measure_depths(const struct filling *filling, const struct piece *fi
         }
         first->depth[s] = (float)(reads / sites);
     }
-}
-
-/* The most that a row shows in any sample. */
-static struct detection_limit strongest_signal(const struct filling *filling, size_t row)
-{
-    const struct reading *reading = row_readings(filling, row);
-    struct detection_limit most = {0, 0};
-    for (size_t s = 0; s < filling->panel->samples; s++) {
-        const double alt = reading[s].alt;
-        most.reads = greater(most.reads, alt);
-        most.fraction = greater(most.fraction, alt / greater(alt + reading[s].ref, 1));
-    }
-    return most;
-}
-
-static struct detection_limit find_limit(const struct filling *filling)
-{
-    const struct panel *panel = filling->panel;
-    struct detection_limit least = {INFINITY, INFINITY}, near = {0, 0};
-    for (size_t row = 0; row < panel->rows; row++) {
-        const struct detection_limit signal = strongest_signal(filling, row);
-        if (signal.reads > 0)
-            least = (struct detection_limit){lesser(least.reads, signal.reads),
-                                             lesser(least.fraction, signal.fraction)};
-    }
-    for (size_t row = 0; row < panel->rows; row++) {
-        const struct detection_limit signal = strongest_signal(filling, row);
-        const double sites = signal.reads > 0 ? panel->sites[row] : 0;
-        near.reads += signal.reads <= NEAR_LIMIT * least.reads ? sites : 0;
-        near.fraction += signal.fraction <= NEAR_LIMIT * least.fraction ? sites : 0;
-    }
-    if (near.reads < FEWEST_AT_LIMIT || least.reads > HIGHEST_READ_LIMIT)
-        least.reads = 0;
-    if (near.fraction < FEWEST_AT_LIMIT || least.fraction > HIGHEST_FRACTION_LIMIT)
-        least.fraction = 0;
-    return least;
 }
 
 /* Orders the sites by region and then by a hash of their counts. */
@@ -239,7 +208,7 @@ static clonal_status fill_rows(struct filling *filling)
             measure_depths(filling, &panel->pieces[first], &panel->pieces[p]);
             first = p + 1;
         }
-    panel->limit = find_limit(filling);
+    panel->limits = limits_find(&filling->problem->tumour->somatic, panel->samples);
     return parallel_for((size_t)filling->problem->settings->threads, panel->piece_count, fill_piece,
                         filling);
 }
@@ -274,7 +243,8 @@ clonal_status panel_take_part(struct panel *part, const struct panel *whole, con
     size_t rows = 0;
     for (size_t row = 0; row < whole->rows; row++)
         rows += sites[row] > 0;
-    *part = (struct panel){.samples = whole->samples, .width = whole->width, .limit = whole->limit};
+    *part =
+        (struct panel){.samples = whole->samples, .width = whole->width, .limits = whole->limits};
     part->counts = POOL_ARRAY(&part->pool, float, rows *stride);
     part->sites = POOL_ARRAY(&part->pool, float, rows);
     part->pieces = POOL_ARRAY(&part->pool, struct piece, whole->piece_count);

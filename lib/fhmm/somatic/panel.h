@@ -13,6 +13,7 @@
 #define CLONAL_FHMM_SOMATIC_PANEL_H
 
 #include "fhmm/method.h"
+#include "fhmm/somatic/limits.h"
 #include "fhmm/somatic/regions.h"
 
 /* Most sites have the usual noise. The loose ones have a bias of their own, or a copy number that
@@ -27,11 +28,6 @@ struct piece {
     float *depth; /* [sample]: the mean over the region's sites. */
 };
 
-/* What a caller seems to have asked of a site in at least one sample; zeros if nothing. */
-struct detection_limit {
-    double reads, fraction;
-};
-
 struct panel {
     struct pool pool;
     size_t samples, rows, piece_count;
@@ -42,7 +38,7 @@ struct panel {
     int32_t *row_of_site; /* NULL in a part of a panel. */
     double site_count;
     double log_scale; /* What makes the sum of the sites' scores a probability of counts. */
-    struct detection_limit limit;
+    struct limits limits;
 };
 
 /* Each fills a zeroed panel, which is to be released even on failure. A part keeps sites[row] of

@@ -25,34 +25,54 @@ size_t posterior_batches(const struct panel *panel)
     return wanted < most ? wanted : most;
 }
 
-/* Turns one row's scores, a run of n for each kind of fit, into probabilities. `shift` is added to
- * each run. Returns the log of their sum. */
-static SIMD_BODY double normalise_row_body(size_t n, const float *prior, const float *shift,
-                                           float *score)
+/* Starts each row's scores, a run of n for each kind of fit, at the log priors. */
+static SIMD_BODY void start_scores_body(size_t runs, size_t n, const float *prior,
+                                        const float *shift, float *score)
 {
-    float *loose = score + n, most = -INFINITY, sum = 0;
-#pragma omp simd reduction(max : most)
-    for (size_t c = 0; c < n; c++) {
-        score[c] += prior[c] + shift[FIT_TIGHT];
-        loose[c] += prior[c] + shift[FIT_LOOSE];
-        const float larger = score[c] > loose[c] ? score[c] : loose[c];
-        most = larger > most ? larger : most;
-    }
-#pragma omp simd reduction(+ : sum)
-    for (size_t c = 0; c < FIT_KINDS * n; c++) {
-        const float gap = score[c] - most;
-        score[c] = expf(gap > LEAST_LOG_PROBABILITY ? gap : LEAST_LOG_PROBABILITY);
-        sum += score[c];
-    }
-    const float by = 1 / sum;
+    for (size_t run = 0; run < runs; run++, score += n)
 #pragma omp simd
-    for (size_t c = 0; c < FIT_KINDS * n; c++)
-        score[c] *= by;
-    return (double)most + logf(sum);
+        for (size_t c = 0; c < n; c++)
+            score[c] = prior[c] + shift[run];
 }
-static SIMD_REDUCTION(normalise_row,
-                      (size_t n, const float *prior, const float *shift, float *score),
-                      (n, prior, shift, score))
+static SIMD_KERNEL(start_scores,
+                   (size_t runs, size_t n, const float *prior, const float *shift, float *score),
+                   (runs, n, prior, shift, score))
+
+/* Turns each row's n scores into probabilities, and finds the log of their sum. The passes run over
+ * the whole piece, so that one row's reduction need not wait for another's. */
+static SIMD_BODY void normalise_body(size_t rows, size_t n, float *score, double *log_sum)
+{
+    float most[PIECE_MAX_ROWS], sum[PIECE_MAX_ROWS];
+    for (size_t i = 0; i < rows; i++) {
+        float *row = score + i * n, top = -INFINITY;
+#pragma omp simd reduction(max : top)
+        for (size_t c = 0; c < n; c++)
+            top = row[c] > top ? row[c] : top;
+#pragma omp simd
+        for (size_t c = 0; c < n; c++)
+            row[c] = row[c] - top > LEAST_LOG_PROBABILITY ? row[c] - top : LEAST_LOG_PROBABILITY;
+        most[i] = top;
+    }
+#pragma omp simd
+    for (size_t c = 0; c < rows * n; c++)
+        score[c] = expf(score[c]);
+    for (size_t i = 0; i < rows; i++) {
+        float *row = score + i * n, total = 0;
+#pragma omp simd reduction(+ : total)
+        for (size_t c = 0; c < n; c++)
+            total += row[c];
+        const float by = 1 / total;
+#pragma omp simd
+        for (size_t c = 0; c < n; c++)
+            row[c] *= by;
+        sum[i] = total;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < rows; i++)
+        log_sum[i] = (double)most[i] + logf(sum[i]);
+}
+static SIMD_KERNEL(normalise, (size_t rows, size_t n, float *score, double *log_sum),
+                   (rows, n, score, log_sum))
 
 static SIMD_BODY void admit_outliers_body(size_t rows, double log_outliers, double *log_likelihood,
                                           float *inlier)
@@ -79,18 +99,21 @@ static void find_posterior(const struct visit *visit, struct posterior *posterio
     const float *counts = panel_counts(panel, posterior->piece->first);
     const double share =
         mixture->loose[visit->data->regions->region[posterior->piece->region].kind];
-    const float tight = logf((float)((1 - mixture->outliers) * (1 - share)));
-    const float loose = logf((float)((1 - mixture->outliers) * share));
+    const float fit[FIT_KINDS] = {logf((float)((1 - mixture->outliers) * (1 - share))),
+                                  logf((float)((1 - mixture->outliers) * share))};
+    float shift[PIECE_MAX_ROWS * FIT_KINDS];
+    for (size_t run = 0; run < rows * FIT_KINDS; run++)
+        shift[run] = fit[run % FIT_KINDS] + counts[run * panel->width + last];
 
-    const struct product shape = {
-        .rows = rows * FIT_KINDS, .columns = n, .inner = last, .stride_a = panel->width};
+    const struct product shape = {.rows = rows * FIT_KINDS,
+                                  .columns = n,
+                                  .inner = last,
+                                  .accumulate = true,
+                                  .stride_a = panel->width};
+    start_scores(isa, shape.rows, n, posterior->candidates.logs + last * n, shift,
+                 posterior->probability);
     matrix_multiply_floats(shape, counts, posterior->candidates.logs, posterior->probability);
-    for (size_t i = 0; i < rows; i++, counts += FIT_KINDS * panel->width) {
-        const float shift[] = {tight + counts[last], loose + counts[panel->width + last]};
-        posterior->log_likelihood[i] =
-            normalise_row(isa, n, posterior->candidates.logs + last * n, shift,
-                          posterior->probability + i * FIT_KINDS * n);
-    }
+    normalise(isa, rows, FIT_KINDS * n, posterior->probability, posterior->log_likelihood);
     admit_outliers(isa, rows, log(mixture->outliers), posterior->log_likelihood, posterior->inlier);
 }
 
@@ -106,7 +129,8 @@ static clonal_status visit_batch(void *context, size_t batch, size_t worker)
         const struct piece *piece = posterior->piece = &panel->pieces[p];
         if (p == first || piece->region != piece[-1].region)
             candidates_list(&posterior->candidates, data->settings->isa, visit->mixture,
-                            &data->regions->region[piece->region], piece->depth, panel->limit);
+                            &data->regions->region[piece->region], piece->depth,
+                            panel->limits.site);
         find_posterior(visit, posterior);
         visit->visitor(visit->context, posterior, batch);
     }
@@ -124,7 +148,7 @@ clonal_status posterior_visit(const struct data *data, const struct mixture *mix
     struct pool pool = {0};
     struct posterior *posteriors = POOL_ARRAY(&pool, struct posterior, threads);
     for (size_t t = 0; posteriors && t < threads; t++) {
-        candidates_take(&posteriors[t].candidates, &pool, room, mixture->samples);
+        candidates_take(&posteriors[t].candidates, &pool, room, mixture);
         posteriors[t].probability = POOL_ARRAY(&pool, float, PIECE_MAX_ROWS *FIT_KINDS *room);
         posteriors[t].scratch = POOL_ARRAY(&pool, float, scratch);
     }

@@ -3,8 +3,10 @@
 #include "fhmm/somatic/moves.h"
 #include "fhmm/somatic/seeds.h"
 
-/* A round plants this many seeds, or as many as there are clusters. */
+/* A round plants this many seeds, or as many as there are clusters, or this share of that after a
+ * round that did no better. */
 static const double FEWEST_SEEDS = 6;
+static const double BARREN_SEEDS = 0.3;
 
 /* The search ends after this many rounds in a row that gain less than this, or this many in all. */
 static const double PATIENCE = 3;
@@ -19,9 +21,12 @@ static const double HOPELESS = 30;
 static const double HOPELESS_A_SITE = 0.05;
 
 /* EM updates after planting, to judge a move, and to end a round. */
-static const double PLANTING_UPDATES = 8;
+static const double PLANTING_UPDATES = 5;
 static const double TRIAL_UPDATES = 20;
 static const double POLISHING_UPDATES = 20;
+
+/* In one sample clusters overlap, and seeds need this many more updates to find their places. */
+static const double PLANTING_UPDATES_ALONE = 27;
 
 struct cluster_search cluster_search_take(struct pool *pool, size_t samples)
 {
@@ -41,15 +46,21 @@ static clonal_status plant(struct cluster_search *search, const struct data *dat
 {
     struct mixture *mixture = &search->current.mixture;
     mixture_copy(mixture, &best->mixture);
+    if (search->barren % 2) /* Clones never win back a tail's sites one at a time. */
+        mixture_drop_tails(mixture);
+    const double wanted = (double)mixture->count * (search->barren ? BARREN_SEEDS : 1);
     const double room = lesser(MAX_CLUSTERS - mixture->count, data->panel->rows);
-    const size_t seeds = (size_t)lesser(greater(FEWEST_SEEDS, mixture->count), room);
+    const size_t seeds = (size_t)lesser(greater(FEWEST_SEEDS, wanted), room);
+    const size_t updates =
+        (size_t)(PLANTING_UPDATES +
+                 PLANTING_UPDATES_ALONE / (double)(mixture->samples * mixture->samples));
     search->phase = SEARCH_PRUNE;
     search->refused = 0;
     clonal_status status = seeds_plant(mixture, data, seeds, rng);
     if (status == CLONAL_OK)
         status = clustering_evaluate(&search->current, data);
     if (status == CLONAL_OK)
-        status = clustering_improve(&search->current, data, PLANTING_UPDATES, INFINITY);
+        status = clustering_improve(&search->current, data, updates, INFINITY);
     return status;
 }
 

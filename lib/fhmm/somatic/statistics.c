@@ -126,7 +126,9 @@ static void add_derivatives(const struct gathering *gathering, const struct post
                                   .columns = n,
                                   .inner = posterior->piece->count * FIT_KINDS,
                                   .transpose_a = true,
+                                  .accumulate = true,
                                   .stride_a = panel->width};
+    memset(reads, 0, shape.rows * n * sizeof *reads); /* Quicker than OpenBLAS at this size. */
     matrix_multiply_floats(shape, panel_counts(panel, posterior->piece->first),
                            posterior->probability, reads);
     for (size_t s = 0; s < samples; s++, reads += 2 * n) {
