@@ -19,7 +19,7 @@ SCRATCH = Path(_SCRATCH.name)
 OUTPUT = SCRATCH / "result"
 
 # No default was chosen on these seeds.
-FIRST_SEED = 9001
+FIRST_SEED = 52001
 
 # Quick work is repeated, and the least time kept, until it has had this many runs or seconds.
 MOST_REPEATS, ENOUGH_SECONDS = 5, 1.0
