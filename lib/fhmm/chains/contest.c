@@ -105,6 +105,8 @@ clonal_status contest_init(struct contest *contest, const struct problem *proble
     contest->race.clones = contest->fewest = given > 1 ? given - 1 : 1;
     contest->best = given ? given : 1;
     clonal_status status = profile_init(&contest->profile, &contest->pool, problem, blocks);
+    if (status == CLONAL_OK)
+        status = jumps_build(&contest->jumps, &contest->pool, &contest->profile);
     if (status == CLONAL_OK && blocks->scattered)
         status = cells_init(&contest->cells, &contest->pool, &contest->profile);
     if (status == CLONAL_OK)
@@ -118,7 +120,6 @@ clonal_status contest_init(struct contest *contest, const struct problem *proble
 void contest_release(struct contest *contest)
 {
     benches_release(&contest->benches);
-    pool_release(&contest->jumps.pool);
     pool_release(&contest->race.pool);
     pool_release(&contest->pool);
 }
@@ -137,9 +138,7 @@ static clonal_status sow(struct contest *contest)
     struct race *race = &contest->race;
     const struct blend *parent = &contest->champions[race->clones - 1];
     race->alive = starts_at(contest, 0);
-    clonal_status status = take_blends(contest);
-    if (status == CLONAL_OK && !contest->jumps.sizes)
-        status = jumps_build(&contest->jumps, &contest->profile);
+    const clonal_status status = take_blends(contest);
     struct rng rng = rng_seeded((uint64_t)contest->profile.problem->settings->seed,
                                 race->clones + (BLEND_MAX_CLONES + 1) * race->rematch);
     if (status == CLONAL_OK && race->rematch % 2 == 1)
@@ -213,12 +212,12 @@ static void cull(struct contest *contest, size_t survivors)
     race->alive = survivors;
 }
 
-/* The best fit's greatest, over the samples. */
-static double best_noise(const struct contest *contest)
+/* A champion's greatest, over the samples. */
+static double noise_of(const struct contest *contest, size_t clones)
 {
     double noise = 0;
     for (size_t s = 0; !contest->profile.blocks->scattered && s < contest->profile.samples; s++)
-        noise = greater(contest->champions[contest->best].shares[s].noise, noise);
+        noise = greater(contest->champions[clones].shares[s].noise, noise);
     return noise;
 }
 
@@ -227,18 +226,21 @@ static double best_noise(const struct contest *contest)
 static size_t last_count(const struct contest *contest)
 {
     const bool cheap = contest->best + 2 <= LATTICE_MAX_CHAINS;
-    return contest->best + 1 + (cheap || best_noise(contest) > MISSING_NOISE);
+    return contest->best + 1 + (cheap || noise_of(contest, contest->best) > MISSING_NOISE);
 }
 
-/* With many clones a race's outcome varies more by chance than by its starts. */
+/* With many clones a race's outcome varies more by chance than by its starts. Without jumps the
+ * starts are blind, so even a count that has lost may have missed its mode. */
 static bool deserves_rematch(const struct contest *contest, double gain)
 {
-    const struct race *race = &contest->race;
-    if (race->clones != contest->best || race->clones == 1 || race->rematch == MOST_REMATCHES ||
+    const size_t clones = contest->race.clones;
+    const bool flawed = clones <= LATTICE_MAX_CHAINS && noise_of(contest, clones) > FLAWED_NOISE;
+    if (clones == 1 || contest->race.rematch == MOST_REMATCHES ||
         contest->profile.blocks->scattered)
         return false;
-    return (gain > TELLING_GAIN && race->clones <= LATTICE_MAX_CHAINS + 1) ||
-           (best_noise(contest) > FLAWED_NOISE && race->clones == LATTICE_MAX_CHAINS);
+    if (clones != contest->best)
+        return flawed && contest->jumps.count == 0;
+    return (gain > TELLING_GAIN && clones <= LATTICE_MAX_CHAINS + 1) || flawed;
 }
 
 static clonal_status crown(struct contest *contest)

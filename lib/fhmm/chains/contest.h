@@ -23,7 +23,7 @@ struct contest {
     struct pool pool;
     struct profile profile;
     struct cells cells; /* If the sites are scattered. */
-    struct jumps jumps; /* Built when first needed. */
+    struct jumps jumps;
     struct benches benches;
     size_t fewest, most; /* The clone counts to race. */
     struct race race;    /* Its count is past `most` once the contest has ended. */

@@ -205,9 +205,8 @@ static void count_moves(double prior[MOVES])
     }
 }
 
-clonal_status jumps_build(struct jumps *jumps, const struct profile *profile)
+clonal_status jumps_build(struct jumps *jumps, struct pool *pool, const struct profile *profile)
 {
-    struct pool *pool = &jumps->pool;
     struct builder builder = {
         .profile = profile,
         .jumps = jumps,
@@ -261,16 +260,11 @@ static size_t best_size(const struct jumps *jumps, enum isa isa, const double *e
 
 void jumps_propose(const struct jumps *jumps, enum isa isa, struct rng *rng, struct blend *blend)
 {
-    /* Half as wild as the Bayesian bootstrap. */
+    /* A Dirichlet with half the spread of the Bayesian bootstrap. */
     const double steadiness = 4;
     const size_t clones = blend->clones;
     double emphasis[MOST_JUMPS];
     size_t chosen[BLEND_MAX_CLONES];
-    if (jumps->count == 0) {
-        for (size_t s = 0; s < jumps->samples; s++)
-            rng_dirichlet(rng, 1, clones + 1, blend->shares[s].weight);
-        return;
-    }
     rng_dirichlet(rng, steadiness, jumps->count, emphasis);
     for (size_t k = 0; k < clones; k++)
         chosen[k] = rng_below(rng, JUMP_SIZES);

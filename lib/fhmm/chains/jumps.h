@@ -9,7 +9,6 @@
 #include "fhmm/chains/blend.h"
 
 struct jumps {
-    struct pool pool;
     size_t count, samples;
     double *sizes;       /* [sample * JUMP_SIZES + size]: weights that some jump suggests. */
     double *likelihood;  /* [size * count + jump], were it made by a clone of that size. */
@@ -17,11 +16,11 @@ struct jumps {
     double *unexplained; /* [jump], were the cut false or made by several chains. */
 };
 
-/* Fills zeroed jumps, whose pool is to be released even on failure. */
-clonal_status jumps_build(struct jumps *jumps, const struct profile *profile);
+/* Fills zeroed jumps. */
+clonal_status jumps_build(struct jumps *jumps, struct pool *pool, const struct profile *profile);
 
 /* Sets a blend's tumour weights to sizes that explain the jumps well, reweighted at random so that
- * each call gives another answer. Without jumps the sizes are random. */
+ * each call gives another answer. Needs a jump. */
 void jumps_propose(const struct jumps *jumps, enum isa isa, struct rng *rng, struct blend *blend);
 
 #endif

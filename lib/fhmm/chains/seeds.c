@@ -10,8 +10,11 @@ static const double NORMAL_SPACING = 0.055;
 /* The first noise spans the error of any start; a log ratio's is about this. */
 static const double FIRST_NOISE = 0.02, FIRST_SPREAD = 0.3;
 
-/* A variant changes one clone's log weight by this SD, and starts with less noise. */
-static const double VARIANT_SPREAD = 0.2, VARIANT_NOISE = 0.007;
+/* Less noise keeps narrow modes in sight: those near a champion, and those of fractions alone. */
+static const double SHARP_NOISE = 0.006;
+
+/* A variant changes one clone's log weight by this SD. */
+static const double VARIANT_SPREAD = 0.2;
 
 /* The shares that a split gives the new clone: of a tumour clone, and of all the cells. */
 static const double SPLIT_SHARE = 0.4, NEW_SHARE = 0.04;
@@ -31,10 +34,10 @@ static void match_mean(const struct profile *profile, struct blend *blend)
     }
 }
 
-static void finish(const struct profile *profile, struct blend *blend)
+static void finish(const struct profile *profile, struct blend *blend, double noise)
 {
     for (size_t s = 0; s < profile->samples; s++)
-        blend->shares[s].noise = profile->blocks->scattered ? FIRST_SPREAD : FIRST_NOISE;
+        blend->shares[s].noise = profile->blocks->scattered ? FIRST_SPREAD : noise;
     blend_begin(profile, blend);
 }
 
@@ -44,7 +47,7 @@ void seeds_rough(const struct profile *profile, struct blend *blend)
         for (size_t k = 0; k <= blend->clones; k++)
             blend->shares[s].weight[k] = exp2(k == 0 ? -2 : -(double)k);
     match_mean(profile, blend);
-    finish(profile, blend);
+    finish(profile, blend, FIRST_NOISE);
 }
 
 /* A clone taken from the normal cells leaves the mean level as it was. */
@@ -94,7 +97,7 @@ void seeds_sow(const struct profile *profile, const struct jumps *jumps, const s
         }
     }
     for (size_t i = 0; i < count; i++)
-        finish(profile, &blends[i]);
+        finish(profile, &blends[i], jumps->count > 0 ? FIRST_NOISE : SHARP_NOISE);
 }
 
 /* A small clone's size is easily mistaken by a fraction such as 4/5, and its genotypes by a copy of
@@ -109,7 +112,6 @@ static void vary(const struct profile *profile, struct rng *rng, struct blend *b
         double *weight = blend->shares[s].weight;
         weight[0] = fabs(weight[0] + weight[clone] * (shift + copies * (1 - factor)));
         weight[clone] *= factor;
-        blend->shares[s].noise = VARIANT_NOISE;
     }
 }
 
@@ -120,6 +122,6 @@ void seeds_vary(const struct profile *profile, const struct blend *champion, str
         blend_copy(profile, &blends[i], champion);
         if (i > 0)
             vary(profile, rng, &blends[i]);
-        blend_begin(profile, &blends[i]);
+        finish(profile, &blends[i], SHARP_NOISE);
     }
 }
