@@ -17,7 +17,8 @@ enum {
 /* In nats below the unchanged genome: enough for three subclonal events on top of a truncal one.
  * Several samples can tell rarer states apart, so shortlists then draw on a wider list. */
 static const double BUDGET[2] = {11, 14}; /* [wide] */
-static const float UNEXPLAINED = -16;     /* The least that a block scores. */
+static const size_t ROOM[2] = {MOST_STATES / 2, MOST_STATES};
+static const float UNEXPLAINED = -16; /* The least that a block scores. */
 static const float PICK_MARGIN = 10;
 
 /* The states for one clone count and ancestor. The trunk's edge is numbered 1. */
@@ -113,6 +114,7 @@ struct catalogue *catalogue_take(struct pool *pool, const struct blocks *blocks,
 /* Lists states as if every other clone were the trunk's child. */
 struct lister {
     struct list *list;
+    size_t room;
     struct events trunk, branch;
     int ancestor; /* Copies of each haplotype. */
     struct changes changes;
@@ -137,7 +139,7 @@ static void list_from(struct lister *lister, size_t edge, double prior, double o
     const double unchanged = events_probability(events, a, b, a, b);
     const int most = odds * events->gain[1] < 1 ? 0 : reach;
     for (int by_a = -most; by_a <= most; by_a++) {
-        for (int by_b = -most; by_b <= (even ? by_a : most) && list->count < MOST_STATES; by_b++) {
+        for (int by_b = -most; by_b <= (even ? by_a : most) && list->count < lister->room; by_b++) {
             const double chance = events_probability(events, a, b, a + by_a, b + by_b);
             if (odds * chance < unchanged * (1 - 1e-9))
                 continue;
@@ -155,12 +157,12 @@ static const struct list *list_for(struct catalogue *catalogue, const struct lin
     struct list *list = &catalogue->list[2 * wide + lineage->doubled];
     if (list->count > 0 && list->clones == lineage->clones)
         return list;
-    struct lister lister = {.list = list, .ancestor = lineage->doubled ? 2 : 1};
+    struct lister lister = {.list = list, .room = ROOM[wide], .ancestor = lineage->doubled ? 2 : 1};
     events_set_rate(&lister.trunk, TRUNK_RATE);
     events_set_rate(&lister.branch, BRANCH_RATE);
     list->clones = lineage->clones;
-    list->count = MOST_STATES;
-    for (int narrowing = 0; list->count == MOST_STATES; narrowing++) {
+    list->count = lister.room;
+    for (int narrowing = 0; list->count == lister.room; narrowing++) {
         list->count = 0;
         list_from(&lister, 1, 1, exp(BUDGET[wide] - narrowing), true);
     }

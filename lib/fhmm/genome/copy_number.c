@@ -24,13 +24,17 @@ struct copy_number {
     bool related_won; /* So far, and of two. */
 };
 
-/* On independent chains, from the setting or else from the blocks. */
+/* On independent chains, from the setting or else from the blocks. Unphased sites are real ones,
+ * whose noise can mislead the judge, so there its verdict counts for one step less. */
 static enum chains_verdict judge(const struct copy_number *self)
 {
     const int chains = self->problem->settings->chains;
-    if (chains == CHAINS_AUTO)
-        return chains_judge(&self->blocks);
-    return chains == CHAINS_INDEPENDENT ? CHAINS_CERTAIN : CHAINS_RULED_OUT;
+    if (chains != CHAINS_AUTO)
+        return chains == CHAINS_INDEPENDENT ? CHAINS_CERTAIN : CHAINS_RULED_OUT;
+    const enum chains_verdict verdict = chains_judge(&self->blocks);
+    if (self->blocks.phased)
+        return verdict;
+    return verdict == CHAINS_CERTAIN ? CHAINS_POSSIBLE : CHAINS_RULED_OUT;
 }
 
 static clonal_status init(void **state, const struct problem *problem)

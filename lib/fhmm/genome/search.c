@@ -1,9 +1,9 @@
 #include "fhmm/genome/search.h"
 
 #include "base/parallel.h"
+#include "fhmm/genome/plausibility.h"
 #include "fhmm/genome/shape.h"
 #include "numeric/vector.h"
-#include "tree/tree.h"
 
 #include <float.h>
 
@@ -14,92 +14,17 @@ enum {
     BATCH_WORK = 1500, /* Blocks times samples times clones that a step refines in about 50 ms. */
 };
 
-/* Laplace's method charges a prevalence known to 0.01 about three nats. A clone also has a rate,
- * and is itself a little unlikely. */
-static const double PER_CLONE = 3.5, PER_PREVALENCE = 3;
-/* Data with waves have other faults too, which the likelihood knows nothing of. */
-static const double NOTABLE_WAVES = 0.05, WAVY_CAUTION = 1.5;
-/* Over a third of tumours have doubled, but few of those have stayed quiet since. */
-static const double DOUBLING_TOLL = 0.55, QUIET_RATE = 0.1;
 /* An error in the allele fractions this large suggests clones that the fit lacks. */
 static const double BLURRED = 0.005;
-
-/* Copy number cannot show a share of cells below this. */
-static const double FEWEST_CELLS = 0.03, PHANTOM_TOLL = 1000;
 
 /* In nats below the best: worth varying, worth growing, and worth another shortlist. */
 static const double CLOSE = 6, PROMISING = 25, HOPELESS = 15;
 static const double SAME_FIT = 0.015, SAME_START = 0.01;
 
-static double clone_toll(const struct blocks *blocks)
-{
-    bool wavy = false;
-    for (size_t sample = 0; sample < blocks->samples; sample++)
-        wavy |= blocks_level_floor(blocks, sample) > NOTABLE_WAVES;
-    return (PER_CLONE + PER_PREVALENCE * (double)blocks->samples) * (wavy ? WAVY_CAUTION : 1);
-}
-
-/* If each new clone is as likely to arise in any older one, a tree's prior is the number of orders
- * in which its clones could have arisen, which is inverse to the product of its subtrees' sizes. */
-static double log_tree_prior(const struct lineage *lineage)
-{
-    double one[LINEAGE_MAX_NODES], size[LINEAGE_MAX_NODES], log_prior = 0;
-    for (size_t node = 0; node <= lineage->clones; node++)
-        one[node] = 1;
-    tree_subtree_sums(lineage->clones + 1, lineage->parent, one, size);
-    for (size_t clone = 2; clone <= lineage->clones; clone++)
-        log_prior -= log(size[clone]);
-    return log_prior;
-}
-
-/* A doubled genome at purity p shows the same data as a diploid one at p / (1 + p), unless it has
- * lost two copies somewhere or the diploid one has gained two. The prior must then decide. Purity
- * is about Beta(3, 2) over tumours, mixed with a uniform, and doubling widens its peak by (1 +
- * p)^2. */
-static double log_ancestor_prior(const struct blocks *blocks, const struct lineage *lineage)
-{
-    double log_prior = 0;
-    for (size_t sample = 0; sample < lineage->samples && lineage->clones > 0; sample++) {
-        const double purity = 1 - lineage_phi(lineage, sample)[0];
-        if (!isnan(blocks->purity[sample]))
-            continue;
-        log_prior += log(0.25 + 9 * purity * purity * (1 - purity));
-        log_prior += lineage->doubled ? 2 * log(1 + purity) : 0;
-    }
-    log_prior /= (double)lineage->samples; /* Samples of one tumour are much alike. */
-    if (lineage->doubled && lineage->clones > 0)
-        log_prior += 2 * log(lesser(lineage->rate[1] / QUIET_RATE, 1)) - DOUBLING_TOLL;
-    return log_prior;
-}
-
-/* A clone with no cells of its own and one child or none is only a second chain for the same cells.
- * A subclone too small to see is likelier to be the waves. */
-static bool is_phantom(const struct blocks *blocks, const struct lineage *lineage, int32_t clone)
-{
-    size_t children = 0;
-    bool has_cells = false, shows = clone == 1;
-    for (size_t other = 1; other <= lineage->clones; other++)
-        children += lineage->parent[other] == clone;
-    for (size_t sample = 0; sample < lineage->samples; sample++) {
-        double fraction[LINEAGE_MAX_NODES];
-        tree_subtree_sums(lineage->clones + 1, lineage->parent, lineage_phi(lineage, sample),
-                          fraction);
-        has_cells |= lineage_phi(lineage, sample)[clone] >= FEWEST_CELLS;
-        shows |= starts_can_see(blocks, sample, fraction[clone]);
-    }
-    return !shows || (children < 2 && !has_cells);
-}
-
-/* Phantoms rule a fit out, unless the count was given and may need them. */
 static double score_of(const struct search *search, const struct lineage *lineage,
                        double log_likelihood)
 {
-    double score = log_likelihood - (double)lineage->clones * clone_toll(search->blocks) +
-                   log_tree_prior(lineage) + log_ancestor_prior(search->blocks, lineage);
-    for (int32_t clone = 1; clone <= (int32_t)lineage->clones && lineage->clones > 1; clone++)
-        if (is_phantom(search->blocks, lineage, clone))
-            score -= search->wanted ? PER_CLONE : PHANTOM_TOLL;
-    return score;
+    return log_likelihood + plausibility_of(search->blocks, lineage, search->wanted > 0);
 }
 
 static double top_score(const struct search *search, size_t clones)
@@ -313,7 +238,7 @@ static bool plan_variation(struct search *search, size_t clones, bool needed)
     for (size_t at = 0; at < shelf->count && at < 2; at++) {
         struct candidate *candidate = &shelf->kept[at];
         const double behind = top - candidate->score;
-        const bool may_win = needed || behind < clone_toll(search->blocks);
+        const bool may_win = needed || behind < plausibility_clone_toll(search->blocks);
         if (!candidate->varied && (behind < CLOSE || (at == 0 && may_win))) {
             candidate->varied = true;
             starts_vary(&search->starts, &candidate->lineage);
@@ -333,7 +258,7 @@ static bool plan_growth(struct search *search, size_t clones, bool needed)
     const bool hopeful =
         clones <= best || (clones == best + 1 && is_blurred(&search->shelf[best].kept[0].lineage));
     if (clones == search->most_clones ||
-        !(hopeful || needed || behind < clone_toll(search->blocks) / 2))
+        !(hopeful || needed || behind < plausibility_clone_toll(search->blocks) / 2))
         return false;
     for (size_t at = 0; at < shelf->count && (hopeful || at == 0); at++) {
         if (!shelf->kept[at].grown && is_worth_growing(shelf, at)) {

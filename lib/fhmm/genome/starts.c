@@ -1,6 +1,7 @@
 #include "fhmm/genome/starts.h"
 
 #include "fhmm/genome/emission.h"
+#include "fhmm/genome/plausibility.h"
 #include "fhmm/genome/shape.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ static const struct calibration SCAN_ERRORS = {.level_error = 0.04, .allele_erro
  */
 static const struct calibration START_ERRORS = {.level_error = 0.015, .allele_error = 0.005};
 
-static const double LEAST_PURITY = 0.07, SMALLEST_CLONE = 0.025;
+static const double LEAST_PURITY = 0.07, FAINT = 0.35;
 static const double PLOIDY_RANGE[2][2] = {{1.2, 3.4}, {2.4, 5.8}}; /* [doubled] */
 static const double SLACK = 0.06; /* By which a start may break the sum rule. */
 static const double SCAN_RADIUS = 0.07, GROWN_RADIUS = 0.04, RADIUS = 0.03, SAME = 0.012;
@@ -33,12 +34,6 @@ void starts_take(struct starts *starts, struct pool *pool, const struct blocks *
     starts->known = POOL_ARRAY(pool, double, samples *LINEAGE_MAX_NODES);
     starts->fractions = POOL_ARRAY(pool, double, samples *LINEAGE_MAX_NODES);
     starts->residual = POOL_ARRAY(pool, double, samples);
-}
-
-bool starts_can_see(const struct blocks *blocks, size_t sample, double fraction)
-{
-    return fraction >= SMALLEST_CLONE &&
-           genotype_log_ratio(1 + fraction / 2, 0) >= blocks_level_floor(blocks, sample);
 }
 
 static void open_contest(struct starts *starts, size_t places, double radius)
@@ -115,6 +110,13 @@ void starts_plain(struct starts *starts, double purity, struct lineage *lineage)
     lineage_impose_purity(lineage, starts->blocks->purity);
 }
 
+static void sharpen(const struct starts *starts, struct lineage *lineage, size_t sample)
+{
+    struct calibration *errors = &lineage->calibration[sample];
+    errors->level_error = START_ERRORS.level_error + blocks_level_floor(starts->blocks, sample);
+    errors->allele_error = START_ERRORS.allele_error;
+}
+
 void starts_scan(struct starts *starts, size_t sample)
 {
     struct lineage *trial = &starts->trial;
@@ -134,17 +136,18 @@ void starts_scan(struct starts *starts, size_t sample)
             glimpse_and_enter(starts);
         }
     }
+    /* The scan's errors would hide a faint tumour's events. */
+    for (size_t i = 0; i < starts->count; i++)
+        if (lineage_phi(&starts->queue[i], sample)[1] < FAINT)
+            sharpen(starts, &starts->queue[i], sample);
 }
 
 static void begin_from(struct starts *starts, const struct lineage *from)
 {
     lineage_fractions(from, starts->known);
     lineage_copy(&starts->trial, from);
-    for (size_t sample = 0; sample < from->samples; sample++) {
-        struct calibration *errors = &starts->trial.calibration[sample];
-        errors->level_error = START_ERRORS.level_error + blocks_level_floor(starts->blocks, sample);
-        errors->allele_error = START_ERRORS.allele_error;
-    }
+    for (size_t sample = 0; sample < from->samples; sample++)
+        sharpen(starts, &starts->trial, sample);
 }
 
 /* Copies the known fractions for a trial with these clones. New ones are zero, and the last known
@@ -185,7 +188,7 @@ static void offer_fractions(struct starts *starts, size_t clones, size_t changed
         const double fraction = starts->fractions[sample * (clones + 1) + changed];
         if (fraction < -SLACK || fraction > 1 + SLACK)
             return;
-        seen |= starts_can_see(starts->blocks, sample, fraction);
+        seen |= plausibility_can_see(starts->blocks, sample, fraction);
     }
     if (!seen || !is_new(starts, samples * (clones + 1)))
         return;
@@ -361,10 +364,9 @@ static void offer_regrafts(struct starts *starts, const struct lineage *from)
 }
 
 /* Replacing each haplotype's truncal copies n by `times` n + `plus` predicts the same data, once
- * every fraction is multiplied by 1 / (1 - purity (1 - (1 - plus) / times)) and the trunk's divided
- * by `times`. */
+ * every fraction is divided by 1 - purity (1 - (1 - plus) / times), and the trunk's by `times`. */
 static void offer_rescaling(struct starts *starts, const struct lineage *from, double times,
-                            double plus)
+                            double plus, bool doubled)
 {
     const size_t nodes = from->clones + 1;
     begin_from(starts, from);
@@ -378,9 +380,21 @@ static void offer_rescaling(struct starts *starts, const struct lineage *from, d
             fraction[clone] /= greater(divisor, SLACK) * (clone == 1 ? times : 1);
         starts->trial.calibration[sample].offset += log2(greater(divisor, SLACK));
     }
-    starts->trial.doubled = !from->doubled;
+    starts->trial.doubled = doubled;
     shape_from_fractions(&starts->trial, from->clones, starts->fractions);
     glimpse_and_enter(starts);
+}
+
+/* The exact twin with the other ancestor is always tried. The rest undo the common mistake of a
+ * fit with too few clones: to halve the step between copies, and so put subclones on a step. */
+static void offer_rescalings(struct starts *starts, const struct lineage *from)
+{
+    const double maps[][2] = {{0.5, 0}, {0.5, 0.5}, {0.5, 1}, {0.5, -0.5}, {2, 0}, {1, 1}, {1, -1}};
+    open_contest(starts, 1 + RESCALED, RADIUS);
+    offer_rescaling(starts, from, 1, from->doubled ? -1 : 1, !from->doubled);
+    starts->merit[starts->open] = INFINITY;
+    for (size_t i = 0; i < 2 * COUNT_OF(maps); i++)
+        offer_rescaling(starts, from, maps[i / 2][0], maps[i / 2][1], i % 2);
 }
 
 void starts_vary(struct starts *starts, const struct lineage *from)
@@ -389,7 +403,5 @@ void starts_vary(struct starts *starts, const struct lineage *from)
     offer_swaps(starts, from);
     offer_drops(starts, from);
     offer_regrafts(starts, from);
-    open_contest(starts, RESCALED, RADIUS);
-    offer_rescaling(starts, from, 1, from->doubled ? -1 : 1);
-    offer_rescaling(starts, from, from->doubled ? 0.5 : 2, 0);
+    offer_rescalings(starts, from);
 }

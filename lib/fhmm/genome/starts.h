@@ -26,10 +26,6 @@ struct starts {
 void starts_take(struct starts *starts, struct pool *pool, const struct blocks *blocks,
                  struct related *fit);
 
-/* Whether a subclone with this subtree fraction could be told from one sample's noise: its events
- * must move the level by more than the waves do. */
-bool starts_can_see(const struct blocks *blocks, size_t sample, double fraction);
-
 /* Makes a lineage of one diploid clone, or of none if the purity is 0. */
 void starts_plain(struct starts *starts, double purity, struct lineage *lineage);
 
