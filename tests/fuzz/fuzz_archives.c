@@ -6,8 +6,11 @@
  */
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/rng.h"
 #include "fuzz/harness.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -15,6 +18,9 @@ enum { MOST_MOMENTS = 256, STEPS_AFTER = 3, LARGEST_FILE = 1 << 20 };
 
 /* Of the layout in lib/base/archive.c. */
 enum { HEADER_SIZE = 32, SIZE_OFFSET = 24, CHECKSUM_SIZE = 4 };
+
+/* The bytes before the first patch, and those of a patch before its contents. */
+enum { CHOICES = 3, PREFIX = 3 };
 
 enum kind { SAMPLER, COHORT, PRIOR };
 
@@ -109,7 +115,7 @@ static void record(struct job *job, struct recipe recipe)
  * overwrites, inserts or deletes. */
 static void apply_patch(struct buffer *file, struct part *patches)
 {
-    enum { OVERWRITE_BELOW = 224, INSERT_BELOW = 240, PREFIX = 3 };
+    enum { OVERWRITE_BELOW = 224, INSERT_BELOW = 240 };
     const size_t offset = (patches->bytes[0] | (size_t)patches->bytes[1] << 8) % file->size;
     const uint8_t action = patches->bytes[2], *bytes = patches->bytes + PREFIX;
     size_t length = 1 + action % 8;
@@ -134,7 +140,7 @@ static void write_patched(const struct buffer *saved, struct part patches)
 {
     struct buffer file = {0};
     buffer_add(&file, saved->bytes, saved->size - CHECKSUM_SIZE);
-    while (patches.size > 3)
+    while (patches.size > PREFIX)
         apply_patch(&file, &patches);
     const uint64_t size = file.size - HEADER_SIZE;
     memcpy(file.bytes + SIZE_OFFSET, &size, sizeof size);
@@ -190,15 +196,45 @@ static void use_cohort(const struct job *job, size_t steps, bool halves)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct job jobs[COUNT_OF(RECIPES)];
-    if (size < 3)
+    if (size < CHOICES)
         return 0;
     enter_scratch();
     struct job *job = &jobs[data[0] % COUNT_OF(jobs)];
     if (job->moments == 0)
         record(job, RECIPES[job - jobs]);
-    write_patched(&job->saved[data[1] % job->moments], (struct part){data + 3, size - 3});
+    write_patched(&job->saved[data[1] % job->moments],
+                  (struct part){data + CHOICES, size - CHOICES});
     (job->kind == SAMPLER ? use_sampler : use_cohort)(job, data[2] / 2 % (STEPS_AFTER + 1),
                                                       data[2] % 2);
     leave_scratch();
     return 0;
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+
+/* Blind changes seldom make a number that passes a file's bounds, so most changes put in a first
+ * patch of a small byte or an extreme real. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    static const double REALS[] = {0,   1,       -1,       DBL_TRUE_MIN, 1e-300,
+                                   1e9, DBL_MAX, -DBL_MAX, INFINITY,     -INFINITY};
+    struct rng rng = rng_seeded(seed, 0);
+    if (size < CHOICES || size + PREFIX + sizeof(double) > max_size || rng_below(&rng, 4) == 0)
+        return LLVMFuzzerMutate(data, size, max_size);
+
+    const size_t length = rng_below(&rng, 2) ? sizeof(double) : 1;
+    const size_t kept = rng_below(&rng, 2) ? size - CHOICES : 0;
+    /* Offsets of every scale: a file's counts and stages come early, and its arrays late. */
+    const size_t offset = HEADER_SIZE + rng_below(&rng, (size_t)64 << rng_below(&rng, 10));
+    uint8_t *patch = data + CHOICES;
+    memmove(patch + PREFIX + length, patch, kept);
+    patch[0] = (uint8_t)offset;
+    patch[1] = (uint8_t)(offset >> 8);
+    patch[2] = (uint8_t)(length - 1);
+    if (length == 1)
+        patch[PREFIX] = (uint8_t)rng_below(&rng, 8);
+    else
+        memcpy(patch + PREFIX, &REALS[rng_below(&rng, COUNT_OF(REALS))], length);
+    return CHOICES + PREFIX + length + kept;
 }

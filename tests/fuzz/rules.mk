@@ -34,7 +34,7 @@ fuzz-replay-%: fuzz-unpack-%
 fuzz: $(TARGETS:%=fuzz-grow-%)
 fuzz-grow-%: fuzz-unpack-%
 	$(FUZZ)/fuzz_$* $(FUZZ_OPTIONS) -max_total_time=$(FUZZ_SECONDS) \
-	    $(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $(FUZZ)/$*.grown $(FUZZ)/$*.stored </dev/null
+	    $(FUZZ)/$*.grown $(FUZZ)/$*.stored </dev/null
 	rm -rf $(FUZZ)/$*.least && mkdir $(FUZZ)/$*.least
 	$(FUZZ)/fuzz_$* $(FUZZ_OPTIONS) -set_cover_merge=1 -use_counters=0 \
 	    $(FUZZ)/$*.least $(FUZZ)/$*.grown $(FUZZ)/$*.stored </dev/null
