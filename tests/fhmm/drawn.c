@@ -80,8 +80,10 @@ size_t finish_schedule(const struct method *method, void *state)
 {
     size_t steps = 1;
     clonal_status status;
-    while ((status = method->step(state)) == CLONAL_CONTINUE)
-        steps++;
+    for (double before = 0; (status = method->step(state)) == CLONAL_CONTINUE; steps++) {
+        ck_assert_double_ge(method->glance(state).progress, before);
+        before = method->glance(state).progress;
+    }
     ASSERT_OK(status);
     return steps;
 }

@@ -28,7 +28,8 @@ struct drawn {
 
 void drawn_init(struct drawn *drawn, const char *settings, struct recipe recipe);
 
-/* Steps until the schedule ends, and returns the number of steps. */
+/* Steps until the schedule ends, checking that progress never falls, and returns the number of
+ * steps. */
 size_t finish_schedule(const struct method *method, void *state);
 
 /* A hash of a fit's results, after checking that they are finite, in range and complete. */

@@ -177,12 +177,10 @@ static clonal_status iterate(struct contest *contest)
 {
     struct race *race = &contest->race;
     const size_t count = batch_size(contest);
+    const uint64_t round = race->rematch << 22 | race->clones << 16 | race->iteration;
     const struct pass pass = {.group = group_at(contest),
                               .goal = PASS_DRAW,
-                              .stream =
-                                  (race->rematch << 22 | race->clones << 16 | race->iteration) *
-                                      CONTEST_MAX_STARTS +
-                                  race->cursor};
+                              .stream = round * CONTEST_MAX_STARTS + race->cursor};
     clonal_status status = CLONAL_OK;
     if (!contest->profile.blocks->scattered)
         status = pass_run(&contest->profile, &contest->benches, &pass, race->blends + race->cursor,
@@ -289,7 +287,8 @@ clonal_status contest_step(struct contest *contest)
     return race->clones > contest->most ? CLONAL_OK : CLONAL_CONTINUE;
 }
 
-/* The last count is unknown until it is reached, so each is taken for half of what remains. */
+/* Neither the last count nor its last race is known before it is reached, so each is taken for
+ * half of what remains. */
 double contest_progress(const struct contest *contest)
 {
     const struct race *race = &contest->race;
@@ -301,7 +300,8 @@ double contest_progress(const struct contest *contest)
         done += i < race->iteration ? (double)starts_at(contest, i) : 0;
     }
     const double ahead = exp2(-(double)(race->clones - contest->fewest));
-    return 1 - ahead + ahead * (race->clones == contest->most ? 1 : 0.5) * done / (all + 1);
+    const double of_count = 1 - exp2(-(double)race->rematch) * (1 - 0.5 * done / all);
+    return 1 - ahead + ahead * (race->clones == contest->most ? 1 : 0.5) * of_count;
 }
 
 static void transfer_race(struct contest *contest, struct archive *archive)
