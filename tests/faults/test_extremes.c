@@ -49,9 +49,7 @@ static void assert_sensible(struct extreme data, bool is_cohort, const char *set
     ck_assert_msg(run_start(&run, is_cohort, model, dataset, NULL) == CLONAL_OK &&
                       run_to_end(run) == CLONAL_OK,
                   "%s: %s", label, clonal_error_message());
-    ck_assert_msg(isfinite(is_cohort ? clonal_cohort_log_likelihood(run.cohort)
-                                     : clonal_sampler_log_likelihood(run.sampler)),
-                  "%s", label);
+    ck_assert_msg(isfinite(run_log_likelihood(run)), "%s", label);
     if (is_cohort) {
         assert_shares(run, "trees", "probability", false, label);
     } else if (strcmp(data.kind, "somatic") == 0) {

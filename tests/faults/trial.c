@@ -96,6 +96,12 @@ clonal_status run_table(struct run run, const char *name, clonal_table **table)
                       : clonal_sampler_table(run.sampler, name, table);
 }
 
+double run_log_likelihood(struct run run)
+{
+    return run.cohort ? clonal_cohort_log_likelihood(run.cohort)
+                      : clonal_sampler_log_likelihood(run.sampler);
+}
+
 void run_finalize(struct run run)
 {
     clonal_sampler_finalize(run.sampler);

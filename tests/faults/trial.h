@@ -38,6 +38,7 @@ clonal_status run_to_end(struct run run);
 clonal_status run_save(struct run run, const char *path);
 clonal_status run_write(struct run run, const char *folder);
 clonal_status run_table(struct run run, const char *name, clonal_table **table);
+double run_log_likelihood(struct run run);
 void run_finalize(struct run run);
 
 struct run run_finished(const struct trial *trial, const char *input);
