@@ -110,7 +110,7 @@ def measure(job: Job, method: str, options: str, replicates: int) -> Row:
         costs.append(run(program(job.kind, job.input(replicate), options)))
         marks.append(scores(clonal.Result.read(job.folder(replicate)), result(job.kind)))
     table = pd.DataFrame(marks)
-    cells = {name: f"{column.mean(skipna=False):.3f}" for name, column in table.items()}
+    cells = {name: f"{column.mean(skipna=False):.4f}" for name, column in table.items()}
     if "Clones found" in table:
         cells["Clones found"] = ", ".join(map(str, table["Clones found"]))
     mean = Cost(
