@@ -182,19 +182,21 @@ static void detect(struct candidates *candidates, enum isa isa, size_t samples, 
             candidates->pull[s * n + c] *= odds[c];
 }
 
-/* A tail has a mass of 1 / x at each of its points. Replaces their P(seen) with what scales that to
- * 1 over the sites that are seen. */
-static void weigh_tail(struct candidates *candidates, size_t cluster)
+/* A tail has a mass of 1 / x^power at each of its points. Replaces their P(seen) with what scales
+ * that to 1 over the sites that are seen. */
+static void weigh_tail(struct candidates *candidates, size_t cluster, float power)
 {
     const size_t end = candidates->end[cluster];
     float sum = LEAST_SEEN, moment = 0;
     for (size_t c = end - TAIL_POINTS; c < end; c++) {
-        const float mass = candidates->seen[c] / candidates->list[c].part;
+        const float seen = candidates->seen[c];
+        candidates->seen[c] = powf(candidates->list[c].part, power);
+        const float mass = seen / candidates->seen[c];
         sum += mass;
         moment += mass * logf(candidates->list[c].part);
     }
     for (size_t c = end - TAIL_POINTS; c < end; c++)
-        candidates->seen[c] = sum * candidates->list[c].part;
+        candidates->seen[c] *= sum;
     candidates->tail_mean[cluster] = moment / sum;
 }
 
@@ -211,7 +213,7 @@ static void weigh(struct candidates *candidates, enum isa isa, const struct mixt
     float *prior = candidates->logs + 2 * mixture->samples * candidates->padded;
     for (size_t k = 0; k < mixture->count; k++)
         if (mixture->cluster[k].odds[DOSE_TAIL] > 0)
-            weigh_tail(candidates, k);
+            weigh_tail(candidates, k, (float)mixture->cluster[k].tail_power);
     for (size_t c = 0; c < candidates->count; c++) {
         const struct candidate *candidate = &candidates->list[c];
         const size_t k = (size_t)candidate->cluster;

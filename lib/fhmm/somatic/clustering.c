@@ -5,6 +5,9 @@
 static const double PRICE_OF_SITES = 0.4;
 static const double PRICE_OF_CENTRES = 0.4;
 
+/* A centre that is not zero pays at least this, as noise alone would earn it half a nat. */
+static const double LEAST_PRICE = 0.9;
+
 /* Even where a cluster is absent, its centre was free to be this far from zero. */
 static const double LEAST_RANGE = 0.03;
 
@@ -23,7 +26,7 @@ static const double PRICE_OF_ENTROPY = 0.1;
 
 /* A tail pays as many fees as the clusters that could mimic it, and this for each site, which is
  * about what their vagueness would cost. */
-static const double TAIL_FEES = 3, TAIL_PRICE = 0.03;
+static const double TAIL_FEES = 3, TAIL_PRICE = 0.02;
 
 /* Bounds that keep the kinds of noise from standing in for clones. */
 static const double LEAST_LOOSE = 0.02;
@@ -44,8 +47,8 @@ static const double LEAST_FOUNDER_WEIGHT = 0.02;
 /* Overlap slows EM by about a cluster's uncertainty, so its steps are lengthened up to this. */
 static const double LONGEST_STEP = 1.8;
 
-/* A tail's end moves about this much faster than its mean. */
-static const double TAIL_STEP = 2;
+/* A tail's end moves about this much faster than its mean, and its power than its end. */
+static const double TAIL_STEP = 2, POWER_STEP = 2;
 
 /* EM has stalled when an update gains fewer nats than this. */
 static const double STALLED = 0.02;
@@ -96,14 +99,18 @@ double clustering_price(const struct clustering *clustering, const struct data *
     const double *centre = mixture_centre(mixture, cluster);
     const double *information = clustering->statistics.information + cluster * mixture->samples;
     const double fee = PRICE_OF_SITES * log(1 + data->panel->site_count);
-    double occam = 0, echo = 0;
+    double centres = 0, echo = 0;
     for (size_t source = 0; source < mixture->count; source++)
         echo = greater(echo, echo_likeness(mixture, cluster, source));
     echo *= ECHO_PRICE * data->regions->instability * clustering->statistics.cluster[cluster].sites;
-    for (size_t s = 0; s < mixture->samples; s++)
-        occam += 0.5 * log1p((centre[s] * centre[s] + LEAST_RANGE * LEAST_RANGE) * information[s]);
-    return (mixture->cluster[cluster].odds[DOSE_TAIL] > 0 ? 1 + TAIL_FEES : 1) * fee +
-           PRICE_OF_CENTRES * occam + echo;
+    for (size_t s = 0; s < mixture->samples; s++) {
+        const double signal = centre[s] * centre[s] * information[s];
+        centres += greater(PRICE_OF_CENTRES *
+                               log1p(signal + LEAST_RANGE * LEAST_RANGE * information[s]) / 2,
+                           LEAST_PRICE * signal / (signal + 0.5));
+    }
+    return (mixture->cluster[cluster].odds[DOSE_TAIL] > 0 ? 1 + TAIL_FEES : 1) * fee + centres +
+           echo;
 }
 
 clonal_status clustering_evaluate(struct clustering *clustering, const struct data *data)
@@ -173,11 +180,15 @@ static void update_odds(struct cluster *cluster, const struct cluster_statistics
                 clamp(odds[kind] / odds[DOSE_SINGLE], LEAST_WEIGHT, MOST_ODDS[kind]);
 }
 
-/* Moves a tail's end until its sites' mean log share is as expected. */
-static void update_tail(struct cluster *cluster, const struct cluster_statistics *statistics)
+/* Moves a tail's end and power until its sites' mean log share is as expected. In one sample, a
+ * tail that could steepen would leave its upper part to a false clone. */
+static void update_tail(struct cluster *cluster, const struct cluster_statistics *statistics,
+                        size_t samples)
 {
     const double step = TAIL_STEP * statistics->drift / (statistics->taken[DOSE_TAIL] + 1);
     cluster->tail_end = clamp(cluster->tail_end * exp(step), LOWEST_TAIL_END, HIGHEST_TAIL_END);
+    if (samples > 1)
+        cluster->tail_power = clamp(cluster->tail_power - POWER_STEP * step, 1, STEEPEST_TAIL);
 }
 
 /* Where purity is not given, it is the founding cluster's centre. */
@@ -208,7 +219,7 @@ void clustering_maximise(struct clustering *clustering, const struct data *data)
         }
         cluster->weight = weight * pow(clamp(weight / cluster->weight, 0.8, 1.25), step - 1);
         update_odds(cluster, &statistics->cluster[k]);
-        update_tail(cluster, &statistics->cluster[k]);
+        update_tail(cluster, &statistics->cluster[k], mixture->samples);
     }
     mixture_normalise(mixture);
     for (size_t kind = 0; kind < REGION_KINDS; kind++) {

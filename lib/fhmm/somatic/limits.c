@@ -2,9 +2,10 @@
 
 #include "numeric/simd.h"
 
-/* A limit shows as a pile of sites just above it: this many, within this factor. */
-enum { FEWEST_AT_LIMIT = 10 };
-static const double NEAR_LIMIT = 1.34;
+/* A limit shows as a cliff, where a clone's lowest sites thin out: of the sites within the first
+ * factor of the weakest, at least this many and this share are within the second. */
+static const double NEAR_LIMIT = 1.34, AT_LIMIT = 1.08;
+static const double FEWEST_AT_LIMIT = 5, LEAST_SHARE_AT_LIMIT = 0.16;
 
 /* No caller asks for more than these. */
 static const double HIGHEST_READ_LIMIT = 10, HIGHEST_FRACTION_LIMIT = 0.1;
@@ -26,28 +27,39 @@ static struct detection_limit signal_of(const struct reading *reading, size_t sa
     return !weakest ? most : positive > 1 ? least : (struct detection_limit){0, 0};
 }
 
+struct cliff {
+    double weakest, near, at;
+};
+
+static void count_near(struct cliff *cliff, double signal)
+{
+    cliff->near += signal > 0 && signal <= NEAR_LIMIT * cliff->weakest;
+    cliff->at += signal > 0 && signal <= AT_LIMIT * cliff->weakest;
+}
+
+static double limit_of(struct cliff cliff, double highest)
+{
+    const bool steep = cliff.at >= greater(FEWEST_AT_LIMIT, LEAST_SHARE_AT_LIMIT * cliff.near);
+    return steep && cliff.weakest <= highest ? cliff.weakest : 0;
+}
+
 static struct detection_limit find_limit(const struct sites *sites, size_t samples, bool weakest)
 {
-    struct detection_limit least = {INFINITY, INFINITY};
-    size_t near_reads = 0, near_fraction = 0;
+    struct cliff reads = {INFINITY, 0, 0}, fraction = reads;
     for (size_t i = 0; i < sites->count; i++) {
         const struct detection_limit signal =
             signal_of(sites->reading + i * samples, samples, weakest);
-        if (signal.reads > 0)
-            least = (struct detection_limit){lesser(least.reads, signal.reads),
-                                             lesser(least.fraction, signal.fraction)};
+        reads.weakest = lesser(reads.weakest, signal.reads > 0 ? signal.reads : INFINITY);
+        fraction.weakest = lesser(fraction.weakest, signal.reads > 0 ? signal.fraction : INFINITY);
     }
     for (size_t i = 0; i < sites->count; i++) {
         const struct detection_limit signal =
             signal_of(sites->reading + i * samples, samples, weakest);
-        near_reads += signal.reads > 0 && signal.reads <= NEAR_LIMIT * least.reads;
-        near_fraction += signal.reads > 0 && signal.fraction <= NEAR_LIMIT * least.fraction;
+        count_near(&reads, signal.reads);
+        count_near(&fraction, signal.fraction);
     }
-    if (near_reads < FEWEST_AT_LIMIT || least.reads > HIGHEST_READ_LIMIT)
-        least.reads = 0;
-    if (near_fraction < FEWEST_AT_LIMIT || least.fraction > HIGHEST_FRACTION_LIMIT)
-        least.fraction = 0;
-    return least;
+    return (struct detection_limit){limit_of(reads, HIGHEST_READ_LIMIT),
+                                    limit_of(fraction, HIGHEST_FRACTION_LIMIT)};
 }
 
 struct limits limits_find(const struct sites *sites, size_t samples)

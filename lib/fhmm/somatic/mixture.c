@@ -7,7 +7,8 @@
 /* Where EM starts from. */
 static const struct cluster NEW_CLUSTER = {
     .odds = {[DOSE_SINGLE] = 1, [DOSE_MULTIPLE] = 0.3, [DOSE_STRAY] = 0.01},
-    .tail_end = HIGHEST_TAIL_END};
+    .tail_end = HIGHEST_TAIL_END,
+    .tail_power = 1};
 static const double FIRST_LOOSE = 0.1, FIRST_OUTLIERS = 0.005;
 
 struct mixture mixture_take(struct pool *pool, size_t samples)
@@ -122,6 +123,7 @@ void mixture_transfer(struct mixture *mixture, struct archive *archive)
         archive_reals(archive, cluster->odds, DOSE_TAIL, LEAST_WEIGHT, 1 / LEAST_WEIGHT);
         archive_reals(archive, &cluster->odds[DOSE_TAIL], 1, 0, 1 / LEAST_WEIGHT);
         archive_reals(archive, &cluster->tail_end, 1, LOWEST_TAIL_END, HIGHEST_TAIL_END);
+        archive_reals(archive, &cluster->tail_power, 1, 1, STEEPEST_TAIL);
     }
     archive_reals(archive, mixture->centre, mixture->count * mixture->samples, 0, 1);
     archive_reals(archive, mixture->purity, mixture->samples, 0, 1);

@@ -16,10 +16,14 @@ enum { MAX_CLUSTERS = 128 };
 #define LOWEST_TAIL_END 0.005
 #define HIGHEST_TAIL_END 0.125
 
+/* Neutral growth gives a power of 1; false calls near the detection limit steepen it. */
+#define STEEPEST_TAIL 2.5
+
 struct cluster {
     double weight;
     double odds[DOSE_KINDS]; /* Of each kind of dose, against one copy; 0 for no tail. */
     double tail_end;         /* The least share of its cells that its tail reaches. */
+    double tail_power; /* Its tail's density at a share x is proportional to 1 / x^(1 + this). */
 };
 
 /* The weight of a cluster's own sites, without its tail. */

@@ -98,7 +98,8 @@ size_t moves_list(const struct clustering *clustering, const struct data *data, 
     for (size_t k = 0; k < mixture->count; k++) {
         const double tail = clustering->statistics.cluster[k].taken[DOSE_TAIL];
         const double odds = mixture->cluster[k].odds[DOSE_TAIL];
-        if (odds > 0 && (tail < FEWEST_IN_TAIL || odds < LEAST_TAIL_ODDS))
+        if (odds > 0 && (tail < FEWEST_IN_TAIL || odds < LEAST_TAIL_ODDS ||
+                         clustering_headroom(clustering, data, k) < TAIL_HEADROOM))
             insert_move(moves, &count, (struct move){MOVE_DROP_TAIL, k, k, -INFINITY});
         if (mixture->count == 1)
             break;
@@ -126,6 +127,7 @@ static void merge(const struct clustering *clustering, size_t k, size_t into,
     result->cluster[into].weight += result->cluster[k].weight;
     if (result->cluster[k].odds[DOSE_TAIL] > result->cluster[into].odds[DOSE_TAIL]) {
         result->cluster[into].odds[DOSE_TAIL] = result->cluster[k].odds[DOSE_TAIL];
+        result->cluster[into].tail_power = result->cluster[k].tail_power;
         result->cluster[into].tail_end = result->cluster[k].tail_end;
     }
 }
@@ -136,14 +138,17 @@ static void move_into_tail(const struct mixture *from, size_t top, size_t host,
     struct cluster *cluster = &result->cluster[host];
     const double body = cluster_body(cluster);
     bool taken[MAX_CLUSTERS];
+
     for (size_t k = 0; k < from->count; k++) {
         const double height = mixture_height(from, k);
         taken[k] = height <= mixture_height(from, top) && could_be_tail(from, k, host);
         if (!taken[k])
             continue;
+        const double reach =
+            from->cluster[k].odds[DOSE_TAIL] > 0 ? from->cluster[k].tail_end : TAIL_SKIRT;
         cluster->weight += from->cluster[k].weight;
-        cluster->tail_end = clamp(TAIL_SKIRT * height / mixture_height(from, host), LOWEST_TAIL_END,
-                                  cluster->tail_end);
+        cluster->tail_end =
+            clamp(reach * height / mixture_height(from, host), LOWEST_TAIL_END, cluster->tail_end);
     }
     cluster->odds[DOSE_TAIL] = clamp(cluster->weight / body - 1, LEAST_WEIGHT, 1 / LEAST_WEIGHT);
     for (size_t k = from->count; k-- > 0;)

@@ -8,6 +8,9 @@
 static const double FEWEST_SEEDS = 6;
 static const double BARREN_SEEDS = 0.3;
 
+/* It plants one more for every two outliers, among which a small clone may hide, up to this. */
+static const double MOST_FOR_OUTLIERS = 12;
+
 /* The search ends after this many rounds in a row that gain less than this, or this many in all. */
 static const double PATIENCE = 3;
 static const double WORTHWHILE = 1;
@@ -49,8 +52,10 @@ static clonal_status plant(struct cluster_search *search, const struct data *dat
     if (search->barren % 2) /* Clones never win back a tail's sites one at a time. */
         mixture_drop_tails(mixture);
     const double wanted = (double)mixture->count * (search->barren ? BARREN_SEEDS : 1);
+    const double outliers = greater(data->panel->site_count - best->statistics.inliers, 0);
     const double room = lesser(MAX_CLUSTERS - mixture->count, data->panel->rows);
-    const size_t seeds = (size_t)lesser(greater(FEWEST_SEEDS, wanted), room);
+    const size_t seeds = (size_t)lesser(
+        greater(FEWEST_SEEDS, wanted) + lesser(outliers / 2, MOST_FOR_OUTLIERS), room);
     const size_t updates =
         (size_t)(PLANTING_UPDATES +
                  PLANTING_UPDATES_ALONE / (double)(mixture->samples * mixture->samples));
