@@ -26,7 +26,7 @@ static const double PRICE_OF_ENTROPY = 0.1;
 
 /* A tail pays as many fees as the clusters that could mimic it, and this for each site, which is
  * about what their vagueness would cost. */
-static const double TAIL_FEES = 3, TAIL_PRICE = 0.02;
+static const double TAIL_FEES = 2, TAIL_PRICE = 0.02;
 
 /* Bounds that keep the kinds of noise from standing in for clones. */
 static const double LEAST_LOOSE = 0.02;
@@ -51,10 +51,10 @@ static const double LONGEST_STEP = 1.8;
 static const double TAIL_STEP = 2, POWER_STEP = 2;
 
 /* EM has stalled when an update gains fewer nats than this. */
-static const double STALLED = 0.02;
+static const double STALLED = 0.04;
 
 /* A goal is out of reach if this many more updates at the latest gain would not get there. */
-static const double HORIZON = 12;
+static const double HORIZON = 7;
 
 struct clustering clustering_take(struct pool *pool, size_t samples)
 {

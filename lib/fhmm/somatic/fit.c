@@ -69,7 +69,7 @@ clonal_status somatic_start(struct somatic_fit *fit)
     if (status == CLONAL_OK)
         status = clustering_improve(&fit->clustering, &fit->data, FIRST_UPDATES, INFINITY);
     if (status == CLONAL_OK && demanded > 1)
-        status = seeds_plant(mixture, &fit->data, demanded - 1, &fit->rng);
+        status = seeds_plant(mixture, &fit->data, demanded - 1, 0, &fit->rng);
     return status == CLONAL_OK ? somatic_sketch_tree(fit) : status;
 }
 

@@ -8,16 +8,19 @@
 static const double FEWEST_SEEDS = 6;
 static const double BARREN_SEEDS = 0.3;
 
-/* It plants one more for every two outliers, among which a small clone may hide, up to this. */
+/* After such a round it also plants one for every two outliers,
+ * up to this. */
 static const double MOST_FOR_OUTLIERS = 12;
 
-/* The search ends after this many rounds in a row that gain less than this, or this many in all. */
+/* The search ends after this many rounds in a row that gain less than this and this a site, or this
+ * many in all. */
 static const double PATIENCE = 3;
-static const double WORTHWHILE = 1;
+static const double WORTHWHILE = 1, WORTHWHILE_A_SITE = 0.01;
 enum { MOST_ROUNDS = 40 };
 
-/* Pruning ends when this many of the cheapest moves in a row do not pay. */
-static const double MOST_REFUSALS = 4;
+/* Pruning ends when this many of the cheapest moves in a row do not pay, and more for each cluster.
+ */
+static const double MOST_REFUSALS = 3, REFUSALS_A_CLUSTER = 0.2;
 
 /* A move that is guessed to cost more nats than this, and more a site, is not tried. */
 static const double HOPELESS = 30;
@@ -26,7 +29,7 @@ static const double HOPELESS_A_SITE = 0.05;
 /* EM updates after planting, to judge a move, and to end a round. */
 static const double PLANTING_UPDATES = 5;
 static const double TRIAL_UPDATES = 20;
-static const double POLISHING_UPDATES = 20;
+static const double POLISHING_UPDATES = 12;
 
 /* In one sample clusters overlap, and seeds need this many more updates to find their places. */
 static const double PLANTING_UPDATES_ALONE = 27;
@@ -54,14 +57,16 @@ static clonal_status plant(struct cluster_search *search, const struct data *dat
     const double wanted = (double)mixture->count * (search->barren ? BARREN_SEEDS : 1);
     const double outliers = greater(data->panel->site_count - best->statistics.inliers, 0);
     const double room = lesser(MAX_CLUSTERS - mixture->count, data->panel->rows);
-    const size_t seeds = (size_t)lesser(
-        greater(FEWEST_SEEDS, wanted) + lesser(outliers / 2, MOST_FOR_OUTLIERS), room);
+    const size_t usual = (size_t)lesser(greater(FEWEST_SEEDS, wanted), room);
+    const size_t extra = search->barren ? (size_t)lesser(lesser(outliers / 2, MOST_FOR_OUTLIERS),
+                                                         room - (double)usual)
+                                        : 0;
     const size_t updates =
         (size_t)(PLANTING_UPDATES +
                  PLANTING_UPDATES_ALONE / (double)(mixture->samples * mixture->samples));
     search->phase = SEARCH_PRUNE;
     search->refused = 0;
-    clonal_status status = seeds_plant(mixture, data, seeds, rng);
+    clonal_status status = seeds_plant(mixture, data, usual + extra, extra, rng);
     if (status == CLONAL_OK)
         status = clustering_evaluate(&search->current, data);
     if (status == CLONAL_OK)
@@ -99,7 +104,8 @@ static clonal_status prune(struct cluster_search *search, const struct data *dat
     }
     for (size_t m = 0; m < next && m < count; m++)
         refusals += moves[m].kind != MOVE_INTO_TAIL;
-    if (clusters > (size_t)settings->clones && next < count && refusals < MOST_REFUSALS &&
+    if (clusters > (size_t)settings->clones && next < count &&
+        refusals < MOST_REFUSALS + REFUSALS_A_CLUSTER * (double)clusters &&
         moves[next].cost < HOPELESS + HOPELESS_A_SITE * data->panel->site_count)
         return try_move(search, data, moves[next], false);
     search->phase = SEARCH_POLISH;
@@ -112,8 +118,8 @@ static clonal_status polish(struct cluster_search *search, const struct data *da
     const clonal_status status =
         clustering_improve(&search->current, data, POLISHING_UPDATES, INFINITY);
     const double gain = search->current.objective - best->objective;
-    const bool same_count = search->current.mixture.count == best->mixture.count;
-    search->barren = gain > (same_count ? 3 * WORTHWHILE : WORTHWHILE) ? 0 : search->barren + 1;
+    search->barren =
+        gain > WORTHWHILE + WORTHWHILE_A_SITE * data->panel->site_count ? 0 : search->barren + 1;
     search->rounds++;
     search->phase =
         search->barren < PATIENCE && search->rounds < MOST_ROUNDS ? SEARCH_PLANT : SEARCH_DONE;

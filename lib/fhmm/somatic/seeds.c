@@ -3,13 +3,14 @@
 /* Caps the draw's liking for the worst rows, so that lone outliers do not take every seed. */
 static const double WORST_MISFIT = 12;
 
-/* The most of the weight that the seeds take between them, and of a mean cluster's that each does.
+/* The share of the weight that the seeds take between them, but for those on outliers.
  */
 static const double SEED_WEIGHT = 0.3;
 
 struct survey {
     const struct data *data;
     double *misfit;         /* [row]: how far its score falls short of the most that it could be. */
+    double *outliers;       /* [row]: its expected sites among them. */
     struct candidate *best; /* [row] */
     size_t *region;         /* [row] */
 };
@@ -43,6 +44,8 @@ static void survey_piece(void *context, struct posterior *posterior, size_t batc
         survey->best[row] = posterior->candidates.list[posterior_best(posterior, i, &probability)];
         survey->misfit[row] =
             saturated_score(survey->data->panel, row) - posterior->log_likelihood[i];
+        survey->outliers[row] =
+            survey->data->panel->sites[row] * (1 - posterior->inlier[i]) + LEAST_WEIGHT;
         survey->region[row] = posterior->piece->region;
     }
 }
@@ -80,11 +83,11 @@ static void place_seed(const struct survey *survey, const struct mixture *mixtur
 }
 
 clonal_status seeds_plant(struct mixture *mixture, const struct data *data, size_t count,
-                          struct rng *rng)
+                          size_t on_outliers, struct rng *rng)
 {
-    const size_t rows = data->panel->rows, before = mixture->count;
+    const size_t rows = data->panel->rows;
     struct pool pool = {0};
-    struct survey survey = {data, POOL_ARRAY(&pool, double, rows),
+    struct survey survey = {data, POOL_ARRAY(&pool, double, rows), POOL_ARRAY(&pool, double, rows),
                             POOL_ARRAY(&pool, struct candidate, rows),
                             POOL_ARRAY(&pool, size_t, rows)};
     const clonal_status status =
@@ -92,11 +95,12 @@ clonal_status seeds_plant(struct mixture *mixture, const struct data *data, size
     if (status == CLONAL_OK)
         favour_misfits(data->panel, survey.misfit);
     for (size_t i = 0; status == CLONAL_OK && i < count; i++) {
-        const size_t row = rng_choose(rng, survey.misfit, rows);
-        survey.misfit[row] = LEAST_WEIGHT;
+        const size_t row = rng_choose(rng, i < on_outliers ? survey.outliers : survey.misfit, rows);
+        survey.misfit[row] = survey.outliers[row] = LEAST_WEIGHT;
         /* A seed on the site finds a distant clone; one half-way splits a cluster. */
-        place_seed(&survey, mixture, row, rng_below(rng, 2) ? 0.5 : 1,
-                   mixture_add(mixture, SEED_WEIGHT / greater((double)count, (double)before)));
+        place_seed(&survey, mixture, row, i >= on_outliers && i % 2 ? 0.5 : 1,
+                   mixture_add(mixture, i < on_outliers ? 1 / (data->panel->site_count + 1)
+                                                        : SEED_WEIGHT / (double)count));
     }
     pool_release(&pool);
     return status;

@@ -7,8 +7,9 @@
 /* Makes the first cluster of an empty mixture. */
 void seeds_start(struct mixture *mixture, const struct data *data);
 
-/* Adds this many clusters, for which there must be room. */
+/* Adds `count` clusters, for which there must be room. The first `on_outliers` of them go on
+ * outliers, among which a small clone may hide. */
 clonal_status seeds_plant(struct mixture *mixture, const struct data *data, size_t count,
-                          struct rng *rng);
+                          size_t on_outliers, struct rng *rng);
 
 #endif
