@@ -15,7 +15,8 @@ static const double MOST_ALIKE = 0.13;
  * or loss moves one, and only coincident breaks and artefacts seem to move both. */
 static const double BOTH_IF_INDEPENDENT = 0.5, BOTH_IF_RELATED = 0.15;
 
-/* Log odds beyond which no fit is needed to choose. */
+/* Log odds beyond which no fit is needed to choose. Phased input is the paper's own setting, and
+ * there any odds in favour will do: with few jumps the two fits' scores are no better a guide. */
 static const double DECISIVE = 6;
 
 /* Whether two blocks could have the same copies, allowing for the errors of real data. */
@@ -91,7 +92,7 @@ enum chains_verdict chains_judge(const struct blocks *blocks)
             log_odds += jump_log_odds(blocks, block, s) / (double)blocks->samples;
     if (keeps_returning(blocks))
         return log_odds > DECISIVE ? CHAINS_POSSIBLE : CHAINS_RULED_OUT;
-    return log_odds > DECISIVE    ? CHAINS_CERTAIN
-           : log_odds < -DECISIVE ? CHAINS_RULED_OUT
-                                  : CHAINS_POSSIBLE;
+    return log_odds > (blocks->phased ? 0 : DECISIVE) ? CHAINS_CERTAIN
+           : log_odds < -DECISIVE                     ? CHAINS_RULED_OUT
+                                                      : CHAINS_POSSIBLE;
 }
