@@ -17,6 +17,9 @@ static const double USUAL_PURITY = 0.6;
 static const double UNSTABLE_SHARE = 0.2;
 static const double LEAST_INSTABILITY = 0.25;
 
+/* The prior, among the multiple doses, of each that changes with the samples' copies. */
+static const double SHIFTING_SHARE = 0.25;
+
 /* What decides a site's region. It is compared as bytes, and has no padding. */
 struct signature {
     int32_t part, source;
@@ -116,6 +119,29 @@ static void add_multiplicities(struct region *region, size_t samples, struct poo
     }
 }
 
+/* Where samples differ in their copies, a variant may follow the minor haplotype, or be on every
+ * copy that only some samples gained. Each such dose takes its share from the other multiples. */
+static void add_shifting(struct region *region, size_t samples, bool follows_minor,
+                         struct pool *pool)
+{
+    int32_t fewest = INT32_MAX, most = 0;
+    for (size_t s = 0; s < samples; s++) {
+        const struct locus locus = region->stratum[s].locus;
+        const int32_t copies = follows_minor ? locus.minor : most_copies(locus);
+        fewest = copies < fewest ? copies : fewest;
+        most = copies > most ? copies : most;
+    }
+    if (fewest == most || (follows_minor ? most < 2 || fewest == UNKNOWN : fewest < 2))
+        return;
+    for (struct dose *dose = region->doses; dose < region->doses + region->dose_count; dose++)
+        dose->share *= dose->kind == DOSE_MULTIPLE ? 1 - SHIFTING_SHARE : 1;
+    struct dose *dose = add_dose(region, DOSE_MULTIPLE, SHIFTING_SHARE, samples, pool);
+    for (size_t s = 0; dose && s < samples; s++) {
+        const struct locus locus = region->stratum[s].locus;
+        dose->copies[s] = (float)(follows_minor ? locus.minor : 1 + most_copies(locus) - fewest);
+    }
+}
+
 /* The variant may be on a haplotype that some samples have lost. Where two copies are stated, one
  * of each, they may both be variant: unnoticed loss of heterozygosity, or a man's X. */
 static void add_stray(struct region *region, size_t samples, struct pool *pool)
@@ -148,10 +174,12 @@ void region_allow_doses(struct region *region, size_t samples, struct pool *pool
     region->kind = kind_of(region->stratum, samples);
     region->clone_total = NULL;
     region->dose_count = 0;
-    region->doses = POOL_ARRAY(pool, struct dose, LOCUS_MAX_MULTIPLICITIES + 1);
+    region->doses = POOL_ARRAY(pool, struct dose, LOCUS_MAX_MULTIPLICITIES + 3);
     if (!region->doses)
         return;
     add_multiplicities(region, samples, pool);
+    add_shifting(region, samples, true, pool);
+    add_shifting(region, samples, false, pool);
     add_stray(region, samples, pool);
 }
 
