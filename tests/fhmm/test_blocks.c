@@ -17,8 +17,9 @@ struct built {
 static void build(struct built *built, struct sketch sketch)
 {
     karyotyped_init(&built->tumour, "", sketch);
-    built->blocks = (struct blocks){0};
-    ASSERT_OK(blocks_build(&built->blocks, &built->tumour.problem));
+    struct blocks blocks = {0};
+    ASSERT_OK(blocks_build(&blocks, &built->tumour.problem));
+    built->blocks = blocks;
 }
 
 static void release(struct built *built)
@@ -69,12 +70,12 @@ static double site_density(const struct noise *noise, const struct reading *read
 }
 
 /* The exact log-likelihood of a block's counts, each site's orientation shared by the samples. */
-static double sum_over_sites(const struct blocks *blocks, size_t block, const double *fractions)
+static double sum_over_sites(const struct blocks *blocks, size_t block, const double fractions[2])
 {
     double total = 0;
     for (size_t i = blocks->block[block].first; i <= blocks->block[block].last; i++) {
         double same = 1, other = !blocks_is_phased(blocks, i);
-        for (size_t sample = 0; sample < blocks->samples; sample++) {
+        for (size_t sample = 0; sample < blocks->samples && sample < 2; sample++) {
             const struct reading *reading = &blocks->sites->reading[i * blocks->samples + sample];
             same *= site_density(&blocks->noise[sample], reading, fractions[sample]);
             other *= site_density(&blocks->noise[sample], reading, 1 - fractions[sample]);

@@ -242,7 +242,7 @@ START_TEST(log_ratios_may_be_missing_or_segmented)
             for (size_t site = 0; site < TUMOUR[i].sites; site++)
                 reading[site].log_ratio = segmented ? (float)mean : NAN;
         }
-        fit(&run);
+        ck_assert(has_warning(fit(&run), "raw read depth") == !segmented);
         expect_truth(&run, 0.025);
         end(&run);
     }

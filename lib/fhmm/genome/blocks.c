@@ -17,9 +17,9 @@ enum { MOST_TABULATORS = 8 };
 /* The first cuts improve the measure of the noise, and that improves the cuts. */
 enum { CUTTINGS = 2 };
 
-/* The chance that an edge tries one given step at a cut. Events cover about half of a genome, so
- * there are about half as many tries as cuts. The floor allows for clones that break at the same
- * fragile site, and the ceiling leaves room for every move. */
+/* The chance that an edge tries one given step at a cut. Each try ends an event if it can, and
+ * about a third of cuts are such ends. The floor allows for clones that break at the same fragile
+ * site, and the ceiling leaves room for every move. */
 static const double TRIES_PER_CUT = 0.35, LEAST_CHANCE = 0.001, MOST_CHANCE = 0.15;
 
 struct builder {

@@ -151,6 +151,14 @@ static struct glance glance(const void *state)
     return glance;
 }
 
+static bool has_log_ratios(const struct blocks *blocks, size_t sample)
+{
+    for (size_t site = 0; site < blocks->sites->count; site++)
+        if (!isnan(blocks->sites->reading[site * blocks->samples + sample].log_ratio))
+            return true;
+    return false;
+}
+
 static void note_noise(const struct copy_number *self, size_t sample, struct solution *solution)
 {
     const struct noise *noise = &self->blocks.noise[sample];
@@ -166,6 +174,11 @@ static void note_noise(const struct copy_number *self, size_t sample, struct sol
                     self->problem->tumour->samples[sample]);
         solution_note(solution, key, "%.4g", notes[i].value);
     }
+    if (!has_log_ratios(&self->blocks, sample))
+        solution_note(solution, "warning",
+                      "sample %s has no log ratios, so its total copies rest on %s",
+                      self->problem->tumour->samples[sample],
+                      noise->depth_weight > 0 ? "its raw read depth" : "allele fractions alone");
 }
 
 static clonal_status solve(void *state, struct solution *solution)

@@ -15,9 +15,10 @@ static const double REACH = 3;           /* SDs from its neighbours at which a s
 static const double LARGEST_LEVEL = 30;  /* No read depth gives a ratio beyond this. */
 static const double LEAST_SPREAD = 0.01; /* Below it, the log ratios were segmented already. */
 static const double SEGMENTED_WAVE = 0.03; /* The usual error of a segment's mean log ratio. */
-static const double MOST_WAVE = 0.3;
-static const double UNKNOWN_SPREAD = 0.3; /* Stands in where there are too few sites to tell. */
-static const double CHANCE_EXCESS = 1.3;  /* A ratio of variances that white noise stays under. */
+static const double MOST_WAVE = 0.3;       /* Beyond it, levels would say nothing. */
+static const double MOST_TREND = 8;        /* Past this excess of variance, depth is left out. */
+static const double UNKNOWN_SPREAD = 0.3;  /* Stands in where there are too few sites to tell. */
+static const double CHANCE_EXCESS = 1.3;   /* A ratio of variances that white noise stays under. */
 
 /* One sample's sites that have a level, packed. */
 struct series {
@@ -99,7 +100,7 @@ static double blend_in_depth(struct series *series)
         return 0;
     const double excess = long_range_excess(n, gap, spread) / CHANCE_EXCESS;
     const double weight =
-        excess > STRETCHES / 8.0 ? 0 : clamp(shared / squares, 0, 1) / greater(excess, 1);
+        excess > MOST_TREND ? 0 : clamp(shared / squares, 0, 1) / greater(excess, 1);
     for (size_t i = 0; i < n; i++)
         level[i] -= (float)(weight * (gap[i] - mean));
     return weight;

@@ -13,6 +13,7 @@ static const double FIRST_PRECISION = 50, USUAL_PRECISION = 300;
 static const double LEAST_PRECISION = 2, MOST_PRECISION = 1e5;
 static const double USUAL_OUTLIERS = 0.002, LEAST_OUTLIERS = 1e-4, MOST_OUTLIERS = 0.1;
 static const double MOST_BIAS = 2;
+static const double LEAST_SAY = 0.01; /* At first, all of a block's sites may look like outliers. */
 static const double IMBALANCE_TOLL = 2.5;   /* Nats by which a block must beat exact balance. */
 static const double BIAS_INFORMATION = 400; /* The prior on the log bias has an SD of 0.05. */
 
@@ -77,7 +78,7 @@ static void survey_site(struct survey *survey, struct counts counts, bool phased
 
     const double depth = counts.ref + counts.alt, lean = counts.ref / depth - share[2];
     const double noise = (1 + (depth - 1) * correlation) / depth;
-    const double weight = (1 - stray / own + 0.01) / noise;
+    const double weight = (1 - stray / own + LEAST_SAY) / noise;
     survey->weight += weight;
     survey->phased_weight += phased ? weight : 0;
     survey->lean += phased ? weight * lean : 0;

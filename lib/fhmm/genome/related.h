@@ -30,8 +30,8 @@ struct options {
 /* Working space, for one thread at a time. Many may share the blocks, which must outlive them. */
 struct related;
 
-/* Leaves in *fit whatever related_finalize must release, even on failure. */
-clonal_status related_init(struct related **fit, const struct blocks *blocks, enum isa isa);
+/* Leaves in *made whatever related_finalize must release, even on failure. */
+clonal_status related_init(struct related **made, const struct blocks *blocks, enum isa isa);
 void related_finalize(struct related *fit);
 
 /* A quick, rough score, for ranking lineages that have the same errors. Disturbs nothing. */
