@@ -93,13 +93,13 @@ static void weigh_parents(struct walk *walk, int32_t node, double *weight, doubl
     }
 }
 
-/* A Gibbs draw of one node's parent, or without random numbers the likeliest. */
-static void regraft(struct walk *walk, int32_t node)
+/* A Gibbs draw of one node's parent, or the likeliest. */
+static void regraft(struct walk *walk, int32_t node, bool drawing)
 {
     double weight[TREE_MAX_NODES], cost[TREE_MAX_NODES];
     weigh_parents(walk, node, weight, cost);
-    const size_t place = walk->rng ? rng_choose(walk->rng, weight, walk->shares->nodes)
-                                   : vector_argmax(walk->shares->nodes, weight);
+    const size_t place = drawing ? rng_choose(walk->rng, weight, walk->shares->nodes)
+                                 : vector_argmax(walk->shares->nodes, weight);
     walk->parent[node] = (int32_t)place;
     walk->cost[place] = cost[place];
 }
@@ -138,7 +138,7 @@ static void sweep(struct walk *walk)
 {
     const size_t nodes = walk->shares->nodes;
     for (int32_t node = 1; node < (int32_t)nodes; node++) {
-        regraft(walk, node);
+        regraft(walk, node, true);
         try_swap(walk, node, 1 + (int32_t)rng_below(walk->rng, nodes - 1));
     }
 }
@@ -148,7 +148,7 @@ void walk_start(const struct shares *shares, int32_t *parent, double *scratch)
     struct walk walk = {.shares = shares, .scratch = scratch, .temperature = 1};
     memset(walk.parent, -1, sizeof walk.parent);
     for (int32_t node = 1; node < (int32_t)shares->nodes; node++)
-        regraft(&walk, node);
+        regraft(&walk, node, false);
     memcpy(parent, walk.parent, shares->nodes * sizeof *parent);
 }
 
@@ -165,7 +165,7 @@ double walk_climb(const struct shares *shares, int32_t *parent, double *scratch)
     walk_from(&walk, parent);
     for (size_t round = 0; round < CLIMBING_ROUNDS; round++)
         for (int32_t node = 1; node < (int32_t)shares->nodes; node++)
-            regraft(&walk, node);
+            regraft(&walk, node, false);
     memcpy(parent, walk.parent, shares->nodes * sizeof *parent);
     return walk_log_posterior(shares, parent, scratch);
 }

@@ -1,7 +1,7 @@
 /* Every way in which a mixture can explain a site of one region: a cluster and a dose.
  *
  * A cluster may also have a tail, the variants that arose as it grew. Under neutral growth their
- * density at a share x of its cells is proportional to 1 / x^2 (Williams et al. 2016), and a few
+ * density at a share x of its cells is proportional to 1 / x^2, and a few
  * values of x stand for the whole.
  *
  * A site is in the data because a caller saw it, so each likelihood is divided by the probability

@@ -45,6 +45,12 @@ double clustering_headroom(const struct clustering *clustering, const struct dat
 struct estimate clustering_estimate(const struct clustering *clustering, size_t cluster,
                                     size_t sample);
 
+/* The most clusters that the settings allow. */
+static inline size_t data_most_clusters(const struct data *data)
+{
+    return (size_t)(data->settings->clones ? data->settings->clones : data->settings->max_clones);
+}
+
 /* The most that a centre can be. */
 static inline double data_ceiling(const struct data *data, size_t sample)
 {

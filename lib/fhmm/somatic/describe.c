@@ -216,7 +216,7 @@ static void note_fit(const struct somatic_fit *fit, struct solution *solution)
         solution_note(solution, "warning",
                       "no tree fits the clusters: the mutations keep their freely fitted cell "
                       "fractions, and the clones are those of the nearest tree");
-    if (!fit->problem->settings->clones && solution->clones == somatic_most_clusters(fit))
+    if (!fit->problem->settings->clones && solution->clones == data_most_clusters(&fit->data))
         solution_note(solution, "warning", "the clone count has reached max-clones");
 }
 

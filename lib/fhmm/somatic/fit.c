@@ -153,12 +153,6 @@ clonal_status somatic_choose_tree(struct somatic_fit *fit)
     return status;
 }
 
-size_t somatic_most_clusters(const struct somatic_fit *fit)
-{
-    const struct settings *settings = fit->problem->settings;
-    return (size_t)(settings->clones ? settings->clones : settings->max_clones);
-}
-
 /* The clusters are in order, so the founder becomes the first and the others keep theirs. */
 static clonal_status add_founder(struct somatic_fit *fit)
 {
@@ -179,7 +173,7 @@ clonal_status somatic_settle(struct somatic_fit *fit)
     struct mixture *mixture = &fit->clustering.mixture;
     clonal_status status = CLONAL_OK;
     somatic_estimate(fit, &fit->spare);
-    if (mixture->count < somatic_most_clusters(fit) &&
+    if (mixture->count < data_most_clusters(&fit->data) &&
         phylogeny_lacks_founder(&fit->phylogeny, &fit->spare, &fit->data))
         status = add_founder(fit);
     if (status != CLONAL_OK || !fit->phylogeny.fits)
@@ -229,7 +223,7 @@ void somatic_transfer(struct somatic_fit *fit, struct archive *archive)
     struct mixture *mixture = &fit->clustering.mixture;
     archive_rng(archive, &fit->rng);
     mixture_transfer(mixture, archive);
-    archive_require(archive, mixture->count <= somatic_most_clusters(fit));
+    archive_require(archive, mixture->count <= data_most_clusters(&fit->data));
     fit->phylogeny.nodes = mixture->count + 1;
     phylogeny_transfer(&fit->phylogeny, archive);
     archive_flag(archive, &fit->drawn);

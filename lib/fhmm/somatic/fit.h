@@ -55,9 +55,6 @@ clonal_status somatic_set_prevalences(struct somatic_fit *fit, size_t sample, co
 /* For all the sites, even while the data are a part of them. */
 double somatic_log_likelihood(const struct somatic_fit *fit);
 
-/* The most clusters that the settings allow. */
-size_t somatic_most_clusters(const struct somatic_fit *fit);
-
 /* After loading, the clustering is to be evaluated. */
 void somatic_transfer(struct somatic_fit *fit, struct archive *archive);
 

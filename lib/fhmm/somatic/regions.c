@@ -193,7 +193,7 @@ static double find_instability(const struct regions *regions, size_t sites)
 
 /* Makes a region of each signature, in order of their hashes, and renumbers the sites to match. */
 static clonal_status make_regions(struct regions *regions, const struct names *signatures,
-                                  size_t sites)
+                                  size_t size, size_t sites)
 {
     struct pool *pool = &regions->pool;
     const size_t count = signatures->count;
@@ -202,7 +202,7 @@ static clonal_status make_regions(struct regions *regions, const struct names *s
     regions->region = POOL_ARRAY(pool, struct region, count);
     if (pool->failed)
         return CLONAL_ERROR_MEMORY;
-    const size_t size = names_length(signatures, 0);
+
     for (int32_t r = 0; r < (int32_t)count; r++)
         order[r] = (struct keyed){hash_bytes(0, names_text(signatures, r), size), 0, r};
     const clonal_status status = sort_keyed(order, count);
@@ -248,7 +248,7 @@ clonal_status regions_build(struct regions *regions, const struct tumour *tumour
             status = CLONAL_ERROR_MEMORY;
     }
     if (status == CLONAL_OK)
-        status = make_regions(regions, &signatures, sites);
+        status = make_regions(regions, &signatures, size, sites);
     names_release(&signatures);
     free(mean_copies);
     return status;

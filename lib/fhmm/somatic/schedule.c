@@ -5,6 +5,9 @@
 /* The search sees about this many readings, within these bounds on the rows. */
 static const double SEARCH_READINGS = 40000, FEWEST_SEARCH_ROWS = 1200, MOST_SEARCH_ROWS = 5000;
 
+/* A cluster with fewer sites in the sample must be judged on all that it has. */
+static const double SMALL_CLUSTER = 5;
+
 /* Fewer stragglers than this could not make a clone among so many sites. */
 enum { FEWEST_STRAGGLERS = 3 };
 
@@ -84,31 +87,43 @@ static clonal_status search(struct schedule *schedule, struct somatic_fit *fit)
     return status == CLONAL_OK && better ? somatic_sketch_tree(fit) : status;
 }
 
-static void mark_outliers(void *context, struct posterior *posterior, size_t batch)
+struct marking {
+    const struct cluster_statistics *cluster;
+    bool *straggler; /* [row] */
+};
+
+static void mark_stragglers(void *context, struct posterior *posterior, size_t batch)
 {
-    bool *outlier = context;
+    const struct marking *marking = context;
+    const struct candidates *candidates = &posterior->candidates;
     (void)batch;
     for (size_t i = 0; i < posterior->piece->count; i++)
-        outlier[posterior->piece->first + i] = posterior->inlier[i] < 0.5;
+        marking->straggler[posterior->piece->first + i] = posterior->inlier[i] < 0.5;
+    for (size_t c = 0; c < candidates->count; c++) {
+        const bool small = marking->cluster[candidates->list[c].cluster].sites < SMALL_CLUSTER;
+        for (size_t i = 0; small && i < posterior->piece->count; i++)
+            marking->straggler[posterior->piece->first + i] |= posterior_of(posterior, i, c) > 0.5;
+    }
 }
 
-/* Takes an even choice of the rows that no cluster explains. */
+/* Takes an even choice of the rows that no cluster explains, or only a small one. */
 static clonal_status widen(struct schedule *schedule, struct somatic_fit *fit)
 {
     struct data whole = fit->data;
     whole.panel = &fit->panel;
-    bool *outlier = memory_zeroed(fit->panel.rows, sizeof *outlier);
+    bool *straggler = memory_zeroed(fit->panel.rows, sizeof *straggler);
+    struct marking marking = {fit->clustering.statistics.cluster, straggler};
     const clonal_status status =
-        outlier ? posterior_visit(&whole, &fit->clustering.mixture, mark_outliers, outlier)
-                : CLONAL_ERROR_MEMORY;
+        straggler ? posterior_visit(&whole, &fit->clustering.mixture, mark_stragglers, &marking)
+                  : CLONAL_ERROR_MEMORY;
     size_t count = 0, passed = 0;
     for (size_t row = 0; status == CLONAL_OK && row < fit->panel.rows; row++)
-        count += outlier[row];
+        count += straggler[row];
     schedule->straggler_count = 0;
     for (size_t row = 0; count > 0 && row < fit->panel.rows; row++)
-        if (outlier[row] && schedule->straggler_count * count < ++passed * MOST_STRAGGLERS)
+        if (straggler[row] && schedule->straggler_count * count < ++passed * MOST_STRAGGLERS)
             schedule->stragglers[schedule->straggler_count++] = (int32_t)row;
-    free(outlier);
+    free(straggler);
     if (status != CLONAL_OK)
         return status;
     return enter(schedule, fit, count >= FEWEST_STRAGGLERS ? STAGE_REVISIT : STAGE_TIDY);

@@ -1,7 +1,8 @@
 /* The steps that take a fit from one cluster to its clusters and their tree.
  *
  * With many sites, the search runs on an even sample of them. It then runs again with the other
- * sites that no cluster explains, so that a small clone is not lost, and EM finishes on them all.
+ * sites that no large cluster explains, so that a small clone is not lost, and EM finishes on them
+ * all.
  */
 #ifndef CLONAL_FHMM_SOMATIC_SCHEDULE_H
 #define CLONAL_FHMM_SOMATIC_SCHEDULE_H

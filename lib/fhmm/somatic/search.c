@@ -14,7 +14,7 @@ static const double MOST_FOR_OUTLIERS = 12;
 
 /* The search ends after this many rounds in a row that gain less than this and this a site, or this
  * many in all. */
-static const double PATIENCE = 3;
+enum { PATIENCE = 3 };
 static const double WORTHWHILE = 1, WORTHWHILE_A_SITE = 0.01;
 enum { MOST_ROUNDS = 40 };
 
@@ -27,9 +27,7 @@ static const double HOPELESS = 30;
 static const double HOPELESS_A_SITE = 0.05;
 
 /* EM updates after planting, to judge a move, and to end a round. */
-static const double PLANTING_UPDATES = 5;
-static const double TRIAL_UPDATES = 20;
-static const double POLISHING_UPDATES = 12;
+enum { PLANTING_UPDATES = 5, TRIAL_UPDATES = 20, POLISHING_UPDATES = 12 };
 
 /* In one sample clusters overlap, and seeds need this many more updates to find their places. */
 static const double PLANTING_UPDATES_ALONE = 27;
@@ -93,13 +91,14 @@ static clonal_status prune(struct cluster_search *search, const struct data *dat
 {
     const struct settings *settings = data->settings;
     const size_t clusters = search->current.mixture.count;
-    const size_t most = (size_t)(settings->clones ? settings->clones : settings->max_clones);
+
     struct move moves[MAX_MOVES];
     const size_t count = moves_list(&search->current, data, moves);
     size_t next = search->refused, refusals = 0;
-    if (clusters > most || (count > 0 && moves[0].kind == MOVE_DROP_TAIL)) {
-        for (next = 0; moves[next].kind == MOVE_INTO_TAIL; next++) {
-        }
+    if (clusters > data_most_clusters(data) || (count > 0 && moves[0].kind == MOVE_DROP_TAIL)) {
+        next = 0;
+        while (moves[next].kind == MOVE_INTO_TAIL)
+            next++;
         return try_move(search, data, moves[next], true);
     }
     for (size_t m = 0; m < next && m < count; m++)
