@@ -1,6 +1,8 @@
 #include "data/reading.h"
 #include "support/support.h"
 
+#include <string.h>
+
 static struct reading reading_of(int ref, int alt, int major, int minor, int total)
 {
     return (struct reading){ref, alt, NAN, 0.001F, major, minor, total, 2};
@@ -62,7 +64,7 @@ START_TEST(missing_copy_numbers_are_filled_in)
         const struct reading reading =
             reading_of(1, 1, cases[c].major, cases[c].minor, cases[c].total);
         const struct locus locus = reading_locus(&reading);
-        ck_assert_mem_eq(&locus, &cases[c].wanted, sizeof locus);
+        ck_assert_int_eq(memcmp(&locus, &cases[c].wanted, sizeof locus), 0);
     }
 }
 END_TEST

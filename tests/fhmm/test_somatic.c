@@ -122,10 +122,11 @@ static double fraction_of(const struct solution *solution, size_t clone, size_t 
     return solution->cell_fraction[sample * (solution->clones + 1) + clone];
 }
 
-static const struct design BRANCHED = {
-    3, 0.7, 200,
-    .group = {
-        {150, {1, 1, 1}}, {80, {0.8, 0.6, 0.1}}, {60, {0.1, 0.2, 0.8}}, {50, {0.6, 0.05, 0}}}};
+static const struct design BRANCHED = {3, 0.7, 200,
+                                       .group = {{150, .fraction = {1, 1, 1}},
+                                                 {80, .fraction = {0.8, 0.6, 0.1}},
+                                                 {60, .fraction = {0.1, 0.2, 0.8}},
+                                                 {50, .fraction = {0.6, 0.05, 0}}}};
 
 START_TEST(clusters_and_tree_are_found_with_or_without_the_purity)
 {
@@ -136,9 +137,10 @@ START_TEST(clusters_and_tree_are_found_with_or_without_the_purity)
         begin(&run, "", design);
         const struct solution *solution = fit(&run);
         ck_assert_uint_eq(solution->clones, 4);
-        ck_assert_mem_eq(solution->parent, ((int32_t[]){-1, 0, 1, 1, 2}), 5 * sizeof(int32_t));
+
         for (size_t g = 0; g < 4; g++) {
             ck_assert_double_gt(share_in(&run, g, (int32_t)g + 1), 0.97);
+            ck_assert_int_eq(solution->parent[g + 1], ((int32_t[]){0, 1, 1, 2})[g]);
             ck_assert_double_gt(solution->edge_probability[g + 1], 0.9);
             for (size_t s = 0; s < 3; s++)
                 ck_assert_double_eq_tol(fraction_of(solution, g + 1, s),
@@ -161,7 +163,10 @@ START_TEST(variants_on_gained_copies_join_the_founder)
     begin(&run, "",
           (struct design){
               1, 0.6, 300, true,
-              .group = {{100, {1}}, {60, {1}, 2, 0, 2}, {60, {1}, 3, 1, 3}, {60, {1}, 3, 1, 1}}});
+              .group = {{100, .fraction = {1}},
+                        {60, .fraction = {1}, .major = 2, .minor = 0, .multiplicity = 2},
+                        {60, .fraction = {1}, .major = 3, .minor = 1, .multiplicity = 3},
+                        {60, .fraction = {1}, .major = 3, .minor = 1, .multiplicity = 1}}});
     const struct solution *solution = fit(&run);
     ck_assert_uint_eq(solution->clones, 1);
     ck_assert_double_eq_tol(solution->phi[1], 0.6, 0.02);
@@ -175,7 +180,11 @@ END_TEST
 START_TEST(log_ratios_stand_in_for_copy_numbers)
 {
     struct run run;
-    begin(&run, "", (struct design){1, 0.8, 400, .group = {{120, {1}}, {80, {1}, 4, 1, 1}}});
+    begin(&run, "",
+          (struct design){
+              1, 0.8, 400,
+              .group = {{120, .fraction = {1}},
+                        {80, .fraction = {1}, .major = 4, .minor = 1, .multiplicity = 1}}});
     for (size_t i = 0; i < run.first[2]; i++) {
         struct reading *reading = &run.drawn.tumour.somatic.reading[i];
         reading->log_ratio = 0.3F + log2f(0.2F + 0.4F * reading->total_cn);
@@ -207,7 +216,8 @@ START_TEST(the_detection_limit_does_not_raise_a_cell_fraction)
 {
     struct run run;
     begin(&run, "",
-          (struct design){1, 0.8, 60, .least_reads = 4, .group = {{300, {1}}, {1500, {0.16}}}});
+          (struct design){1, 0.8, 60, .least_reads = 4,
+                          .group = {{300, .fraction = {1}}, {1500, .fraction = {0.16}}}});
     ck_assert_uint_eq(fit(&run)->clones, 2);
     ck_assert_double_eq_tol(fraction_of(&run.solution, 2, 0), 0.16, 0.015); /* 0.22 if ignored. */
     end(&run);
@@ -217,9 +227,10 @@ END_TEST
 START_TEST(a_neutral_tail_is_no_clone)
 {
     struct run run;
-    begin(&run, "",
-          (struct design){1, 0.8, 100, .least_reads = 3,
-                          .group = {{600, {1}}, {5000, {1}, .tail = 0.02}}});
+    begin(
+        &run, "",
+        (struct design){1, 0.8, 100, .least_reads = 3,
+                        .group = {{600, .fraction = {1}}, {5000, .fraction = {1}, .tail = 0.02}}});
     ck_assert_uint_eq(fit(&run)->clones, 1);
     ck_assert_double_gt(share_in(&run, 1, 0), 0.95);
     ck_assert_double_lt(share_in(&run, 0, 0), 0.02);
@@ -232,9 +243,9 @@ START_TEST(artefacts_are_outliers_and_a_small_clone_is_kept_among_many_sites)
     struct run run;
     begin(&run, "",
           (struct design){3, 0.8, 100,
-                          .group = {{8000, {1, 1, 1}},
-                                    {3000, {0.5, 0.1, 0.4}},
-                                    {5, {0, 0.7, 0}},
+                          .group = {{8000, .fraction = {1, 1, 1}},
+                                    {3000, .fraction = {0.5, 0.1, 0.4}},
+                                    {5, .fraction = {0, 0.7, 0}},
                                     {30, .junk = true}}});
     ck_assert_uint_eq(fit(&run)->clones, 3);
     ck_assert_double_eq(share_in(&run, 2, 3), 1);
@@ -247,7 +258,10 @@ START_TEST(clusters_that_fit_no_tree_keep_their_fractions)
 {
     struct run run;
     begin(&run, "",
-          (struct design){2, 1, 500, .group = {{50, {1, 1}}, {50, {0.9, 0.4}}, {50, {0.4, 0.8}}}});
+          (struct design){2, 1, 500,
+                          .group = {{50, .fraction = {1, 1}},
+                                    {50, .fraction = {0.9, 0.4}},
+                                    {50, .fraction = {0.4, 0.8}}}});
     ck_assert(has_note(fit(&run), "no tree fits"));
     ck_assert_double_eq_tol(fraction_of(&run.solution, 2, 0), 0.9, 0.03);
     ck_assert_double_eq_tol(fraction_of(&run.solution, 3, 0), 0.4, 0.03);
@@ -258,7 +272,7 @@ END_TEST
 START_TEST(a_lone_subclonal_mutation_gets_a_founder_above_it)
 {
     struct run run;
-    begin(&run, "", (struct design){1, 0.8, 2000, .group = {{1, {0.3}}}});
+    begin(&run, "", (struct design){1, 0.8, 2000, .group = {{1, .fraction = {0.3}}}});
     ck_assert_uint_eq(fit(&run)->clones, 2);
     ck_assert_int_eq(run.solution.mutations[0].cluster, 2);
     ck_assert_double_eq_tol(fraction_of(&run.solution, 2, 0), 0.3, 0.05);
@@ -304,8 +318,10 @@ START_TEST(the_score_is_the_gradient_of_the_log_likelihood)
         struct run run;
         struct somatic_fit fit = {0};
         begin(&run, settings[i],
-              (struct design){2, 0.7, 50, .least_reads = 3,
-                              .group = {{60, {1, 1}, 2, 1, 2}, {200, {0.15, 0.1}}}});
+              (struct design){
+                  2, 0.7, 50, .least_reads = 3,
+                  .group = {{60, .fraction = {1, 1}, .major = 2, .minor = 1, .multiplicity = 2},
+                            {200, .fraction = {0.15, 0.1}}}});
         ASSERT_OK(somatic_build(&fit, &run.drawn.problem, NULL));
         ASSERT_OK(somatic_start(&fit));
         ck_assert_double_eq(fit.panel.limits.site.reads, 3);
@@ -333,10 +349,11 @@ END_TEST
 START_TEST(a_sampled_search_resumes_and_ignores_threads)
 {
     struct run run;
-    begin(
-        &run, "",
-        (struct design){3, 0.8, 100,
-                        .group = {{4000, {1, 1, 1}}, {2000, {0.5, 0.1, 0.4}}, {20, .junk = true}}});
+    begin(&run, "",
+          (struct design){3, 0.8, 100,
+                          .group = {{4000, .fraction = {1, 1, 1}},
+                                    {2000, .fraction = {0.5, 0.1, 0.4}},
+                                    {20, .junk = true}}});
     const uint64_t unbroken = results_of_run(&somatic_method, &run.drawn.problem, 0);
     run.drawn.settings.threads = 3;
     ck_assert_uint_eq(results_of_run(&somatic_method, &run.drawn.problem, 7), unbroken);

@@ -7,6 +7,9 @@ static const double WORST_MISFIT = 12;
  */
 static const double SEED_WEIGHT = 0.3;
 
+/* Noise can make one site ask for this many times the cells that there are. */
+static const double OVERSHOOT = 1.2;
+
 struct survey {
     const struct data *data;
     double *misfit;         /* [row]: how far its score falls short of the most that it could be. */
@@ -63,22 +66,49 @@ static void favour_misfits(const struct panel *panel, double *misfit)
     }
 }
 
+/* The centre at which a dose explains a row's reads in one sample; NaN without reads. */
+static double centre_for(const struct survey *survey, const struct mixture *mixture, size_t row,
+                         const struct dose *dose, size_t sample)
+{
+    const struct region *region = &survey->data->regions->region[survey->region[row]];
+    const float *counts = panel_counts(survey->data->panel, row) + 2 * sample;
+    const double depth = counts[0] + counts[1];
+    const double copies = stratum_mean_copies(&region->stratum[sample], mixture->purity[sample]);
+    return depth > 0 ? copies * counts[0] / depth / greater(dose->copies[sample], 1) : NAN;
+}
+
+/* The first dose that needs no more cells than there are, or else the one that comes nearest. */
+static const struct dose *fewest_copies(const struct survey *survey, const struct mixture *mixture,
+                                        size_t row)
+{
+    const struct region *region = &survey->data->regions->region[survey->region[row]];
+    const struct dose *nearest = region->doses;
+    double least = INFINITY;
+    for (const struct dose *dose = nearest; dose < region->doses + region->dose_count && least > 0;
+         dose++) {
+        double excess = dose->kind == DOSE_STRAY ? INFINITY : 0;
+        for (size_t s = 0; s < mixture->samples; s++)
+            excess += greater(centre_for(survey, mixture, row, dose, s) -
+                                  OVERSHOOT * data_ceiling(survey->data, s),
+                              0);
+        nearest = excess < least ? dose : nearest;
+        least = lesser(excess, least);
+    }
+    return nearest;
+}
+
 /* Puts a centre this share of the way from a row's cluster to the row. */
 static void place_seed(const struct survey *survey, const struct mixture *mixture, size_t row,
                        double reach, double *centre)
 {
     const struct candidate *best = &survey->best[row];
-    const struct region *region = &survey->data->regions->region[survey->region[row]];
-    const float *counts = panel_counts(survey->data->panel, row);
+    const struct dose *dose =
+        reach < 1 && best->kind == DOSE_MULTIPLE ? best->dose : fewest_copies(survey, mixture, row);
     for (size_t s = 0; s < mixture->samples; s++) {
         const double from = mixture_centre(mixture, (size_t)best->cluster)[s];
-        const double alt = counts[2 * s], depth = alt + counts[2 * s + 1];
-        const double copies =
-            best->kind == DOSE_MULTIPLE && reach < 1 ? greater(best->dose->copies[s], 1) : 1;
-        const double per_read =
-            stratum_mean_copies(&region->stratum[s], mixture->purity[s]) / copies;
-        const double to = depth > 0 ? per_read * alt / depth : from;
-        centre[s] = clamp(from + reach * (to - from), 0, data_ceiling(survey->data, s));
+        const double to = centre_for(survey, mixture, row, dose, s);
+        centre[s] =
+            isnan(to) ? from : clamp(from + reach * (to - from), 0, data_ceiling(survey->data, s));
     }
 }
 
