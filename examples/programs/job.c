@@ -50,7 +50,7 @@ static clonal_status run_steps(const struct job *job, void *handle, bool shows_p
     for (double drawn = 0; status == CLONAL_CONTINUE && !stop_signal;) {
         double progress;
         const char *stage;
-        status = job->step(handle, &progress, &stage);
+        status = job->calls->step(handle, &progress, &stage);
         if (shows_progress && seconds() > drawn + REDRAW_SECONDS) {
             draw_progress(progress, stage);
             drawn = seconds();
@@ -70,7 +70,7 @@ static clonal_status start(const struct job *job, const struct options *options,
         status = clonal_dataset_read(dataset, options->arguments[i]);
     on_interruption(ask_to_stop);
     if (status == CLONAL_OK)
-        status = job->start(handle, options->model, dataset, checkpoint);
+        status = job->calls->start(handle, options->model, dataset, checkpoint);
     clonal_dataset_finalize(dataset);
     return status;
 }
@@ -86,7 +86,7 @@ static bool is_same_file(const char *one, const char *other)
 static bool would_replace_input(const struct job *job, const struct options *options, void *handle)
 {
     const char *name;
-    for (size_t table = 0; (name = job->table_name(handle, table)); table++) {
+    for (size_t table = 0; (name = job->calls->table_name(handle, table)); table++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s.tsv", options->output, name);
         for (size_t i = 0; i < options->argument_count; i++)
@@ -126,7 +126,7 @@ static void print_headline(const clonal_table *summary, const char *start)
 static clonal_status print_summary(const struct job *job, void *handle, const char *folder)
 {
     clonal_table *summary;
-    const clonal_status status = job->table(handle, "summary", &summary);
+    const clonal_status status = job->calls->table(handle, "summary", &summary);
     if (status != CLONAL_OK)
         return status;
     for (const char *const *start = job->headlines; *start; start++)
@@ -138,7 +138,7 @@ static clonal_status print_summary(const struct job *job, void *handle, const ch
 
 static int stop(const struct job *job, void *handle, const char *checkpoint)
 {
-    const clonal_status status = job->save(handle, checkpoint);
+    const clonal_status status = job->calls->save(handle, checkpoint);
     if (status != CLONAL_OK)
         return exit_status(job->program.name, status);
     fprintf(stderr, "%s: stopped; run again with --resume to take up %s\n", job->program.name,
@@ -161,7 +161,7 @@ static int run(const struct job *job, const struct options *options, void **hand
     if (status == CLONAL_CONTINUE)
         return stop(job, *handle, checkpoint);
     if (status == CLONAL_OK)
-        status = job->write(*handle, options->output);
+        status = job->calls->write(*handle, options->output);
     if (status == CLONAL_OK && resuming)
         unlink(checkpoint);
     if (status == CLONAL_OK && !options->quiet)
@@ -178,7 +178,7 @@ int job_run(const struct job *job, int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);       /* So that passing a quota is an error with a message. */
     void *handle = NULL;
     const int status = run(job, &options, &handle);
-    job->finalize(handle);
+    job->calls->finalize(handle);
     clonal_model_finalize(options.model);
     return status;
 }

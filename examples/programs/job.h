@@ -4,11 +4,8 @@
 
 #include "options.h"
 
-/* Each function passes its call on to the sampler's or the cohort's. */
-struct job {
-    struct program program;
-    const char *checkpoint; /* The file's name in the result folder. */
-
+/* The sampler's functions or the cohort's, which differ only in the type of their handle. */
+struct calls {
     /* From the checkpoint, unless that is NULL. */
     clonal_status (*start)(void **handle, const clonal_model *model, const clonal_dataset *dataset,
                            const char *checkpoint);
@@ -18,9 +15,55 @@ struct job {
     const char *(*table_name)(const void *handle, size_t index);
     clonal_status (*table)(void *handle, const char *name, clonal_table **table);
     void (*finalize)(void *handle);
+};
 
-    /* The summary's keys that are worth printing, or their starts; ended by NULL. */
-    const char *const *headlines;
+/* Defines `calls` for clonal_sampler or clonal_cohort. */
+#define DEFINE_CALLS(kind)                                                                         \
+    static clonal_status start(void **handle, const clonal_model *model,                           \
+                               const clonal_dataset *dataset, const char *checkpoint)              \
+    {                                                                                              \
+        clonal_##kind *made;                                                                       \
+        const clonal_status status =                                                               \
+            checkpoint ? clonal_##kind##_resume(&made, model, dataset, checkpoint)                 \
+                       : clonal_##kind##_init(&made, model, dataset);                              \
+        *handle = made;                                                                            \
+        return status;                                                                             \
+    }                                                                                              \
+    static clonal_status step(void *handle, double *progress, const char **stage)                  \
+    {                                                                                              \
+        const clonal_status status = clonal_##kind##_step(handle);                                 \
+        *progress = clonal_##kind##_progress(handle);                                              \
+        *stage = clonal_##kind##_stage(handle);                                                    \
+        return status;                                                                             \
+    }                                                                                              \
+    static clonal_status save(void *handle, const char *path)                                      \
+    {                                                                                              \
+        return clonal_##kind##_save(handle, path);                                                 \
+    }                                                                                              \
+    static clonal_status write_results(void *handle, const char *folder)                           \
+    {                                                                                              \
+        return clonal_##kind##_write(handle, folder);                                              \
+    }                                                                                              \
+    static const char *table_name(const void *handle, size_t index)                                \
+    {                                                                                              \
+        return clonal_##kind##_table_name(handle, index);                                          \
+    }                                                                                              \
+    static clonal_status table(void *handle, const char *name, clonal_table **out)                 \
+    {                                                                                              \
+        return clonal_##kind##_table(handle, name, out);                                           \
+    }                                                                                              \
+    static void finalize(void *handle)                                                             \
+    {                                                                                              \
+        clonal_##kind##_finalize(handle);                                                          \
+    }                                                                                              \
+    static const struct calls calls = {start,      step,  save,    write_results,                  \
+                                       table_name, table, finalize};
+
+struct job {
+    struct program program;
+    const char *checkpoint; /* The file's name in the result folder. */
+    const struct calls *calls;
+    const char *const *headlines; /* The summary's keys that are worth printing; ended by NULL. */
 };
 
 /* Returns the exit status. */
