@@ -72,19 +72,21 @@ bool text_to_integer(const char *text, size_t length, int64_t *value)
     return true;
 }
 
-/* Writes value / 10^decimals, without trailing zeros. */
+/* Writes value / 10^decimals, without trailing zeros. The value is below 10^19. */
 static char *write_fixed(char *out, uint64_t value, int decimals)
 {
     for (; decimals > 0 && value % 10 == 0; decimals--)
         value /= 10;
-    char digits[2 * TEXT_NUMBER_SIZE], *const end = digits + TEXT_NUMBER_SIZE, *start = end;
-    for (int place = 0; value || place <= decimals; place++, value /= 10) {
+    int digits = 1;
+    for (uint64_t bound = 10; value >= bound || digits <= decimals; bound *= 10)
+        digits++;
+    char *const end = out + digits + (decimals > 0), *at = end;
+    for (int place = 0; place < digits; place++, value /= 10) {
         if (place == decimals && place > 0)
-            *--start = '.';
-        *--start = (char)('0' + value % 10);
+            *--at = '.';
+        *--at = (char)('0' + value % 10);
     }
-    memcpy(out, start, 24); /* A fixed size is one move, and no number is longer. */
-    return out + (end - start);
+    return end;
 }
 
 char *text_from_integer(char *out, int64_t value)
@@ -98,11 +100,9 @@ static char *write_scientific(char *out, double size)
 {
     const double exponent = floor(log10(size));
     const double mantissa = size * pow(10, SIGNIFICANT_DIGITS - 1 - exponent);
-    char text[2 * TEXT_NUMBER_SIZE];
-    char *end = write_fixed(text, (uint64_t)llrint(mantissa), SIGNIFICANT_DIGITS - 1);
-    *end++ = 'e';
-    end = text_from_integer(end, (int64_t)exponent);
-    return mempcpy(out, text, (size_t)(end - text));
+    out = write_fixed(out, (uint64_t)llrint(mantissa), SIGNIFICANT_DIGITS - 1);
+    *out++ = 'e';
+    return text_from_integer(out, (int64_t)exponent);
 }
 
 char *text_from_real(char *out, double value)

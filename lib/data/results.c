@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "model/settings.h"
 
 #include <stdlib.h>
@@ -122,14 +123,41 @@ static void add(struct results *results, const char *file, clonal_status made, f
         results->status = made < 0 ? made : folder_stage(results->folder, file, fill, source);
 }
 
-void results_add_table(struct results *results, const char *name, clonal_status made,
-                       clonal_table *table)
+/* Threads make this many tables side by side. One thread keeps just one in memory. */
+enum { MOST_AT_ONCE = 16 };
+
+struct making {
+    table_maker *make;
+    void *source;
+    size_t first;
+    const char *names[MOST_AT_ONCE];
+    clonal_table *tables[MOST_AT_ONCE];
+};
+
+static clonal_status make_table(void *context, size_t index, size_t worker)
 {
-    char file[64];
-    text_format(file, sizeof file, "%s.tsv", name);
-    add(results, file, made, table_fill, &(struct table_source){table, results->threads});
-    if (made >= 0)
-        clonal_table_finalize(table);
+    (void)worker;
+    struct making *making = context;
+    return making->make(making->source, making->first + index, &making->names[index],
+                        &making->tables[index]);
+}
+
+void results_add_tables(struct results *results, table_maker *make, void *source, size_t first,
+                        size_t end)
+{
+    const size_t most = results->threads == 1 ? 1 : MOST_AT_ONCE;
+    for (; first < end && results->status == CLONAL_OK; first += most) {
+        struct making making = {.make = make, .source = source, .first = first};
+        const size_t count = end - first < most ? end - first : most;
+        results->status = parallel_for(results->threads, count, make_table, &making);
+        for (size_t i = 0; i < count; i++) {
+            char file[64];
+            text_format(file, sizeof file, "%s.tsv", making.names[i] ? making.names[i] : "");
+            add(results, file, CLONAL_OK, table_fill,
+                &(struct table_source){making.tables[i], results->threads});
+            clonal_table_finalize(making.tables[i]);
+        }
+    }
 }
 
 void results_add_file(struct results *results, const char *file, clonal_status made,

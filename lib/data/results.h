@@ -43,11 +43,16 @@ struct results {
 /* `job` is the scope, as for summary_begin: a run replaces only the same job's files. */
 struct results results_begin(const char *folder, const char *job, size_t threads);
 
-/* Adds NAME.tsv and finalizes the table, unless `made`, the status of making it, is an error. */
-void results_add_table(struct results *results, const char *name, clonal_status made,
-                       clonal_table *table);
+/* Makes one of a job's tables, and gives its name. Several may be made at once, on threads. */
+typedef clonal_status table_maker(void *source, size_t index, const char **name,
+                                  clonal_table **table);
 
-/* Adds any other file, on the same terms. The bytes stay the caller's. */
+/* Adds the tables from `first` up to `end`, each as NAME.tsv. */
+void results_add_tables(struct results *results, table_maker *make, void *source, size_t first,
+                        size_t end);
+
+/* Adds any other file, unless `made`, the status of making it, is an error. The bytes stay the
+ * caller's. */
 void results_add_file(struct results *results, const char *file, clonal_status made,
                       const void *bytes, size_t size);
 clonal_status results_publish(struct results *results);

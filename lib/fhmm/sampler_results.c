@@ -22,9 +22,8 @@ static const struct table_kind TABLES[] = {
 };
 
 /* The index-th table that applies to this tumour, or NULL. */
-static const struct table_kind *table_at(const clonal_sampler *sampler, size_t index)
+static const struct table_kind *table_at(const struct tumour *tumour, size_t index)
 {
-    const struct tumour *tumour = sampler->problem.tumour;
     const bool applies[] = {[ALWAYS] = true,
                             [WITH_GERMLINE] = tumour->germline.count > 0,
                             [WITH_SOMATIC] = tumour->somatic.count > 0};
@@ -58,7 +57,8 @@ static clonal_status prepare_report(clonal_sampler *sampler, struct report *repo
 
 const char *clonal_sampler_table_name(const clonal_sampler *sampler, size_t index)
 {
-    const struct table_kind *kind = is_null(sampler) ? NULL : table_at(sampler, index);
+    const struct table_kind *kind =
+        is_null(sampler) ? NULL : table_at(sampler->problem.tumour, index);
     return kind ? kind->name : NULL;
 }
 
@@ -67,7 +67,8 @@ clonal_status clonal_sampler_table(clonal_sampler *sampler, const char *name, cl
     if (is_null_output(table) || is_null(sampler) || is_null(name))
         return CLONAL_ERROR_ARGUMENT;
     const struct table_kind *kind;
-    for (size_t i = 0; (kind = table_at(sampler, i)) && strcmp(kind->name, name) != 0;)
+    for (size_t i = 0;
+         (kind = table_at(sampler->problem.tumour, i)) && strcmp(kind->name, name) != 0;)
         i++;
     if (!kind)
         return error_raise(CLONAL_ERROR_ARGUMENT, "this tumour has no table '%s'", name);
@@ -90,6 +91,15 @@ clonal_status clonal_sampler_tree(clonal_sampler *sampler, const char *format, c
     return status;
 }
 
+static clonal_status make_from_report(void *source, size_t index, const char **name,
+                                      clonal_table **table)
+{
+    const struct report *report = source;
+    const struct table_kind *kind = table_at(report->tumour, index);
+    *name = kind->name;
+    return kind->make(report, table);
+}
+
 static void add_tree(clonal_sampler *sampler, const char *format, const char *file,
                      struct results *results)
 {
@@ -104,12 +114,13 @@ clonal_status clonal_sampler_write(clonal_sampler *sampler, const char *folder)
         return CLONAL_ERROR_ARGUMENT;
     struct results results =
         results_begin(folder, "tumour", (size_t)sampler->problem.settings->threads);
-    const struct table_kind *kind;
-    for (size_t i = 0; results.status == CLONAL_OK && (kind = table_at(sampler, i)); i++) {
-        clonal_table *table;
-        const clonal_status made = clonal_sampler_table(sampler, kind->name, &table);
-        results_add_table(&results, kind->name, made, table);
-    }
+    struct report report;
+    if (results.status == CLONAL_OK)
+        results.status = prepare_report(sampler, &report);
+    size_t count = 0;
+    while (table_at(sampler->problem.tumour, count))
+        count++;
+    results_add_tables(&results, make_from_report, &report, 0, count);
     if (results.status == CLONAL_OK) {
         add_tree(sampler, "newick", "tree.nwk", &results);
         add_tree(sampler, "dot", "tree.dot", &results);

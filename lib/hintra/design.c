@@ -246,7 +246,7 @@ static SIMD_BODY void normalise(const struct batch *batch, size_t nodes, const s
                                 struct sums *sums)
 {
     const struct tree_list *trees = &batch->plan->trees;
-    struct lanes posterior = {0}, prior = {0}, weight, likelihood;
+    struct lanes posterior = {0}, prior = {0}, weight, likelihood = {0};
     for (size_t tree = 0; tree < trees->count; tree++) {
         weigh_tree(&trees->uses[tree * nodes], nodes, betas, &weight);
         load_likelihoods(&batch->likelihoods[tree * LANES], &likelihood);
@@ -270,7 +270,7 @@ static SIMD_BODY void count_factors(const struct batch *batch, size_t nodes,
     const struct lanes prior = *(const struct lanes *)scales->prior;
     for (size_t tree = 0; tree < trees.count; tree++) {
         const uint16_t *uses = &trees.uses[tree * nodes];
-        struct lanes weight, likelihood;
+        struct lanes weight, likelihood = {0};
         weigh_tree(uses, nodes, betas, &weight);
         load_likelihoods(&likelihoods[tree * LANES], &likelihood);
         weight.low *= posterior.low * likelihood.low + prior.low;

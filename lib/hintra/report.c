@@ -1,8 +1,6 @@
 /* The list of tables, and the result folder. */
 #include "hintra/report.h"
 
-#include "base/parallel.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -117,31 +115,11 @@ clonal_status clonal_cohort_table(clonal_cohort *cohort, const char *name, clona
     return error_raise(CLONAL_ERROR_ARGUMENT, "this cohort has no table named '%s'", name);
 }
 
-struct batch_of_tables {
-    clonal_cohort *cohort;
-    clonal_table *tables[COUNT_OF(REPORTS)];
-};
-
-static clonal_status make_in_batch(void *context, size_t index, size_t worker)
+static clonal_status make_tallied(void *cohort, size_t index, const char **name,
+                                  clonal_table **table)
 {
-    (void)worker;
-    struct batch_of_tables *batch = context;
-    return REPORTS[index].make(batch->cohort, &batch->tables[index]);
-}
-
-/* Once the groups are tallied, the makers only read them, but for fitting the forecasts. The
- * factors do that, so the predictions wait. */
-static clonal_status make_tables(struct batch_of_tables *batch)
-{
-    clonal_cohort *cohort = batch->cohort;
-    const size_t last = COUNT_OF(REPORTS) - 1;
-    clonal_status status = cohort_check(cohort);
-    if (status == CLONAL_OK)
-        status = cohort_tally(cohort);
-    if (status == CLONAL_OK)
-        status = parallel_for((size_t)cohort->settings->threads, last, make_in_batch, batch);
-    return status == CLONAL_OK && last < report_count(cohort) ? make_in_batch(batch, last, 0)
-                                                              : status;
+    *name = REPORTS[index].name;
+    return REPORTS[index].make(cohort, table);
 }
 
 clonal_status clonal_cohort_write(clonal_cohort *cohort, const char *folder)
@@ -149,14 +127,18 @@ clonal_status clonal_cohort_write(clonal_cohort *cohort, const char *folder)
     if (is_null(cohort) || is_null(folder))
         return CLONAL_ERROR_ARGUMENT;
     struct results results = results_begin(folder, "cohort", (size_t)cohort->settings->threads);
-    struct batch_of_tables batch = {.cohort = cohort};
+    if (results.status == CLONAL_OK)
+        results.status = cohort_check(cohort);
+    if (results.status == CLONAL_OK)
+        results.status = cohort_tally(cohort);
+    /* Once the groups are tallied, the makers only read them, but for fitting the forecasts. The
+     * factors do that, so the predictions wait. */
+    const size_t predictions = COUNT_OF(REPORTS) - 1;
+    results_add_tables(&results, make_tallied, cohort, 0, predictions);
+    results_add_tables(&results, make_tallied, cohort, predictions, report_count(cohort));
     struct buffer prior = {0};
     if (results.status == CLONAL_OK)
-        results.status = make_tables(&batch);
-    if (results.status == CLONAL_OK)
         results.status = cohort_encode_prior(cohort, &prior);
-    for (size_t i = 0; i < report_count(cohort); i++)
-        results_add_table(&results, REPORTS[i].name, CLONAL_OK, batch.tables[i]);
     results_add_file(&results, "prior.clonal", CLONAL_OK, prior.bytes, prior.size);
     buffer_release(&prior);
     return results_publish(&results);

@@ -143,19 +143,23 @@ clonal_status clonal_simulation_table(const clonal_simulation *simulation, const
                        clonal_model_get(simulation->model, "scenario"), name);
 }
 
+static clonal_status make_named(void *simulation, size_t index, const char **name,
+                                clonal_table **table)
+{
+    *name = clonal_simulation_table_name(simulation, index);
+    return clonal_simulation_table(simulation, *name, table);
+}
+
 clonal_status clonal_simulation_write(const clonal_simulation *simulation, const char *folder)
 {
     if (is_null(simulation) || is_null(folder))
         return CLONAL_ERROR_ARGUMENT;
     struct results results =
         results_begin(folder, "simulate", (size_t)model_settings(simulation->model)->threads);
-    const char *name;
-    for (size_t i = 0;
-         results.status == CLONAL_OK && (name = clonal_simulation_table_name(simulation, i)); i++) {
-        clonal_table *table;
-        const clonal_status made = clonal_simulation_table(simulation, name, &table);
-        results_add_table(&results, name, made, table);
-    }
+    size_t count = 0;
+    while (clonal_simulation_table_name(simulation, count))
+        count++;
+    results_add_tables(&results, make_named, (void *)simulation, 0, count);
     return results_publish(&results);
 }
 

@@ -42,6 +42,14 @@ START_TEST(a_bad_column_leaves_the_table_as_it_was)
 }
 END_TEST
 
+static clonal_status hand_over(void *source, size_t index, const char **name, clonal_table **table)
+{
+    (void)index;
+    *name = "long";
+    *table = source;
+    return CLONAL_OK;
+}
+
 START_TEST(a_long_table_is_written_alike_on_any_threads)
 {
     clonal_table *table = table_begin("row:i name:t", 0);
@@ -55,7 +63,7 @@ START_TEST(a_long_table_is_written_alike_on_any_threads)
     ASSERT_OK(table_finish(table, &table));
     ck_assert(strcmp(table_contents(table), expected.bytes) == 0);
     struct results results = results_begin(scratch_path("out"), "tumour", 3);
-    results_add_table(&results, "long", CLONAL_OK, table);
+    results_add_tables(&results, hand_over, table, 0, 1);
     ASSERT_OK(results_publish(&results));
     ck_assert(strcmp(file_contents(scratch_path("out/long.tsv")), expected.bytes) == 0);
     buffer_release(&expected);
