@@ -1,7 +1,7 @@
 /* The sampler handle: its life, its steps and its state. */
 #include "fhmm/sampler.h"
 
-#include "fhmm/sample_order.h"
+#include "fhmm/content_order.h"
 
 #include <stdlib.h>
 

@@ -10,7 +10,7 @@
 struct clonal_sampler {
     clonal_model *model;
     struct study study;
-    size_t *places; /* See fhmm/sample_order.h. */
+    size_t *places; /* See fhmm/content_order.h. */
     struct problem problem;
 
     const struct method *method;

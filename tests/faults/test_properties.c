@@ -67,6 +67,35 @@ START_TEST(renaming_samples_into_another_order_changes_nothing)
 }
 END_TEST
 
+/* Mutations with no place, named in either of two opposite orders. */
+static struct run fit_named(const char *settings, int direction)
+{
+    struct buffer text = {0};
+    struct rng rng = rng_seeded(4, 0);
+    buffer_add_text(&text, "mutation_id\tref_counts\talt_counts\n");
+    for (int i = 0; i < 60; i++) {
+        const int alt = (int)rng_binomial(&rng, 200, i % 3 ? 0.4 : 0.1);
+        buffer_printf(&text, "m%d\t%d\t%d\n", 100 + direction * i, 200 - alt, alt);
+    }
+    const struct run run = run_finished(&(struct trial){false, settings}, text.bytes);
+    buffer_release(&text);
+    return run;
+}
+
+START_TEST(renaming_mutations_changes_nothing)
+{
+    const char *const methods[] = {"method=best", "method=paper max-clones=3 sweeps=10"};
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        const struct run a = fit_named(methods[i], 1), b = fit_named(methods[i], -1);
+        ck_assert_double_eq(run_log_likelihood(a), run_log_likelihood(b));
+        ck_assert_double_eq(clonal_sampler_prevalence(a.sampler, 0, 1),
+                            clonal_sampler_prevalence(b.sampler, 0, 1));
+        run_finalize(a);
+        run_finalize(b);
+    }
+}
+END_TEST
+
 /* Own shares that are on the simplex are exactly those of a tree that obeys the sum rule. */
 static void assert_on_simplex(const clonal_sampler *sampler)
 {
@@ -139,6 +168,6 @@ START_TEST(resuming_and_looking_at_every_step_equal_running_on)
 END_TEST
 
 SUITE("faults/properties", row_order_and_thread_count_change_nothing,
-      renaming_samples_into_another_order_changes_nothing,
+      renaming_samples_into_another_order_changes_nothing, renaming_mutations_changes_nothing,
       prevalences_stay_on_the_simplex_whatever_the_host_does,
       resuming_and_looking_at_every_step_equal_running_on)

@@ -9,28 +9,17 @@ struct decoder {
     const struct sequence *sequence;
     const struct paper_fit *fit;
     struct solution *solution;
-    size_t *germline_at, *somatic_at;  /* Each site's place in the sequence. */
     double *of_genotype, *of_carrying; /* One chain's, from gibbs_confidence. */
     double *covariance;                /* One sample's. */
     struct names carriers;             /* For each cluster, a flag for each tumour clone. */
 };
-
-static void locate_sites(const struct decoder *decoder)
-{
-    for (size_t t = 0, g = 0, m = 0; t < decoder->sequence->count; t++) {
-        if (decoder->sequence->normal[t] == GENOTYPE_AB)
-            decoder->germline_at[g++] = t;
-        else
-            decoder->somatic_at[m++] = t;
-    }
-}
 
 static void add_segments(const struct decoder *decoder, size_t clone)
 {
     const struct sites *germline = &decoder->sequence->problem->tumour->germline;
     const uint8_t *chain = paper_chain(decoder->sequence, decoder->fit, clone);
     for (size_t g = 0; g < germline->count; g++) {
-        const size_t t = decoder->germline_at[g];
+        const size_t t = decoder->sequence->germline_at[g];
         unrelated_add_sites(decoder->solution, germline, clone, g, g, chain[t],
                             decoder->of_genotype[t]);
     }
@@ -41,7 +30,7 @@ static void add_genotypes(const struct decoder *decoder, size_t clone)
     const uint8_t *chain = paper_chain(decoder->sequence, decoder->fit, clone);
     struct solution *solution = decoder->solution;
     for (size_t m = 0; m < decoder->sequence->problem->tumour->somatic.count; m++) {
-        const size_t t = decoder->somatic_at[m];
+        const size_t t = decoder->sequence->somatic_at[m];
         solution->genotypes[m * solution->clones + clone - 1] =
             (struct genotype_call){(int16_t)genotype_a(chain[t]), (int16_t)genotype_b(chain[t]),
                                    (float)decoder->of_genotype[t]};
@@ -78,12 +67,12 @@ static clonal_status add_mutations(struct decoder *decoder)
 {
     const size_t count = decoder->sequence->problem->tumour->somatic.count;
     for (size_t m = 0; m < count; m++)
-        if (call_mutation(decoder, decoder->somatic_at[m]).cluster == 0)
+        if (call_mutation(decoder, decoder->sequence->somatic_at[m]).cluster == 0)
             return CLONAL_ERROR_MEMORY;
     const clonal_status status =
         solution_begin_mutations(decoder->solution, count, decoder->carriers.count);
     for (size_t m = 0; status == CLONAL_OK && m < count; m++) {
-        decoder->solution->mutations[m] = call_mutation(decoder, decoder->somatic_at[m]);
+        decoder->solution->mutations[m] = call_mutation(decoder, decoder->sequence->somatic_at[m]);
         if (decoder->solution->mutations[m].cluster == 0)
             return CLONAL_ERROR_MEMORY;
     }
@@ -138,7 +127,6 @@ static clonal_status decode(struct decoder *decoder)
 {
     const struct sequence *sequence = decoder->sequence;
     struct solution *solution = decoder->solution;
-    locate_sites(decoder);
     solution->segments =
         POOL_ARRAY(&solution->pool, struct segment_call,
                    decoder->fit->clones * sequence->problem->tumour->germline.count);
@@ -158,14 +146,11 @@ static clonal_status decode(struct decoder *decoder)
 clonal_status paper_decode(const struct sequence *sequence, const struct paper_fit *fit,
                            struct solution *solution)
 {
-    const struct tumour *tumour = sequence->problem->tumour;
     struct pool pool = {0};
     struct decoder decoder = {
         .sequence = sequence,
         .fit = fit,
         .solution = solution,
-        .germline_at = POOL_ARRAY(&pool, size_t, tumour->germline.count),
-        .somatic_at = POOL_ARRAY(&pool, size_t, tumour->somatic.count),
         .of_genotype = POOL_ARRAY(&pool, double, sequence->count),
         .of_carrying = POOL_ARRAY(&pool, double, sequence->count),
         .covariance = POOL_ARRAY(&pool, double, (fit->clones + 1) * (fit->clones + 1)),

@@ -24,7 +24,8 @@ struct track {
 struct sequence {
     const struct problem *problem;
     size_t count, samples;
-    uint8_t *normal;    /* The normal chain: AA at a somatic site, else AB. */
+    size_t *germline_at, *somatic_at; /* Each of the tumour's sites' place here. */
+    uint8_t *normal;                  /* The normal chain: AA at a somatic site, else AB. */
     double *stickiness; /* [count + 1]: rho from the site before; a restart at either end. */
     double *log_stay;   /* [count]: log rho. */
     struct track *tracks;

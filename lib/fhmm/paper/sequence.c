@@ -1,3 +1,5 @@
+#include "base/sort.h"
+#include "fhmm/content_order.h"
 #include "fhmm/paper/fit.h"
 #include "numeric/counts.h"
 
@@ -27,18 +29,32 @@ static void add_reading(struct track *track, size_t site, const struct reading *
     track->log_choose += counts_log_choose(reading->ref, reading->alt);
 }
 
-static void merge_sites(struct sequence *sequence)
+/* By place, and by content where the place leaves the order open. */
+static clonal_status order_mutations(const struct tumour *tumour, struct keyed *order)
+{
+    const struct sites *somatic = &tumour->somatic;
+    for (size_t m = 0; m < somatic->count; m++) {
+        const struct site *site = &somatic->site[m];
+        const uint64_t content = site_content_key(somatic, m, tumour->sample_count);
+        const uint64_t place = (uint64_t)(uint32_t)site->contig << 32 | (uint32_t)site->pos;
+        order[m] = (struct keyed){place, (uint32_t)content, (uint32_t)m};
+    }
+    return sort_keyed(order, somatic->count);
+}
+
+static void merge_sites(struct sequence *sequence, const struct keyed *order)
 {
     const struct sites *germline = &sequence->problem->tumour->germline;
     const struct sites *somatic = &sequence->problem->tumour->somatic;
     const double length = sequence->problem->settings->transition_length;
     const struct site *before = NULL;
     for (size_t t = 0, g = 0, m = 0; t < sequence->count; t++) {
-        const bool is_germline =
-            m == somatic->count ||
-            (g < germline->count && comes_first(&germline->site[g], &somatic->site[m]));
+        const bool is_germline = m == somatic->count ||
+                                 (g < germline->count &&
+                                  comes_first(&germline->site[g], &somatic->site[order[m].index]));
         const struct sites *from = is_germline ? germline : somatic;
-        const size_t index = is_germline ? g++ : m++;
+        const size_t index = is_germline ? g++ : order[m++].index;
+        (is_germline ? sequence->germline_at : sequence->somatic_at)[index] = t;
         sequence->normal[t] = is_germline ? GENOTYPE_AB : GENOTYPE_AA;
         sequence->stickiness[t] = stickiness_between(before, &from->site[index], length);
         sequence->log_stay[t] = log(sequence->stickiness[t]);
@@ -58,6 +74,8 @@ clonal_status sequence_init(struct sequence *sequence, struct pool *pool,
         .problem = problem,
         .count = count,
         .samples = tumour->sample_count,
+        .germline_at = POOL_ARRAY(pool, size_t, tumour->germline.count),
+        .somatic_at = POOL_ARRAY(pool, size_t, tumour->somatic.count),
         .normal = POOL_ARRAY(pool, uint8_t, count),
         .stickiness = POOL_ARRAY(pool, double, count + 1),
         .log_stay = POOL_ARRAY(pool, double, count),
@@ -73,7 +91,10 @@ clonal_status sequence_init(struct sequence *sequence, struct pool *pool,
             .has_ratio = POOL_ARRAY(pool, double, count),
         };
     }
-    if (pool_status(pool) == CLONAL_OK)
-        merge_sites(sequence);
-    return pool_status(pool);
+    struct keyed *order = POOL_ARRAY(pool, struct keyed, tumour->somatic.count);
+    const clonal_status status =
+        pool->failed ? CLONAL_ERROR_MEMORY : order_mutations(tumour, order);
+    if (status == CLONAL_OK)
+        merge_sites(sequence, order);
+    return status;
 }

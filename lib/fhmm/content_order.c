@@ -1,8 +1,17 @@
-#include "fhmm/sample_order.h"
+#include "fhmm/content_order.h"
 
 #include "base/names.h"
 
 #include <string.h>
+
+uint64_t site_content_key(const struct sites *sites, size_t site, size_t samples)
+{
+    const struct reading *reading = sites->reading + site * samples;
+    uint64_t hash = 0;
+    for (size_t s = 0; s < samples; s++)
+        hash = hash_bytes(hash, (int32_t[]){reading[s].ref, reading[s].alt}, 2 * sizeof(int32_t));
+    return hash;
+}
 
 /* A sum, so that the order of the sites, and with it their names, does not count. */
 static void add_hashes(const struct sites *sites, size_t samples, uint64_t *hashes)
