@@ -15,6 +15,13 @@
 
 enum resource { NOTHING, ALLOCATION, THREAD };
 
+/* AddressSanitizer makes each fork far dearer, so it tries a sample of the allocations. */
+#ifdef __SANITIZE_ADDRESS__
+enum { ALLOCATION_STRIDE = 23 };
+#else
+enum { ALLOCATION_STRIDE = 1 };
+#endif
+
 static enum resource scarce;
 static bool is_refused_child;
 static long requests, mishandled;
@@ -35,6 +42,8 @@ static bool refuses(enum resource resource)
     requests++;
     if (counts_down)
         return granted_first-- == 0;
+    if (resource == ALLOCATION && requests % ALLOCATION_STRIDE != 0)
+        return false;
     const pid_t child = fork();
     if (child == 0)
         return is_refused_child = true;
