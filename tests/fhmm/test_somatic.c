@@ -20,6 +20,7 @@ struct design {
     double purity, depth;
     bool hide_purity;
     int least_reads; /* What the caller asks in some sample. */
+    double least_fraction;
     struct group group[6];
 };
 
@@ -44,7 +45,7 @@ static bool draw_site(const struct design *design, const struct group *group, st
         const int32_t alt = (int32_t)rng_binomial(rng, depth, clamp(fraction, 0.001, 0.999));
         reading[s] = (struct reading){
             depth - alt, alt, NAN, 0.001F, major, minor, (int16_t)(major + minor), 2};
-        called |= alt >= design->least_reads;
+        called |= alt >= greater(design->least_reads, design->least_fraction * depth);
     }
     return called;
 }
@@ -238,6 +239,61 @@ START_TEST(a_neutral_tail_is_no_clone)
 }
 END_TEST
 
+START_TEST(a_short_tail_at_great_depth_is_no_clone)
+{
+    const struct design designs[] = {
+        {1, 0.7, 500, .least_fraction = 0.02,
+         .group = {{200, .fraction = {1}}, {1000, .fraction = {1}, .tail = 0.02}}},
+        {1, 0.8, 300, .least_fraction = 0.02,
+         .group = {{100, .fraction = {1}}, {500, .fraction = {1}, .tail = 0.02}}},
+        {1, 0.8, 1000, .group = {{300, .fraction = {1}}, {600, .fraction = {1}, .tail = 0.05}}}};
+    for (size_t i = 0; i < COUNT_OF(designs); i++) {
+        struct run run;
+        begin(&run, "", designs[i]);
+        ck_assert_uint_eq(fit(&run)->clones, 1);
+        end(&run);
+    }
+}
+END_TEST
+
+START_TEST(a_faint_cluster_is_a_clone_only_if_no_tail_outnumbers_it)
+{
+    for (size_t tail = 0; tail <= 6000; tail += 6000) {
+        struct run run;
+        begin(&run, "",
+              (struct design){2, 0.8, 100, .least_reads = 4,
+                              .group = {{600, .fraction = {1, 1}},
+                                        {300, .fraction = {0.7, 0}},
+                                        {400, .fraction = {0, 0.13}},
+                                        {tail, .fraction = {1, 1}, .tail = 0.02}}});
+        ck_assert_uint_eq(fit(&run)->clones, tail ? 2 : 3);
+        ck_assert(has_note(&run.solution, "clones at the detection limit") == !tail);
+        ck_assert_double_gt(share_in(&run, 1, 2), 0.97);
+        end(&run);
+    }
+}
+END_TEST
+
+START_TEST(em_settles_on_a_centre_below_the_detection_limit)
+{
+    struct run run;
+    struct somatic_fit fit = {0};
+    begin(&run, "",
+          (struct design){1, 0.8, 300, .least_fraction = 0.02,
+                          .group = {{10000, .fraction = {0.025}}}});
+    ASSERT_OK(somatic_build(&fit, &run.drawn.problem, NULL));
+    ASSERT_OK(somatic_start(&fit));
+    double before = NAN;
+    for (int update = 0; update < 20; update++) {
+        before = fit.clustering.mixture.centre[0];
+        ASSERT_OK(clustering_improve(&fit.clustering, &fit.data, 1, INFINITY));
+    }
+    ck_assert_double_eq_tol(fit.clustering.mixture.centre[0], before, 1e-4);
+    somatic_release(&fit);
+    end(&run);
+}
+END_TEST
+
 START_TEST(artefacts_are_outliers_and_a_small_clone_is_kept_among_many_sites)
 {
     struct run run;
@@ -365,6 +421,9 @@ SUITE("somatic", clusters_and_tree_are_found_with_or_without_the_purity,
       variants_on_gained_copies_join_the_founder, log_ratios_stand_in_for_copy_numbers,
       no_site_is_dropped_and_guessed_copies_are_flagged,
       the_detection_limit_does_not_raise_a_cell_fraction, a_neutral_tail_is_no_clone,
+      a_short_tail_at_great_depth_is_no_clone,
+      a_faint_cluster_is_a_clone_only_if_no_tail_outnumbers_it,
+      em_settles_on_a_centre_below_the_detection_limit,
       artefacts_are_outliers_and_a_small_clone_is_kept_among_many_sites,
       clusters_that_fit_no_tree_keep_their_fractions,
       a_lone_subclonal_mutation_gets_a_founder_above_it, a_demanded_clone_count_is_met,

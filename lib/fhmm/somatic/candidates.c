@@ -8,8 +8,9 @@ enum { TAIL_POINTS = 10 };
 /* The least P(seen): the limit is inferred, and some sites get past a caller by other routes. */
 static const float LEAST_SEEN = 0.02F;
 
-/* A limit of more reads than this is as sharp as the noise allows. */
-static const float SHARPEST_LIMIT = 12;
+/* A limit of more reads than this is as sharp as the noise allows. Were it sharper than the
+ * likelihood, a cluster below the limit would gain from being seldom seen. */
+static const float SHARPEST_LIMIT = 6;
 
 /* Twice the copies in half the cells give the same reads. This factor on the prior of more copies
  * than one settles such ties for the fewer. */
@@ -54,6 +55,7 @@ void candidates_take(struct candidates *candidates, struct pool *pool, size_t ro
     candidates->fraction = POOL_ARRAY(pool, float, samples *room);
     candidates->slope = POOL_ARRAY(pool, float, samples *room);
     candidates->pull = POOL_ARRAY(pool, float, samples *room);
+    candidates->bend = POOL_ARRAY(pool, float, samples *room);
     candidates->logs = POOL_ARRAY(pool, float, (2 * samples + 1) * room);
     candidates->seen = POOL_ARRAY(pool, float, room);
     candidates->scratch = POOL_ARRAY(pool, float, 3 * room);
@@ -126,9 +128,9 @@ static SIMD_KERNEL(take_logs, (size_t n, float error_rate, float *fraction, floa
                    (n, error_rate, fraction, logs))
 
 /* Multiplies `missed` by the Poisson probability of fewer than `reads` variant reads, and sets
- * `pull` to the negated derivative of its logarithm. */
+ * `pull` to the negated derivative of its logarithm, and `bend` to reads / fraction - depth. */
 static SIMD_BODY void miss_body(size_t n, int reads, float depth, const float *fraction,
-                                float *missed, float *pull, float *scratch)
+                                float *missed, float *pull, float *bend, float *scratch)
 {
     float *mean = scratch, *term = scratch + n, *sum = scratch + 2 * n;
 #pragma omp simd
@@ -149,12 +151,13 @@ static SIMD_BODY void miss_body(size_t n, int reads, float depth, const float *f
         const float both = missed[c] * sum[c] * expf(-mean[c]);
         missed[c] = both > 1e-9F ? both : 0; /* Subnormal numbers are slow. */
         pull[c] = depth * term[c] / sum[c];
+        bend[c] = (float)reads / fraction[c] - depth;
     }
 }
 static SIMD_KERNEL(miss,
                    (size_t n, int reads, float depth, const float *fraction, float *missed,
-                    float *pull, float *scratch),
-                   (n, reads, depth, fraction, missed, pull, scratch))
+                    float *pull, float *bend, float *scratch),
+                   (n, reads, depth, fraction, missed, pull, bend, scratch))
 
 /* Leaves in `seen` the probability that the caller saw each candidate in some sample. */
 static void detect(struct candidates *candidates, enum isa isa, size_t samples, const float *depth,
@@ -170,16 +173,20 @@ static void detect(struct candidates *candidates, enum isa isa, size_t samples, 
         const double least = greater(greater(limit.reads, 1), limit.fraction * depth[s] + 0.5);
         const double reads = lesser(round(least), SHARPEST_LIMIT);
         miss(isa, n, (int)reads, (float)(depth[s] * reads / least), candidates->fraction + s * n,
-             missed, candidates->pull + s * n, candidates->scratch);
+             missed, candidates->pull + s * n, candidates->bend + s * n, candidates->scratch);
     }
     for (size_t c = 0; c < n; c++) {
         odds[c] = (1 - LEAST_SEEN) * missed[c] / (1 - (1 - LEAST_SEEN) * missed[c]);
         candidates->seen[c] = 1 - missed[c];
     }
-    for (size_t s = 0; limited && s < samples; s++)
+    for (size_t s = 0; limited && s < samples; s++) {
+        float *pull = candidates->pull + s * n, *bend = candidates->bend + s * n;
 #pragma omp simd
-        for (size_t c = 0; c < n; c++)
-            candidates->pull[s * n + c] *= odds[c];
+        for (size_t c = 0; c < n; c++) {
+            pull[c] *= odds[c];
+            bend[c] = bend[c] > pull[c] ? pull[c] * (bend[c] - pull[c]) : 0;
+        }
+    }
 }
 
 /* A tail has a mass of 1 / x^power at each of its points. Replaces their P(seen) with what scales

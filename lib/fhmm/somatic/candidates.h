@@ -37,6 +37,7 @@ struct candidates {
     float *fraction; /* The expected allele fraction. */
     float *slope;    /* Its derivative in the cluster's centre; 0 in a tail. */
     float *pull;     /* The derivative of log P(seen) in the fraction. */
+    float *bend;     /* What being seen adds to a site's information: pull' + pull / f, or 0. */
 
     float *logs; /* [panel width * padded]: what multiplies the rows; the last is the log prior. */
     float *seen, *scratch;

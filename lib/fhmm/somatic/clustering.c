@@ -24,9 +24,8 @@ static const double ECHO_OFFSET = 0.05;
 /* However many sites there are, a split must make their clusters somewhat certain. */
 static const double PRICE_OF_ENTROPY = 0.1;
 
-/* A tail pays as many fees as the clusters that could mimic it, and this for each site, which is
- * about what their vagueness would cost. */
-static const double TAIL_FEES = 2, TAIL_PRICE = 0.02;
+/* A tail pays as many fees as the clusters that could mimic it. */
+static const double TAIL_FEES = 2;
 
 /* Bounds that keep the kinds of noise from standing in for clones. */
 static const double LEAST_LOOSE = 0.02;
@@ -120,8 +119,7 @@ clonal_status clustering_evaluate(struct clustering *clustering, const struct da
     clustering->vagueness = PRICE_OF_ENTROPY * statistics->entropy;
     clustering->objective = statistics->log_likelihood - clustering->vagueness;
     for (size_t k = 0; k < clustering->mixture.count; k++)
-        clustering->objective -= TAIL_PRICE * statistics->cluster[k].taken[DOSE_TAIL] +
-                                 clustering_price(clustering, data, k);
+        clustering->objective -= clustering_price(clustering, data, k);
     return status;
 }
 
@@ -180,14 +178,15 @@ static void update_odds(struct cluster *cluster, const struct cluster_statistics
                 clamp(odds[kind] / odds[DOSE_SINGLE], LEAST_WEIGHT, MOST_ODDS[kind]);
 }
 
-/* Moves a tail's end and power until its sites' mean log share is as expected. In one sample, a
- * tail that could steepen would leave its upper part to a false clone. */
+/* Moves a tail's end and power until its sites' mean log share is as expected. A tail that is too
+ * steep leaves its upper part to a false clone, so it steepens only once it can reach no lower, and
+ * never in one sample. */
 static void update_tail(struct cluster *cluster, const struct cluster_statistics *statistics,
                         size_t samples)
 {
     const double step = TAIL_STEP * statistics->drift / (statistics->taken[DOSE_TAIL] + 1);
     cluster->tail_end = clamp(cluster->tail_end * exp(step), LOWEST_TAIL_END, HIGHEST_TAIL_END);
-    if (samples > 1)
+    if (samples > 1 && (step > 0 || cluster->tail_end <= LOWEST_TAIL_END))
         cluster->tail_power = clamp(cluster->tail_power - POWER_STEP * step, 1, STEEPEST_TAIL);
 }
 

@@ -1,6 +1,7 @@
 #include "fhmm/somatic/moves.h"
 
-/* With fewer sites, or lower odds against its host's own, a tail cannot be told from a clone. */
+/* With fewer sites in it or in its host, or lower odds against the host's own, a tail cannot be
+ * told from a clone. */
 static const double FEWEST_IN_TAIL = 40;
 static const double LEAST_TAIL_ODDS = 0.15;
 
@@ -13,6 +14,12 @@ static const double TAIL_SKIRT = 0.7;
 
 /* A tail's shape shows only if its host is this many times the detection limit. */
 static const double TAIL_HEADROOM = 5.5;
+
+static double own_sites(const struct clustering *clustering, size_t k)
+{
+    const struct cluster_statistics *cluster = &clustering->statistics.cluster[k];
+    return cluster->sites - cluster->taken[DOSE_TAIL];
+}
 
 static double removal_cost(const struct clustering *clustering, size_t k)
 {
@@ -75,8 +82,7 @@ static size_t find_host(const struct clustering *clustering, size_t k)
     size_t host = k;
     for (size_t j = 0; j < mixture->count; j++)
         if (mixture_height(mixture, j) > mixture_height(mixture, host) &&
-            could_be_tail(mixture, k, j) &&
-            clustering->statistics.cluster[j].sites >= FEWEST_IN_TAIL &&
+            could_be_tail(mixture, k, j) && own_sites(clustering, j) >= FEWEST_IN_TAIL &&
             (clustering->statistics.cluster[k].sites >= FEWEST_IN_TAIL ||
              mixture->cluster[j].odds[DOSE_TAIL] > 0))
             host = j;
@@ -98,8 +104,9 @@ size_t moves_list(const struct clustering *clustering, const struct data *data, 
     for (size_t k = 0; k < mixture->count; k++) {
         const double tail = clustering->statistics.cluster[k].taken[DOSE_TAIL];
         const double odds = mixture->cluster[k].odds[DOSE_TAIL];
-        if (odds > 0 && (tail < FEWEST_IN_TAIL || odds < LEAST_TAIL_ODDS ||
-                         clustering_headroom(clustering, data, k) < TAIL_HEADROOM))
+        if (odds > 0 &&
+            (lesser(tail, own_sites(clustering, k)) < FEWEST_IN_TAIL || odds < LEAST_TAIL_ODDS ||
+             clustering_headroom(clustering, data, k) < TAIL_HEADROOM))
             insert_move(moves, &count, (struct move){MOVE_DROP_TAIL, k, k, -INFINITY});
         if (mixture->count == 1)
             break;
@@ -112,6 +119,23 @@ size_t moves_list(const struct clustering *clustering, const struct data *data, 
             insert_move(moves, &count, (struct move){MOVE_INTO_TAIL, k, host, 0});
     }
     return count;
+}
+
+bool move_for_faint_cluster(const struct clustering *clustering, const struct data *data,
+                            struct move *move)
+{
+    const size_t count = clustering->mixture.count;
+    double in_tails = 0;
+    for (size_t k = 0; k < count; k++)
+        in_tails += clustering->statistics.cluster[k].taken[DOSE_TAIL];
+    for (size_t k = count - 1; k > 0 && !data->settings->clones; k--)
+        if (own_sites(clustering, k) < in_tails &&
+            clustering_headroom(clustering, data, k) < FAINT_HEADROOM) {
+            const size_t host = find_host(clustering, k);
+            *move = (struct move){host == k ? MOVE_REMOVE : MOVE_INTO_TAIL, k, host, 0};
+            return true;
+        }
+    return false;
 }
 
 static void merge(const struct clustering *clustering, size_t k, size_t into,

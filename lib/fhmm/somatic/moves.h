@@ -22,6 +22,11 @@ enum { MAX_MOVES = 3 * MAX_CLUSTERS };
 /* Lists the moves that an evaluated clustering allows, cheapest first, and returns their count. */
 size_t moves_list(const struct clustering *clustering, const struct data *data, struct move *moves);
 
+/* A faint cluster shows no peak of its own. Where the tails hold more sites than it, it is taken
+ * for what they failed to fit. Gives the move that ends the last such cluster, if there is one. */
+bool move_for_faint_cluster(const struct clustering *clustering, const struct data *data,
+                            struct move *move);
+
 /* Makes `result` the clustering's mixture after a move. */
 void move_apply(struct move move, const struct clustering *clustering, struct mixture *result);
 

@@ -1,5 +1,7 @@
 #include "fhmm/somatic/schedule.h"
 
+#include "fhmm/somatic/moves.h"
+
 #include <stdlib.h>
 
 /* The search sees about this many readings, within these bounds on the rows. */
@@ -136,12 +138,24 @@ static clonal_status tidy(struct schedule *schedule, struct somatic_fit *fit)
     return status != CLONAL_OK || dropped ? status : enter(schedule, fit, STAGE_FINISH);
 }
 
+/* The search is over, so its trial is free to hold the result. */
+static clonal_status make_move(struct schedule *schedule, struct somatic_fit *fit, struct move move)
+{
+    struct mixture *result = &schedule->search.trial.mixture;
+    move_apply(move, &fit->clustering, result);
+    mixture_copy(&fit->clustering.mixture, result);
+    return somatic_sketch_tree(fit);
+}
+
 static clonal_status finish(struct schedule *schedule, struct somatic_fit *fit)
 {
     const double before = fit->clustering.statistics.log_likelihood;
     clustering_maximise(&fit->clustering, &fit->data);
     const clonal_status status = somatic_sketch_tree(fit);
     const double gain = fit->clustering.statistics.log_likelihood - before;
+    struct move move;
+    if (status == CLONAL_OK && move_for_faint_cluster(&fit->clustering, &fit->data, &move))
+        return make_move(schedule, fit, move);
     if (++schedule->updates >= MOST_FINISHING_UPDATES || gain < FINISHED * fit->panel.site_count)
         schedule->stage = STAGE_TREE;
     return status;

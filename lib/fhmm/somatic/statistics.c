@@ -99,22 +99,24 @@ static void share_out(const struct candidates *candidates, size_t clusters, cons
         rest[likely * PIECE_MAX_ROWS] = others;
 }
 
-/* Turns each candidate's summed variant and reference reads into its score and information. */
+/* Turns each candidate's summed variant and reference reads into its score and information.
+ * Without the bend, EM would overshoot a centre below the detection limit and never settle. */
 static SIMD_BODY void differentiate_body(size_t n, const float *fraction, const float *slope,
-                                         const float *pull, const float *sites, float *reads)
+                                         const float *pull, const float *bend, const float *sites,
+                                         float *reads)
 {
 #pragma omp simd
     for (size_t c = 0; c < n; c++) {
         const float f = fraction[c], alt = reads[c], depth = alt + reads[n + c];
         const float by = slope[c] / (f * (1 - f));
         reads[c] = by * (alt - depth * f) - slope[c] * sites[c] * pull[c];
-        reads[n + c] = by * slope[c] * depth;
+        reads[n + c] = slope[c] * (by * depth + slope[c] * sites[c] * bend[c]);
     }
 }
 static SIMD_KERNEL(differentiate,
                    (size_t n, const float *fraction, const float *slope, const float *pull,
-                    const float *sites, float *reads),
-                   (n, fraction, slope, pull, sites, reads))
+                    const float *bend, const float *sites, float *reads),
+                   (n, fraction, slope, pull, bend, sites, reads))
 
 static void add_derivatives(const struct gathering *gathering, const struct posterior *posterior,
                             const float *sites, float *reads, struct statistics *sums)
@@ -133,7 +135,8 @@ static void add_derivatives(const struct gathering *gathering, const struct post
                            posterior->probability, reads);
     for (size_t s = 0; s < samples; s++, reads += 2 * n) {
         differentiate(gathering->data->settings->isa, n, candidates->fraction + s * n,
-                      candidates->slope + s * n, candidates->pull + s * n, sites, reads);
+                      candidates->slope + s * n, candidates->pull + s * n, candidates->bend + s * n,
+                      sites, reads);
         for (size_t k = 0, c = 0; k < gathering->mixture->count; k++) {
             float score = 0, information = 0;
             for (; c < candidates->end[k]; c++) {
