@@ -225,6 +225,19 @@ START_TEST(the_detection_limit_does_not_raise_a_cell_fraction)
 }
 END_TEST
 
+START_TEST(one_clone_at_low_depth_stays_one)
+{
+    for (int depth = 2; depth <= 15; depth++)
+        for (int least = 0; least < 2; least++) {
+            struct run run;
+            begin(&run, "",
+                  (struct design){1, 0.6, depth, true, least, .group = {{1000, .fraction = {1}}}});
+            ck_assert_uint_eq(fit(&run)->clones, 1);
+            end(&run);
+        }
+}
+END_TEST
+
 START_TEST(a_neutral_tail_is_no_clone)
 {
     struct run run;
@@ -420,8 +433,8 @@ END_TEST
 SUITE("somatic", clusters_and_tree_are_found_with_or_without_the_purity,
       variants_on_gained_copies_join_the_founder, log_ratios_stand_in_for_copy_numbers,
       no_site_is_dropped_and_guessed_copies_are_flagged,
-      the_detection_limit_does_not_raise_a_cell_fraction, a_neutral_tail_is_no_clone,
-      a_short_tail_at_great_depth_is_no_clone,
+      the_detection_limit_does_not_raise_a_cell_fraction, one_clone_at_low_depth_stays_one,
+      a_neutral_tail_is_no_clone, a_short_tail_at_great_depth_is_no_clone,
       a_faint_cluster_is_a_clone_only_if_no_tail_outnumbers_it,
       em_settles_on_a_centre_below_the_detection_limit,
       artefacts_are_outliers_and_a_small_clone_is_kept_among_many_sites,

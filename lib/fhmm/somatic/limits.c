@@ -10,6 +10,9 @@ static const double FEWEST_AT_LIMIT = 5, LEAST_SHARE_AT_LIMIT = 0.16;
 /* No caller asks for more than these. */
 static const double HIGHEST_READ_LIMIT = 10, HIGHEST_FRACTION_LIMIT = 0.1;
 
+/* If more than this share of the sites have reads but no variant, no caller chose them. */
+static const double MOST_UNSEEN = 0.02;
+
 /* A site's strongest reading, or the weakest with a variant read if it has two such; else zeros. */
 static struct detection_limit signal_of(const struct reading *reading, size_t samples, bool weakest)
 {
@@ -56,13 +59,33 @@ static struct detection_limit find_limit(const struct sites *sites, size_t sampl
         const struct detection_limit signal =
             signal_of(sites->reading + i * samples, samples, weakest);
         count_near(&reads, signal.reads);
-        count_near(&fraction, signal.fraction);
+        if (signal.reads > 1) /* Single reads pile up at 1 / depth with no help from a caller. */
+            count_near(&fraction, signal.fraction);
     }
     return (struct detection_limit){limit_of(reads, HIGHEST_READ_LIMIT),
                                     limit_of(fraction, HIGHEST_FRACTION_LIMIT)};
 }
 
+static double count_unseen(const struct sites *sites, size_t samples)
+{
+    double unseen = 0;
+    for (size_t i = 0; i < sites->count; i++) {
+        const struct reading *reading = sites->reading + i * samples;
+        bool covered = false;
+        for (size_t s = 0; s < samples; s++)
+            covered |= reading[s].ref > 0;
+        unseen += covered && signal_of(reading, samples, false).reads == 0;
+    }
+    return unseen;
+}
+
 struct limits limits_find(const struct sites *sites, size_t samples)
 {
-    return (struct limits){find_limit(sites, samples, false), find_limit(sites, samples, true)};
+    struct limits limits = {.reading = find_limit(sites, samples, true)};
+    const double unseen = count_unseen(sites, samples);
+    if (unseen <= MOST_UNSEEN * (double)sites->count)
+        limits.site = find_limit(sites, samples, false);
+    if (unseen > 0 && limits.site.reads == 1) /* The counts run on down to zero, with no cliff. */
+        limits.site.reads = 0;
+    return limits;
 }
