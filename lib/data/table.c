@@ -57,7 +57,8 @@ static clonal_status set_text(struct column *column, size_t row, const char *tex
     const int32_t above = row ? column->codes[row - 1] : -1;
     if (!text)
         column->codes[row] = -1;
-    else if (above >= 0 && strcmp(names_text(&column->levels, above), text) == 0)
+    else if (above >= 0 && column->levels.starts &&
+             strcmp(names_text(&column->levels, above), text) == 0)
         column->codes[row] = above;
     else if ((column->codes[row] = names_intern(&column->levels, text, strlen(text))) < 0)
         return CLONAL_ERROR_MEMORY;
