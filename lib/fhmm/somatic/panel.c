@@ -1,8 +1,8 @@
 #include "fhmm/somatic/panel.h"
 
-#include "base/names.h"
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "fhmm/content_order.h"
 #include "numeric/counts.h"
 
 #include <stdlib.h>
@@ -144,13 +144,8 @@ static void measure_depths(const struct filling *filling, const struct piece *fi
 static clonal_status order_sites(const struct tumour *tumour, const struct regions *regions,
                                  struct keyed *order)
 {
-    const size_t samples = tumour->sample_count;
     for (size_t i = 0; i < tumour->somatic.count; i++) {
-        const struct reading *reading = tumour->somatic.reading + i * samples;
-        uint64_t hash = 0;
-        for (size_t s = 0; s < samples; s++)
-            hash =
-                hash_bytes(hash, (int32_t[]){reading[s].ref, reading[s].alt}, 2 * sizeof(int32_t));
+        const uint64_t hash = site_content_key(&tumour->somatic, i, tumour->sample_count);
         order[i] = (struct keyed){(uint64_t)regions->of_site[i] << 32 | hash >> 32, (uint32_t)hash,
                                   (uint32_t)i};
     }
