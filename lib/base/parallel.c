@@ -3,7 +3,6 @@
 #include "base/error.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -48,32 +47,15 @@ static void *run_worker(void *argument)
     return NULL;
 }
 
-/* Linux often queues a new thread behind its maker for some milliseconds, which is as long as most
- * loops last. So workers get the caller's processors less the one that it is running on. */
-static void keep_off_this_processor(pthread_attr_t *attributes)
-{
-    cpu_set_t allowed;
-    const int own = sched_getcpu();
-    if (own >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
-        CPU_COUNT(&allowed) > 1) {
-        CPU_CLR(own, &allowed);
-        pthread_attr_setaffinity_np(attributes, sizeof allowed, &allowed);
-    }
-}
-
 /* Workers start with signals blocked, so that the host's handlers run on the host's threads. */
 static size_t start_workers(struct loop *loop, size_t count, pthread_t *workers)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    keep_off_this_processor(&attributes);
     size_t started = 0;
-    while (started < count && pthread_create(&workers[started], &attributes, run_worker, loop) == 0)
+    while (started < count && pthread_create(&workers[started], NULL, run_worker, loop) == 0)
         started++;
-    pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (started < count)
         keep_failure(loop, 0,
