@@ -90,7 +90,7 @@ struct census {
 static void enumerate(const struct toy *toy, struct group group, struct census *census)
 {
     const size_t count = toy->profile.count, clones = toy->blend.clones;
-    int genotype[FEW][4];
+    int genotype[FEW][4] = {0};
     for (size_t i = 0; i < count * clones; i++)
         genotype[i % count][i / count] = toy->blend.paths[i];
     for (size_t code = 0; code < (size_t)pow(21, (double)(count * group.count)); code++) {
