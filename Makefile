@@ -21,7 +21,8 @@ HOST_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS) -pthread
 # These let loops vectorise. Unlike -ffast-math, they keep NaN and the host's floating-point mode.
 VECTOR_FLAGS := -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=fast
 ifneq ($(findstring clang,$(shell $(CC) --version)),)
-VECTOR_FLAGS += -fveclib=libmvec -Wno-pass-failed
+# Not -fveclib=libmvec: clang 14 then calls the AVX2 functions from SSE2 code, and gets wrong values.
+VECTOR_FLAGS += -Wno-pass-failed
 else
 # Partial redundancy elimination would move the clamp in exp(greater(x, floor)) after the call.
 VECTOR_FLAGS += -fvect-cost-model=dynamic -fno-tree-pre

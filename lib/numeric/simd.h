@@ -5,9 +5,9 @@
  *     ...
  *     scale(isa, n, 2.0, x);
  *
- * exp, log, expf and logf vectorise inside such loops, through glibc's libmvec. Keep exp's argument
- * above EXP_FLOOR, as underflow takes a slow path. Loop tails round differently from full vectors,
- * so cut work into pieces that do not depend on the thread count.
+ * With gcc, exp, log, expf and logf vectorise inside such loops, through glibc's libmvec. Keep
+ * exp's argument above EXP_FLOOR, as underflow takes a slow path. Loop tails round differently from
+ * full vectors, so cut work into pieces that do not depend on the thread count.
  */
 #ifndef CLONAL_NUMERIC_SIMD_H
 #define CLONAL_NUMERIC_SIMD_H
