@@ -7,15 +7,6 @@
  * vary with their number. */
 enum { SINGLE_THREAD_WORK = 262144, TILE_EDGE = 64 };
 
-struct tile {
-    int rows, columns, inner;
-    size_t a, b, c; /* Offsets into the operands. */
-    bool accumulate;
-};
-
-typedef void tile_kernel(const struct product *shape, struct tile tile, const void *a,
-                         const void *b, void *c);
-
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -38,8 +29,12 @@ static void fill_strides(struct product *shape)
         shape->stride_c = shape->columns;
 }
 
-static void multiply_tiles(struct product shape, tile_kernel *kernel, const void *a, const void *b,
-                           void *c)
+static enum CBLAS_TRANSPOSE layout(bool transposed)
+{
+    return transposed ? CblasTrans : CblasNoTrans;
+}
+
+void matrix_multiply_floats(struct product shape, const float *a, const float *b, float *c)
 {
     if (!shape.rows || !shape.columns)
         return;
@@ -51,49 +46,17 @@ static void multiply_tiles(struct product shape, tile_kernel *kernel, const void
     for (size_t i = 0; i < shape.rows; i += rows)
         for (size_t j = 0; j < shape.columns; j += columns)
             for (size_t k = 0; k == 0 || k < shape.inner; k += inner ? inner : 1) {
-                const struct tile tile = {
-                    .rows = (int)least(rows, shape.rows - i),
-                    .columns = (int)least(columns, shape.columns - j),
-                    .inner = (int)least(inner, shape.inner - k),
-                    .a = shape.transpose_a ? k * shape.stride_a + i : i * shape.stride_a + k,
-                    .b = shape.transpose_b ? j * shape.stride_b + k : k * shape.stride_b + j,
-                    .c = i * shape.stride_c + j,
-                    .accumulate = shape.accumulate || k > 0};
-                kernel(&shape, tile, a, b, c);
+                const size_t at_a =
+                    shape.transpose_a ? k * shape.stride_a + i : i * shape.stride_a + k;
+                const size_t at_b =
+                    shape.transpose_b ? j * shape.stride_b + k : k * shape.stride_b + j;
+                cblas_sgemm(CblasRowMajor, layout(shape.transpose_a), layout(shape.transpose_b),
+                            (int)least(rows, shape.rows - i),
+                            (int)least(columns, shape.columns - j),
+                            (int)least(inner, shape.inner - k), 1, a + at_a, (int)shape.stride_a,
+                            b + at_b, (int)shape.stride_b, shape.accumulate || k > 0,
+                            c + i * shape.stride_c + j, (int)shape.stride_c);
             }
-}
-
-static enum CBLAS_TRANSPOSE layout(bool transposed)
-{
-    return transposed ? CblasTrans : CblasNoTrans;
-}
-
-static void multiply_doubles(const struct product *shape, struct tile tile, const void *a,
-                             const void *b, void *c)
-{
-    cblas_dgemm(CblasRowMajor, layout(shape->transpose_a), layout(shape->transpose_b), tile.rows,
-                tile.columns, tile.inner, 1, (const double *)a + tile.a, (int)shape->stride_a,
-                (const double *)b + tile.b, (int)shape->stride_b, tile.accumulate,
-                (double *)c + tile.c, (int)shape->stride_c);
-}
-
-static void multiply_floats(const struct product *shape, struct tile tile, const void *a,
-                            const void *b, void *c)
-{
-    cblas_sgemm(CblasRowMajor, layout(shape->transpose_a), layout(shape->transpose_b), tile.rows,
-                tile.columns, tile.inner, 1, (const float *)a + tile.a, (int)shape->stride_a,
-                (const float *)b + tile.b, (int)shape->stride_b, tile.accumulate,
-                (float *)c + tile.c, (int)shape->stride_c);
-}
-
-void matrix_multiply(struct product shape, const double *a, const double *b, double *c)
-{
-    multiply_tiles(shape, multiply_doubles, a, b, c);
-}
-
-void matrix_multiply_floats(struct product shape, const float *a, const float *b, float *c)
-{
-    multiply_tiles(shape, multiply_floats, a, b, c);
 }
 
 /* Built on ddot, which stays on one thread up to 10,000 items; dpotrf does only up to 63 rows. */

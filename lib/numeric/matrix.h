@@ -14,7 +14,6 @@ struct product {
     size_t stride_a, stride_b, stride_c;
 };
 
-void matrix_multiply(struct product shape, const double *a, const double *b, double *c);
 void matrix_multiply_floats(struct product shape, const float *a, const float *b, float *c);
 
 /* Replaces the lower triangle of a symmetric matrix with L, where A = L L'. False unless A is

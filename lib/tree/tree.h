@@ -29,9 +29,8 @@ void tree_subtree_sums(size_t nodes, const int32_t *parent, const double *own, d
 /* The inverse. The sum rule holds where no own share is negative; returns the smallest. */
 double tree_own_shares(size_t nodes, const int32_t *parent, const double *subtree, double *own);
 
-/* The number of trees in which the root has exactly one child, n^(n-1) for n = nodes - 1, and the
- * index-th of them, by Pruefer's code. For up to 16 nodes. */
+/* The number of trees in which the root has exactly one child: n^(n-1), for n = nodes - 1 up to 16.
+ */
 uint64_t tree_count(size_t nodes);
-void tree_from_index(size_t nodes, uint64_t index, int32_t *parent);
 
 #endif

@@ -13,21 +13,10 @@
 /* Mutations by grid points by clusters, as in a mixture's E-step. */
 static const struct product PRODUCT = {.rows = 2000, .inner = 100, .columns = 24};
 
-static double product_flops(void)
-{
-    return 2.0 * (double)(PRODUCT.rows * PRODUCT.inner * PRODUCT.columns);
-}
-
-static double multiply(struct workspace *space)
-{
-    matrix_multiply(PRODUCT, space->x, space->x, space->y);
-    return product_flops();
-}
-
 static double multiply_floats(struct workspace *space)
 {
     matrix_multiply_floats(PRODUCT, space->xf, space->xf, space->yf);
-    return product_flops();
+    return 2.0 * (double)(PRODUCT.rows * PRODUCT.inner * PRODUCT.columns);
 }
 
 static double exponentiate(struct workspace *space)
@@ -86,7 +75,6 @@ static const struct {
     workload *work;
     enum limit limit;
 } KERNELS[] = {
-    {"Matrix product, double", multiply, LIMIT_DOUBLES},
     {"Matrix product, float", multiply_floats, LIMIT_FLOATS},
     {"Weights from logarithms", exponentiate, LIMIT_EXP},
     {"Binomial density", binomial, LIMIT_LOG},

@@ -5,34 +5,23 @@
 
 #include <math.h>
 
-static double *random_values(struct pool *pool, struct rng *rng, size_t count)
+static float *random_values(struct pool *pool, struct rng *rng, size_t count)
 {
-    double *values = POOL_ARRAY(pool, double, count);
+    float *values = POOL_ARRAY(pool, float, count);
     for (size_t i = 0; i < count; i++)
-        values[i] = (double)rng_below(rng, 9) - 4; /* Whole, so that sums are exact. */
+        values[i] = (float)rng_below(rng, 9) - 4; /* Whole, so that sums are exact. */
     return values;
-}
-
-static float *as_floats(struct pool *pool, const double *values, size_t count)
-{
-    float *floats = POOL_ARRAY(pool, float, count);
-    for (size_t i = 0; i < count; i++)
-        floats[i] = (float)values[i];
-    return floats;
 }
 
 static void check_product(struct product shape, struct rng *rng)
 {
     const size_t m = shape.rows, n = shape.columns, inner = shape.inner;
     struct pool pool = {0};
-    const double *a = random_values(&pool, rng, m * inner);
-    const double *b = random_values(&pool, rng, inner * n);
-    const double *before = random_values(&pool, rng, m * n);
-    double *c = pool_copy(&pool, before, m * n, sizeof *c);
-    float *c_floats = as_floats(&pool, c, m * n);
-    matrix_multiply(shape, a, b, c);
-    matrix_multiply_floats(shape, as_floats(&pool, a, m * inner), as_floats(&pool, b, inner * n),
-                           c_floats);
+    const float *a = random_values(&pool, rng, m * inner);
+    const float *b = random_values(&pool, rng, inner * n);
+    const float *before = random_values(&pool, rng, m * n);
+    float *c = pool_copy(&pool, before, m * n, sizeof *c);
+    matrix_multiply_floats(shape, a, b, c);
     size_t wrong = 0;
     for (size_t i = 0; i < m; i++)
         for (size_t j = 0; j < n; j++) {
@@ -40,7 +29,7 @@ static void check_product(struct product shape, struct rng *rng)
             for (size_t k = 0; k < inner; k++)
                 sum += a[shape.transpose_a ? k * m + i : i * inner + k] *
                        b[shape.transpose_b ? j * inner + k : k * n + j];
-            wrong += c[i * n + j] != sum || c_floats[i * n + j] != sum;
+            wrong += c[i * n + j] != sum;
         }
     ck_assert_uint_eq(wrong, 0);
     pool_release(&pool);

@@ -1,7 +1,7 @@
 /* Simulated cohorts, against the paper's descriptions. */
 #include "simulate/simulated.h"
 #include "support/support.h"
-#include "tree/tree.h"
+#include "support/trees.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "base/names.h"
 #include "support/support.h"
-#include "tree/tree.h"
+#include "support/trees.h"
 #include "tree/write.h"
 
 #include <math.h>

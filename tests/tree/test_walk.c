@@ -1,4 +1,5 @@
 #include "support/support.h"
+#include "support/trees.h"
 #include "tree/walk.h"
 
 #include <math.h>
