@@ -67,11 +67,15 @@ lint: tidy layers
 	ruff check && ruff format --check
 	$(PYTHON) -m mypy
 
-# Each module includes only itself and those before it, and the last four only the shared ones.
+# Each module includes only itself, the shared ones before it, and those after its colon.
+SHARED_LAYERS := base numeric model tree data
+LAYERS := io hintra simulate method segments:method clones:method,segments \
+          hetfhmm:method,segments sampler:method,segments,clones,hetfhmm
 layers:
-	allowed=; for module in base numeric model tree data io fhmm hintra simulate; do \
-	    grep -rnP "^#include \"(?!($$allowed$$module)/)" lib/$$module && exit 1; \
-	    case $$allowed in *data*) ;; *) allowed="$$allowed$$module|" ;; esac; \
+	shared=; for layer in $(SHARED_LAYERS) $(LAYERS); do \
+	    module=$${layer%:*}; \
+	    grep -rnP "^#include \"(?!($$shared$$(echo $$layer | tr :, '||'))/)" lib/$$module && exit 1; \
+	    case $$shared in *data*) ;; *) shared="$$shared$$module|" ;; esac; \
 	done
 
 docs: $(SHARED)

@@ -79,7 +79,7 @@ struct segment {
     int32_t track, spelling;
     uint32_t start, end;
     float log_ratio;
-    int16_t major_cn, minor_cn, total_cn;
+    float major_cn, minor_cn, total_cn;
 };
 
 struct clonal_dataset {

@@ -118,7 +118,27 @@ static uint64_t hash_sites(uint64_t hash, const struct sites *sites, size_t samp
                                   (int32_t)site->kind};
         hash = hash_text(hash_bytes(hash, fields, sizeof fields), site->id);
     }
-    return hash_bytes(hash, sites->reading, sites->count * sample_count * sizeof *sites->reading);
+    struct packed {
+        int32_t ref, alt;
+        float log_ratio, error_rate;
+        int16_t major_cn, minor_cn, total_cn, normal_cn;
+    };
+    const size_t count = sites->count * sample_count;
+    struct packed *packed = memory_zeroed(count, sizeof *packed);
+    for (size_t i = 0; packed && i < count; i++) {
+        const struct reading *r = &sites->reading[i];
+        packed[i] = (struct packed){r->ref,
+                                    r->alt,
+                                    r->log_ratio,
+                                    r->error_rate,
+                                    (int16_t)r->major_cn,
+                                    (int16_t)r->minor_cn,
+                                    (int16_t)r->total_cn,
+                                    (int16_t)r->normal_cn};
+    }
+    hash = packed ? hash_bytes(hash, packed, count * sizeof *packed) : 0;
+    free(packed);
+    return hash;
 }
 
 static uint64_t hash_tumour(uint64_t hash, const struct tumour *tumour)

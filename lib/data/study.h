@@ -16,10 +16,12 @@ enum { UNKNOWN = -1 };
 /* One site in one sample. A missing row has no reads, and is otherwise unknown. */
 struct reading {
     int32_t ref, alt;
-    float log_ratio;                      /* NaN where unknown. */
-    float error_rate;                     /* 0.001 where not given. */
-    int16_t major_cn, minor_cn, total_cn; /* UNKNOWN where not given; the total may stand alone. */
-    int16_t normal_cn;                    /* Always known: as given, or from the contig and sex. */
+    float log_ratio;  /* NaN where unknown. */
+    float error_rate; /* 0.001 where not given. */
+    /* UNKNOWN where not given; the total may stand alone. Whole numbers are the commonest state,
+     * and fractions are the mean over the tumour cells. */
+    float major_cn, minor_cn, total_cn;
+    int32_t normal_cn; /* Always known: as given, or from the contig and sex. */
 };
 
 struct site {

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "bench/method_kernels.h"
 #include "bench/tools.h"
-#include "fhmm/chains/lattice.h"
+#include "hetfhmm/chains/lattice.h"
 #include "numeric/counts.h"
 #include "numeric/matrix.h"
 #include "numeric/vector.h"

@@ -1,5 +1,5 @@
-#include "fhmm/drawn.h"
-#include "fhmm/karyotyped.h"
+#include "hetfhmm/drawn.h"
+#include "segments/karyotyped.h"
 #include "support/support.h"
 
 #include <string.h>

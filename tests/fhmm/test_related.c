@@ -1,6 +1,6 @@
 #include "fhmm/genome/shape.h"
 #include "fhmm/genome/trellis.h"
-#include "fhmm/karyotyped.h"
+#include "segments/karyotyped.h"
 #include "support/support.h"
 
 static const int32_t PARENT[] = {-1, 0, 1};

@@ -1,5 +1,5 @@
-#include "fhmm/drawn.h"
 #include "fhmm/somatic/fit.h"
+#include "hetfhmm/drawn.h"
 #include "support/support.h"
 
 #include <string.h>

@@ -6,8 +6,8 @@
 #ifndef CLONAL_FHMM_GENOME_CATALOGUE_H
 #define CLONAL_FHMM_GENOME_CATALOGUE_H
 
-#include "fhmm/genome/blocks.h"
 #include "fhmm/genome/lineage.h"
+#include "segments/blocks.h"
 
 enum { CATALOGUE_PICKS = 12 };
 

@@ -1,8 +1,8 @@
 /* Builds the blocks, and lets related and independent clones contend for them. */
 #include "fhmm/genome/copy_number.h"
 
-#include "fhmm/chains/chains.h"
 #include "fhmm/genome/descent.h"
+#include "hetfhmm/chains/chains.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef CLONAL_FHMM_GENOME_COPY_NUMBER_H
 #define CLONAL_FHMM_GENOME_COPY_NUMBER_H
 
-#include "fhmm/genome/blocks.h"
 #include "fhmm/genome/lineage.h"
+#include "segments/blocks.h"
 
 const struct blocks *copy_number_blocks(const void *state);
 

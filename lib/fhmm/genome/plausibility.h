@@ -3,8 +3,8 @@
 #ifndef CLONAL_FHMM_GENOME_PLAUSIBILITY_H
 #define CLONAL_FHMM_GENOME_PLAUSIBILITY_H
 
-#include "fhmm/genome/blocks.h"
 #include "fhmm/genome/lineage.h"
+#include "segments/blocks.h"
 
 /* For a sorted lineage. Clones that could not be seen rule it out, unless the count was given. */
 double plausibility_of(const struct blocks *blocks, const struct lineage *lineage,

@@ -8,8 +8,8 @@
 #ifndef CLONAL_FHMM_GENOME_RELATED_H
 #define CLONAL_FHMM_GENOME_RELATED_H
 
-#include "fhmm/genome/blocks.h"
 #include "fhmm/genome/lineage.h"
+#include "segments/blocks.h"
 
 /* A joint state: each clone's copies of haplotypes A and B. Clone 0 is the normal cells. Where the
  * phase is unknown, a state and its mirror image are equally likely. */

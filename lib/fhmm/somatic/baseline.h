@@ -6,8 +6,8 @@
 #ifndef CLONAL_FHMM_SOMATIC_BASELINE_H
 #define CLONAL_FHMM_SOMATIC_BASELINE_H
 
-#include "fhmm/genome/blocks.h"
 #include "fhmm/somatic/regions.h"
+#include "segments/blocks.h"
 
 /* Fills each sample's baseline level. */
 void baseline_find(const struct blocks *blocks, double *baseline);

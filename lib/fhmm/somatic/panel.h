@@ -12,9 +12,9 @@
 #ifndef CLONAL_FHMM_SOMATIC_PANEL_H
 #define CLONAL_FHMM_SOMATIC_PANEL_H
 
-#include "fhmm/method.h"
 #include "fhmm/somatic/limits.h"
 #include "fhmm/somatic/regions.h"
+#include "method/method.h"
 
 /* Most sites have the usual noise. The loose ones have a bias of their own, or a copy number that
  * holds in only some cells. */

@@ -4,7 +4,7 @@
 #define CLONAL_FHMM_SOMATIC_REGIONS_H
 
 #include "data/reading.h"
-#include "fhmm/solution.h"
+#include "method/solution.h"
 
 /* Each cluster learns how often its sites take each kind of dose. */
 enum dose_kind {

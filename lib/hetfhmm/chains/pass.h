@@ -1,0 +1,45 @@
+/* Forward-backward over the whole length of up to three chains at once, given the others' paths. */
+#ifndef CLONAL_HETFHMM_CHAINS_PASS_H
+#define CLONAL_HETFHMM_CHAINS_PASS_H
+
+#include "base/parallel.h"
+#include "hetfhmm/chains/lattice.h"
+
+/* Chains restart at least every so many blocks. That loses little, bounds the memory, and gives
+ * threads pieces of one genome. */
+enum { PASS_WINDOW = 192 };
+
+/* The clones whose chains are summed over. */
+struct group {
+    size_t count, clone[LATTICE_MAX_CHAINS];
+};
+
+/* Up to three clones from `first` on, moved back if they would run past the last. */
+struct group group_from(size_t first, size_t clones);
+
+enum pass_goal {
+    PASS_SCORE,  /* Only the log-likelihood. */
+    PASS_DRAW,   /* Also replaces the group's paths with a draw from their posterior. */
+    PASS_DECODE, /* Replaces them with the likeliest, and gives each genotype's probability. */
+};
+
+struct pass {
+    struct group group;
+    enum pass_goal goal;
+    uint64_t stream;    /* Of random numbers, below 2^32; blend i takes stream + i. */
+    float *probability; /* For PASS_DECODE, of one blend; laid out as its paths. */
+};
+
+/* Working space for each thread, taken when first needed; start from {0}. */
+struct benches {
+    struct bench *bench[PARALLEL_MAX_THREADS];
+};
+
+void benches_release(struct benches *benches);
+
+/* Runs the pass on each blend. Its log-likelihood becomes that of the data and the other chains'
+ * paths, with the group's chains summed out. */
+clonal_status pass_run(const struct profile *profile, struct benches *benches,
+                       const struct pass *pass, struct blend *blends, size_t count);
+
+#endif

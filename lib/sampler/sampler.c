@@ -1,0 +1,256 @@
+/* The sampler handle: its life, its steps and its state. */
+#include "sampler/sampler.h"
+
+#include "sampler/content_order.h"
+
+#include <stdlib.h>
+
+/* Room for shares that were rounded on their way through a file or a prompt. */
+static const double SUM_TOLERANCE = 1e-5;
+
+static const struct method *choose_method(const struct problem *problem)
+{
+    if (problem->settings->method == METHOD_PAPER)
+        return &paper_method;
+    return problem->tumour->somatic.count ? &somatic_method : &copy_number_method;
+}
+
+/* Follows every change to the method's state, and passes on its status. */
+static clonal_status after_change(clonal_sampler *sampler, clonal_status status)
+{
+    sampler->solved = false;
+    sampler->broken = status < 0;
+    if (sampler->broken)
+        sampler->glance = (struct glance){.stage = "failed", .log_likelihood = NAN};
+    else
+        sampler->glance = sampler->method->glance(sampler->state);
+    if (sampler->finished && !sampler->broken) {
+        sampler->glance.stage = "done";
+        sampler->glance.progress = 1;
+    }
+    return status;
+}
+
+static clonal_status start(clonal_sampler *sampler, const clonal_model *model,
+                           const clonal_dataset *dataset)
+{
+    struct study *study = &sampler->study;
+    clonal_status status = model_copy(model, &sampler->model);
+    if (status == CLONAL_OK)
+        status = study_build(study, dataset, STUDY_ONE_TUMOUR);
+    if (status != CLONAL_OK)
+        return status;
+    sampler->places = POOL_ARRAY(&study->pool, size_t, study->tumours->sample_count);
+    if (!sampler->places || order_samples_by_content(study->tumours, sampler->places) != CLONAL_OK)
+        return CLONAL_ERROR_MEMORY;
+    sampler->problem = (struct problem){model_settings(sampler->model), study, study->tumours};
+    sampler->method = choose_method(&sampler->problem);
+    return after_change(sampler, sampler->method->init(&sampler->state, &sampler->problem));
+}
+
+static clonal_status keep_if(clonal_sampler **sampler, clonal_status status)
+{
+    if (status != CLONAL_OK) {
+        clonal_sampler_finalize(*sampler);
+        *sampler = NULL;
+    }
+    return status;
+}
+
+clonal_status clonal_sampler_init(clonal_sampler **sampler, const clonal_model *model,
+                                  const clonal_dataset *dataset)
+{
+    if (is_null_output(sampler) || is_null(model) || is_null(dataset))
+        return CLONAL_ERROR_ARGUMENT;
+    if (!(*sampler = memory_zeroed(1, sizeof **sampler)))
+        return CLONAL_ERROR_MEMORY;
+    return keep_if(sampler, start(*sampler, model, dataset));
+}
+
+void clonal_sampler_finalize(clonal_sampler *sampler)
+{
+    if (!sampler)
+        return;
+    if (sampler->state)
+        sampler->method->finalize(sampler->state);
+    buffer_release(&sampler->tree_text);
+    pool_release(&sampler->solution.pool);
+    trace_release(&sampler->trace);
+    study_release(&sampler->study);
+    clonal_model_finalize(sampler->model);
+    free(sampler);
+}
+
+clonal_status sampler_check(const clonal_sampler *sampler)
+{
+    if (sampler->broken)
+        return error_raise(CLONAL_ERROR_STATE,
+                           "an earlier call failed halfway; finalize the sampler");
+    return CLONAL_OK;
+}
+
+/* Runs a step or a half, and adds its outcome to the trace. */
+static clonal_status advance(clonal_sampler *sampler, clonal_status (*change)(void *),
+                             const char *stage)
+{
+    clonal_status status = sampler_check(sampler);
+    if (status != CLONAL_OK)
+        return status;
+    status = after_change(sampler, change(sampler->state));
+    if (status >= 0 && trace_add(&sampler->trace, stage, sampler->glance.log_likelihood) < 0)
+        return after_change(sampler, CLONAL_ERROR_MEMORY);
+    return status;
+}
+
+clonal_status clonal_sampler_step(clonal_sampler *sampler)
+{
+    if (is_null(sampler))
+        return CLONAL_ERROR_ARGUMENT;
+    if (sampler->finished)
+        return sampler_check(sampler);
+    const clonal_status status = advance(sampler, sampler->method->step, sampler->glance.stage);
+    sampler->finished = status == CLONAL_OK;
+    return sampler->finished ? after_change(sampler, status) : status;
+}
+
+clonal_status clonal_sampler_gibbs_sweep(clonal_sampler *sampler)
+{
+    if (is_null(sampler))
+        return CLONAL_ERROR_ARGUMENT;
+    return advance(sampler, sampler->method->gibbs_sweep, "Gibbs sweep");
+}
+
+clonal_status clonal_sampler_eg_update(clonal_sampler *sampler)
+{
+    if (is_null(sampler))
+        return CLONAL_ERROR_ARGUMENT;
+    return advance(sampler, sampler->method->eg_update, "EG update");
+}
+
+double clonal_sampler_progress(const clonal_sampler *sampler)
+{
+    return is_null(sampler) ? NAN : sampler->glance.progress;
+}
+
+const char *clonal_sampler_stage(const clonal_sampler *sampler)
+{
+    return is_null(sampler) ? NULL : sampler->glance.stage;
+}
+
+double clonal_sampler_log_likelihood(const clonal_sampler *sampler)
+{
+    return is_null(sampler) ? NAN : sampler->glance.log_likelihood;
+}
+
+size_t clonal_sampler_clone_count(const clonal_sampler *sampler)
+{
+    return is_null(sampler) ? 0 : sampler->glance.clones;
+}
+
+size_t clonal_sampler_sample_count(const clonal_sampler *sampler)
+{
+    return is_null(sampler) ? 0 : sampler->problem.tumour->sample_count;
+}
+
+const char *clonal_sampler_sample_name(const clonal_sampler *sampler, size_t sample)
+{
+    if (is_null(sampler) || is_outside(sample, sampler->problem.tumour->sample_count))
+        return NULL;
+    return sampler->problem.tumour->samples[sampler->places[sample]];
+}
+
+double clonal_sampler_prevalence(const clonal_sampler *sampler, size_t sample, size_t clone)
+{
+    if (is_null(sampler) || sampler_check(sampler) != CLONAL_OK ||
+        is_outside(sample, sampler->problem.tumour->sample_count) ||
+        is_outside(clone, sampler->glance.clones + 1))
+        return NAN;
+    return sampler->glance.phi[sampler->places[sample] * (sampler->glance.clones + 1) + clone];
+}
+
+static clonal_status check_shares(const double *values, size_t count, size_t clones)
+{
+    if (count != clones + 1)
+        return error_raise(CLONAL_ERROR_ARGUMENT,
+                           "%zu prevalences were given for the normal cells and %zu clones", count,
+                           clones);
+    double sum = 0;
+    for (size_t k = 0; k < count; sum += values[k++])
+        if (!(values[k] >= 0 && values[k] <= 1))
+            return error_raise(CLONAL_ERROR_ARGUMENT, "prevalence %zu is %g, not from 0 to 1", k,
+                               values[k]);
+    if (fabs(sum - 1) > SUM_TOLERANCE)
+        return error_raise(CLONAL_ERROR_ARGUMENT, "the prevalences sum to %g, not 1", sum);
+    return CLONAL_OK;
+}
+
+clonal_status clonal_sampler_set_prevalences(clonal_sampler *sampler, size_t sample,
+                                             const double *values, size_t count)
+{
+    if (is_null(sampler) || is_null(values) ||
+        is_outside(sample, sampler->problem.tumour->sample_count))
+        return CLONAL_ERROR_ARGUMENT;
+    clonal_status status = sampler_check(sampler);
+    if (status == CLONAL_OK)
+        status = check_shares(values, count, sampler->glance.clones);
+    if (status != CLONAL_OK)
+        return status;
+    return after_change(
+        sampler, sampler->method->set_prevalences(sampler->state, sampler->places[sample], values));
+}
+
+static void transfer(void *object, struct archive *archive)
+{
+    clonal_sampler *sampler = object;
+    archive_flag(archive, &sampler->finished);
+    trace_transfer(&sampler->trace, archive);
+    sampler->method->transfer(sampler->state, archive);
+}
+
+static uint64_t fingerprint(const clonal_sampler *sampler)
+{
+    return study_fingerprint(&sampler->study) ^ model_fingerprint(sampler->model, "tumour");
+}
+
+clonal_status clonal_sampler_save(clonal_sampler *sampler, const char *path)
+{
+    if (is_null(sampler) || is_null(path))
+        return CLONAL_ERROR_ARGUMENT;
+    const clonal_status status = sampler_check(sampler);
+    if (status != CLONAL_OK)
+        return status;
+    return archive_save(path, ARCHIVE_SAMPLER, fingerprint(sampler), transfer, sampler);
+}
+
+clonal_status clonal_sampler_resume(clonal_sampler **sampler, const clonal_model *model,
+                                    const clonal_dataset *dataset, const char *path)
+{
+    if (is_null_output(sampler) || is_null(path))
+        return CLONAL_ERROR_ARGUMENT;
+    clonal_status status = clonal_sampler_init(sampler, model, dataset);
+    if (status != CLONAL_OK)
+        return status;
+    status = archive_load(path, ARCHIVE_SAMPLER, fingerprint(*sampler), transfer, *sampler);
+    return keep_if(sampler, after_change(*sampler, status));
+}
+
+const char *clonal_sampler_dump(const clonal_sampler *sampler)
+{
+    if (is_null(sampler))
+        return NULL;
+    const struct tumour *tumour = sampler->problem.tumour;
+    const struct glance *glance = &sampler->glance;
+    const char *dump = dump_begin();
+    dump_printf("clonal_sampler: %zu germline and %zu somatic sites; %s, %.0f%% after %zu steps\n"
+                "%zu clones, log-likelihood %.2f; prevalences, the normal cells first:\n",
+                tumour->germline.count, tumour->somatic.count, glance->stage,
+                100 * glance->progress, sampler->trace.count, glance->clones,
+                glance->log_likelihood);
+    for (size_t sample = 0; !sampler->broken && sample < tumour->sample_count; sample++) {
+        dump_printf("  %s:", clonal_sampler_sample_name(sampler, sample));
+        for (size_t clone = 0; clone <= glance->clones; clone++)
+            dump_printf(" %.4f", clonal_sampler_prevalence(sampler, sample, clone));
+        dump_printf("\n");
+    }
+    return dump;
+}

@@ -1,0 +1,129 @@
+/* The sampler handle: handing out and writing its results. */
+#include "sampler/report.h"
+#include "sampler/sampler.h"
+
+#include <string.h>
+
+struct table_kind {
+    const char *name;
+    report_table *make;
+    enum { ALWAYS, WITH_GERMLINE, WITH_SOMATIC } applies;
+};
+
+static const struct table_kind TABLES[] = {
+    {"clones", report_clones, ALWAYS},
+    {"segments", report_segments, WITH_GERMLINE},
+    {"sites", report_sites, WITH_GERMLINE},
+    {"mutations", report_mutations, WITH_SOMATIC},
+    {"genotypes", report_genotypes, WITH_SOMATIC},
+    {"solutions", report_solutions, ALWAYS},
+    {"trace", report_trace, ALWAYS},
+    {"summary", report_summary, ALWAYS},
+};
+
+/* The index-th table that applies to this tumour, or NULL. */
+static const struct table_kind *table_at(const struct tumour *tumour, size_t index)
+{
+    const bool applies[] = {[ALWAYS] = true,
+                            [WITH_GERMLINE] = tumour->germline.count > 0,
+                            [WITH_SOMATIC] = tumour->somatic.count > 0};
+    for (const struct table_kind *kind = TABLES; kind < TABLES + COUNT_OF(TABLES); kind++)
+        if (applies[kind->applies] && index-- == 0)
+            return kind;
+    return NULL;
+}
+
+static clonal_status prepare_report(clonal_sampler *sampler, struct report *report)
+{
+    clonal_status status = sampler_check(sampler);
+    if (status == CLONAL_OK && !sampler->solved) {
+        pool_release(&sampler->solution.pool);
+        sampler->solution = (struct solution){0};
+        status = sampler->method->solve(sampler->state, &sampler->solution);
+        if (status == CLONAL_OK)
+            status = pool_status(&sampler->solution.pool);
+        sampler->solved = status == CLONAL_OK;
+    }
+    *report = (struct report){.model = sampler->model,
+                              .study = &sampler->study,
+                              .tumour = sampler->problem.tumour,
+                              .places = sampler->places,
+                              .solution = &sampler->solution,
+                              .trace = &sampler->trace,
+                              .log_likelihood = sampler->glance.log_likelihood,
+                              .finished = sampler->finished};
+    return status;
+}
+
+const char *clonal_sampler_table_name(const clonal_sampler *sampler, size_t index)
+{
+    const struct table_kind *kind =
+        is_null(sampler) ? NULL : table_at(sampler->problem.tumour, index);
+    return kind ? kind->name : NULL;
+}
+
+clonal_status clonal_sampler_table(clonal_sampler *sampler, const char *name, clonal_table **table)
+{
+    if (is_null_output(table) || is_null(sampler) || is_null(name))
+        return CLONAL_ERROR_ARGUMENT;
+    const struct table_kind *kind;
+    for (size_t i = 0;
+         (kind = table_at(sampler->problem.tumour, i)) && strcmp(kind->name, name) != 0;)
+        i++;
+    if (!kind)
+        return error_raise(CLONAL_ERROR_ARGUMENT, "this tumour has no table '%s'", name);
+    struct report report;
+    const clonal_status status = prepare_report(sampler, &report);
+    return status == CLONAL_OK ? kind->make(&report, table) : status;
+}
+
+clonal_status clonal_sampler_tree(clonal_sampler *sampler, const char *format, const char **text)
+{
+    if (is_null_output(text) || is_null(sampler) || is_null(format))
+        return CLONAL_ERROR_ARGUMENT;
+    buffer_release(&sampler->tree_text);
+    struct report report;
+    clonal_status status = prepare_report(sampler, &report);
+    if (status == CLONAL_OK)
+        status = report_tree(&report, format, &sampler->tree_text);
+    if (status == CLONAL_OK)
+        *text = sampler->tree_text.bytes;
+    return status;
+}
+
+static clonal_status make_from_report(void *source, size_t index, const char **name,
+                                      clonal_table **table)
+{
+    const struct report *report = source;
+    const struct table_kind *kind = table_at(report->tumour, index);
+    *name = kind->name;
+    return kind->make(report, table);
+}
+
+static void add_tree(clonal_sampler *sampler, const char *format, const char *file,
+                     struct results *results)
+{
+    const char *text = NULL;
+    const clonal_status made = clonal_sampler_tree(sampler, format, &text);
+    results_add_file(results, file, made, text, sampler->tree_text.size);
+}
+
+clonal_status clonal_sampler_write(clonal_sampler *sampler, const char *folder)
+{
+    if (is_null(sampler) || is_null(folder))
+        return CLONAL_ERROR_ARGUMENT;
+    struct results results =
+        results_begin(folder, "tumour", (size_t)sampler->problem.settings->threads);
+    struct report report;
+    if (results.status == CLONAL_OK)
+        results.status = prepare_report(sampler, &report);
+    size_t count = 0;
+    while (table_at(sampler->problem.tumour, count))
+        count++;
+    results_add_tables(&results, make_from_report, &report, 0, count);
+    if (results.status == CLONAL_OK) {
+        add_tree(sampler, "newick", "tree.nwk", &results);
+        add_tree(sampler, "dot", "tree.dot", &results);
+    }
+    return results_publish(&results);
+}

@@ -1,0 +1,44 @@
+/* The read counts of germline sites: beta-binomial about a fraction that leans to the reference
+ * allele, or else an outlier, uniform over the counts. An unphased site's likelihood is the mean
+ * over its two orientations. */
+#ifndef CLONAL_SEGMENTS_ALLELES_H
+#define CLONAL_SEGMENTS_ALLELES_H
+
+#include "segments/blocks.h"
+
+/* One base in a thousand is misread, and one of the three wrong ones is the other allele. */
+#define ALLELES_MISREAD (0.001 / 3)
+
+enum { ALLELES_MOST_SHARES = (CURVE_KNOTS + 7) / 8 * 8 }; /* Whole vectors. */
+
+struct counts {
+    double ref, alt;
+};
+
+/* No reads unless the normal cells have two alleles there. Very deep sites are scaled down to a
+ * depth of 1,000, past which their errors are not those of counting. */
+struct counts alleles_counts(const struct blocks *blocks, size_t site, size_t sample);
+
+/* The expected share of reference reads, where the reference allele has this share of copies. */
+double alleles_read_share(const struct noise *noise, double fraction);
+
+/* Shares of reference reads to try, with the part of the beta-binomial that ignores the counts. */
+struct shares {
+    double precision;
+    double ref[ALLELES_MOST_SHARES]; /* The share times the precision. */
+    double base[ALLELES_MOST_SHARES];
+};
+
+void alleles_set_shares(struct shares *shares, const struct noise *noise, size_t n,
+                        const double *fractions);
+
+/* A site's likelihood is the sum of these two: at each share if it is no outlier, and if it is. */
+void alleles_densities(enum isa isa, const struct shares *shares, size_t n, struct counts counts,
+                       double *density);
+double alleles_outlier_density(const struct noise *noise, struct counts counts);
+
+/* Learns one sample's precision, reference bias and share of outliers, given the blocks' extents.
+ * Leaves a rough fraction in each block's evidence. */
+void alleles_learn_noise(struct blocks *blocks, size_t sample, enum isa isa);
+
+#endif

@@ -1,0 +1,206 @@
+#include "segments/levels.h"
+
+#include "segments/series.h"
+
+enum {
+    STRETCHES = 64,      /* The genome is compared in this many parts for long-range errors. */
+    FEWEST_SITES = 512,  /* Fewer say too little about anything but the white noise. */
+    PRIOR_SITES = 10,    /* The usual spread counts as so many against a block's own. */
+    BIN_WINDOW = 6,      /* Spans the sites that took their log ratio from one bin. */
+    WAVE_WINDOW = 12,    /* The least that shows waves. */
+    WAVE_WINDOWS = 1000, /* With many sites, windows are about 3 Mb, the scale of GC waves. */
+};
+
+static const double REACH = 3;           /* SDs from its neighbours at which a site is drawn in. */
+static const double LARGEST_LEVEL = 30;  /* No read depth gives a ratio beyond this. */
+static const double LEAST_SPREAD = 0.01; /* Below it, the log ratios were segmented already. */
+static const double SEGMENTED_WAVE = 0.03; /* The usual error of a segment's mean log ratio. */
+static const double MOST_WAVE = 0.3;       /* Beyond it, levels would say nothing. */
+static const double MOST_TREND = 8;        /* Past this excess of variance, depth is left out. */
+static const double UNKNOWN_SPREAD = 0.3;  /* Stands in where there are too few sites to tell. */
+static const double CHANCE_EXCESS = 1.3;   /* A ratio of variances that white noise stays under. */
+
+/* One sample's sites that have a level, packed. */
+struct series {
+    size_t count;
+    uint32_t *site;
+    float *level, *depth;
+};
+
+/* Unbiased for the log of a Poisson mean, and on the log ratio's footing in a man's X and Y. */
+static float log_depth(const struct reading *reading, int32_t normal_copies)
+{
+    return (float)log2(((double)reading->ref + reading->alt + 0.5) * 2 / normal_copies);
+}
+
+static void gather(const struct blocks *blocks, size_t sample, bool from_depth,
+                   struct series *series)
+{
+    series->count = 0;
+    for (size_t i = 0; i < blocks->sites->count; i++) {
+        const struct reading *reading = &blocks->sites->reading[i * blocks->samples + sample];
+        const int32_t normal_copies = blocks_normal_copies(blocks, i);
+        const bool known = from_depth ? reading->ref || reading->alt : !isnan(reading->log_ratio);
+        if (!known || normal_copies == 0)
+            continue;
+        const size_t at = series->count++;
+        series->site[at] = (uint32_t)i;
+        series->depth[at] = log_depth(reading, normal_copies);
+        series->level[at] = from_depth
+                                ? series->depth[at]
+                                : (float)clamp(reading->log_ratio, -LARGEST_LEVEL, LARGEST_LEVEL);
+    }
+}
+
+/* How many times more the means of long stretches vary than white noise of this SD would make. */
+static double long_range_excess(size_t n, const float *values, double spread)
+{
+    const size_t length = n / STRETCHES;
+    double sum = 0, squares = 0;
+    for (size_t stretch = 0; stretch < STRETCHES; stretch++) {
+        double mean = 0;
+        for (size_t i = 0; i < length; i++)
+            mean += values[stretch * length + i] / (double)length;
+        sum += mean;
+        squares += mean * mean;
+    }
+    const double variance = (squares - sum * sum / STRETCHES) / (STRETCHES - 1);
+    return variance * (double)length / (spread * spread);
+}
+
+/* Depth stands in for missing log ratios unless it was capped, or made without regard to copies. */
+static bool depth_shows_copies(const struct series *series)
+{
+    const double spread = series_spread(series->count, series->depth, 1);
+    return series->count >= FEWEST_SITES && spread > LEAST_SPREAD &&
+           long_range_excess(series->count, series->depth, spread) > 2 * CHANCE_EXCESS;
+}
+
+/* The log ratio and the log depth measure the same thing, so their difference is pure noise, and
+ * regressing on it removes some of the log ratio's. Any trend in the difference, as from capture or
+ * GC content, would be added instead, so the weight falls in proportion. Returns that weight. */
+static double blend_in_depth(struct series *series)
+{
+    const size_t n = series->count;
+    float *level = series->level, *gap = series->depth;
+    if (n < FEWEST_SITES || series_spread(n, series->depth, 1) < LEAST_SPREAD)
+        return 0;
+    double mean = 0, shared = 0, squares = 0;
+    for (size_t i = 0; i < n; i++) {
+        gap[i] = level[i] - gap[i];
+        mean += gap[i] / (double)n;
+    }
+    for (size_t i = 1; i < n; i++) {
+        const double step = gap[i] - gap[i - 1];
+        shared += step * (level[i] - level[i - 1]);
+        squares += step * step;
+    }
+    const double spread = sqrt(squares / (2 * (double)n));
+    if (spread < LEAST_SPREAD)
+        return 0;
+    const double excess = long_range_excess(n, gap, spread) / CHANCE_EXCESS;
+    const double weight =
+        excess > MOST_TREND ? 0 : clamp(shared / squares, 0, 1) / greater(excess, 1);
+    for (size_t i = 0; i < n; i++)
+        level[i] -= (float)(weight * (gap[i] - mean));
+    return weight;
+}
+
+/* Phased input is the paper's, whose short segments would pass for waves. */
+static void measure_noise(const struct series *series, bool phased, struct noise *noise)
+{
+    const size_t n = series->count;
+    double spread = n > BIN_WINDOW ? series_spread(n, series->level, 1) : UNKNOWN_SPREAD;
+    if (n >= FEWEST_SITES && !phased) {
+        const double binned = series_spread(n, series->level, BIN_WINDOW) * sqrt(BIN_WINDOW);
+        spread = greater(spread, binned / sqrt(CHANCE_EXCESS));
+        const size_t window = WAVE_WINDOW + n / WAVE_WINDOWS;
+        const double wide = series_spread(n, series->level, window);
+        const double chance =
+            greater(1 + 4 * sqrt(2.0 * window / n), CHANCE_EXCESS); /* Four SDs. */
+        noise->wave = sqrt(greater(wide * wide - chance * spread * spread / window, 0));
+    }
+    if (spread < LEAST_SPREAD)
+        noise->wave = greater(noise->wave, SEGMENTED_WAVE);
+    noise->wave = lesser(noise->wave, MOST_WAVE);
+    noise->spread = greater(spread, LEAST_SPREAD);
+}
+
+static void measure(struct blocks *blocks, size_t sample, struct series *series)
+{
+    struct noise *noise = &blocks->noise[sample];
+    gather(blocks, sample, false, series);
+    if (series->count > 0) {
+        const double spread = series_spread(series->count, series->level, 1);
+        if (spread > LEAST_SPREAD) {
+            series_draw_in(series->count, series->level, REACH * spread);
+            noise->depth_weight = blend_in_depth(series);
+        }
+    } else {
+        gather(blocks, sample, true, series);
+        noise->depth_weight = depth_shows_copies(series);
+        series->count = noise->depth_weight > 0 ? series->count : 0;
+    }
+    measure_noise(series, blocks->phased, noise);
+    series_draw_in(series->count, series->level, REACH * hypot(noise->spread, noise->wave));
+
+    float *level = blocks->site_level + sample * blocks->sites->count;
+    for (size_t i = 0; i < blocks->sites->count; i++)
+        level[i] = NAN;
+    for (size_t i = 0; i < series->count; i++)
+        level[series->site[i]] = series->level[i];
+}
+
+/* Steps inflate the first measure wherever sites are sparse or events many, and the blocks' means
+ * take them out. */
+static void measure_again(struct blocks *blocks, size_t sample, struct series *series)
+{
+    const float *level = blocks->site_level + sample * blocks->sites->count;
+    for (size_t block = 0; block < blocks->count; block++) {
+        levels_pool(blocks, block, sample);
+        const double mean = blocks->evidence[block * blocks->samples + sample].level;
+        for (size_t i = blocks->block[block].first; i <= blocks->block[block].last; i++)
+            if (!isnan(level[i]))
+                series->level[series->count++] = (float)(level[i] - mean);
+    }
+    struct noise *noise = &blocks->noise[sample], again = {0};
+    measure_noise(series, blocks->phased, &again);
+    if (series->count >= FEWEST_SITES && noise->spread > LEAST_SPREAD && !blocks->phased) {
+        noise->spread = again.spread;
+        noise->wave = again.wave;
+    }
+}
+
+clonal_status levels_measure(struct blocks *blocks, size_t sample, bool again)
+{
+    const size_t n = blocks->sites->count;
+    struct pool pool = {0};
+    struct series series = {0, POOL_ARRAY(&pool, uint32_t, n), POOL_ARRAY(&pool, float, n),
+                            POOL_ARRAY(&pool, float, n)};
+    const clonal_status status = pool_status(&pool);
+    if (status == CLONAL_OK)
+        (again ? measure_again : measure)(blocks, sample, &series);
+    pool_release(&pool);
+    return status;
+}
+
+double levels_pool(struct blocks *blocks, size_t block, size_t sample)
+{
+    const float *level = blocks->site_level + sample * blocks->sites->count;
+    const double usual = blocks->noise[sample].spread * blocks->noise[sample].spread;
+    double count = 0, sum = 0, squares = 0;
+    for (size_t i = blocks->block[block].first; i <= blocks->block[block].last; i++) {
+        if (isnan(level[i]))
+            continue;
+        count++;
+        sum += level[i];
+        squares += (double)level[i] * level[i];
+    }
+    struct evidence *evidence = &blocks->evidence[block * blocks->samples + sample];
+    evidence->level = sum / greater(count, 1);
+    /* Levels are noisier where copies are few. */
+    const double scatter = squares - sum * evidence->level;
+    const double variance = greater((scatter + PRIOR_SITES * usual) / (count + PRIOR_SITES), usual);
+    evidence->level_information = count / variance;
+    return -0.5 * (scatter / variance + count * log(2 * M_PI * variance));
+}
