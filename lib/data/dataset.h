@@ -28,14 +28,21 @@ enum { MAX_SAMPLES = 1000 };
 static const char *const SITE_KIND_NAMES[] = {"somatic", "germline", "phased"};
 
 /* What a file is for, from the most to the least say over the names of samples. */
-enum role { ROLE_SOMATIC, ROLE_GERMLINE, ROLE_SEGMENTS, ROLE_DESCRIPTION };
+enum role { ROLE_SOMATIC, ROLE_GERMLINE, ROLE_SEGMENTS, ROLE_PURITY, ROLE_DESCRIPTION };
 
 /* What the join needs to know of a format. */
 enum trait {
-    TRAIT_WHOLE_SAMPLE = 1,  /* Two such files on the same contigs are two samples. */
-    TRAIT_MANY_PATIENTS = 2, /* Its samples are separate tumours, unless something joins them. */
-    TRAIT_UNGENOTYPED = 4,   /* It may list homozygous positions too. */
-    TRAIT_RAW_DEPTH = 8      /* Its log ratios are of uncorrected depths. */
+    TRAIT_WHOLE_SAMPLE = 1,   /* Two such files on the same contigs are two samples. */
+    TRAIT_MANY_PATIENTS = 2,  /* Its samples are separate tumours, unless something joins them. */
+    TRAIT_UNGENOTYPED = 4,    /* It may list homozygous positions too. */
+    TRAIT_RAW_DEPTH = 8,      /* Its log ratios are of uncorrected depths. */
+    TRAIT_BINS = 16,          /* Its segments are bins, each measured by itself. */
+    TRAIT_POOLED_NORMAL = 32, /* Its log ratios may be against normals of the other sex. */
+    TRAIT_DIPLOID_X = 64,     /* It may count a man's X from two copies. */
+    TRAIT_NUMBERED_X = 128,   /* X has the number after the last autosome's. */
+    TRAIT_SHARE_OF_ALL_CELLS = 256, /* Its segments' shares count the normal cells too. */
+    TRAIT_MAY_OMIT_NEUTRAL = 512,   /* It may list the altered segments only. */
+    TRAIT_HAPLOID_Y = 1024 /* Its log ratios on Y are against one copy, whatever the sex. */
 };
 
 struct range {
@@ -56,9 +63,10 @@ struct source {
 struct track {
     int32_t source;
     int32_t tumour, sample, group; /* Labels. */
-    double purity;                 /* NaN where not given. */
+    double purity, ploidy;         /* NaN where not given. */
     int sex;                       /* SEX_AUTO where not given. */
     bool normal, unwanted;
+    bool estimated; /* The purity and ploidy are a caller's, and yield to those of the user. */
 };
 
 /* One site in one track. */
@@ -80,6 +88,9 @@ struct segment {
     uint32_t start, end;
     float log_ratio;
     float major_cn, minor_cn, total_cn;
+    /* Of the tumour cells, those with these copies; the rest have the normal's. NaN for a subclone
+     * of unstated size. */
+    float share;
 };
 
 struct clonal_dataset {
@@ -125,6 +136,12 @@ bool list_has(const char *list, const char *name);
 
 /* Whether a normal sample's reads show a heterozygous site, with little room for doubt. */
 bool is_heterozygous(int32_t ref, int32_t alt);
+
+/* Whether a segment says anything of the copy number. */
+static inline bool has_copies(const struct segment *segment)
+{
+    return segment->major_cn != UNKNOWN || segment->total_cn != UNKNOWN;
+}
 
 /* log2 of the tumour's depth over the normal's. */
 float depth_log_ratio(double tumour, double normal);

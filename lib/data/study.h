@@ -46,9 +46,9 @@ struct tumour {
     const char *group; /* NULL unless tumours are grouped. */
     bool male;
     size_t sample_count;
-    const char **samples;  /* In natural order of name. */
-    double *purity;        /* For each sample; NaN where not given. */
-    struct sites germline; /* Germline and phased sites; each has a place. */
+    const char **samples;    /* In natural order of name. */
+    double *purity, *ploidy; /* For each sample; NaN where not given. */
+    struct sites germline;   /* Germline and phased sites; each has a place. */
     struct sites somatic;
 };
 

@@ -9,6 +9,11 @@ static void put_known(clonal_table *table, int64_t value)
     table_put_integer(table, value == UNKNOWN ? TABLE_MISSING : value);
 }
 
+static void put_copies(clonal_table *table, float copies)
+{
+    table_put_real(table, copies == UNKNOWN ? NAN : copies);
+}
+
 static void put_site(clonal_table *table, const struct study *study, const struct site *site)
 {
     const bool placed = site->contig != UNKNOWN;
@@ -24,9 +29,9 @@ static void put_reading(clonal_table *table, const struct reading *reading)
     table_put_integer(table, reading->ref);
     table_put_integer(table, reading->alt);
     table_put_real(table, reading->log_ratio);
-    put_known(table, reading->major_cn);
-    put_known(table, reading->minor_cn);
-    put_known(table, reading->total_cn);
+    put_copies(table, reading->major_cn);
+    put_copies(table, reading->minor_cn);
+    put_copies(table, reading->total_cn);
     table_put_integer(table, reading->normal_cn);
     table_put_real(table, reading->error_rate);
 }
@@ -41,6 +46,7 @@ static void put_sites(clonal_table *table, const struct study *study, const stru
             put_site(table, study, &sites->site[i]);
             put_reading(table, &sites->reading[i * tumour->sample_count + sample]);
             table_put_real(table, tumour->purity[sample]);
+            table_put_real(table, tumour->ploidy[sample]);
             table_put_text(table, tumour->group);
         }
 }
@@ -53,8 +59,8 @@ static clonal_table *sites_table(const struct study *study)
         rows += (tumour->somatic.count + tumour->germline.count) * tumour->sample_count;
     clonal_table *table = table_begin(
         "tumour_id:t sample_id:t mutation_id:t gene:t chrom:t pos:i kind:t ref_counts:i "
-        "alt_counts:i log_ratio:r major_cn:i minor_cn:i total_cn:i normal_cn:i error_rate:r "
-        "tumour_content:r group:t",
+        "alt_counts:i log_ratio:r major_cn:r minor_cn:r total_cn:r normal_cn:i error_rate:r "
+        "tumour_content:r ploidy:r group:t",
         rows);
     for (const struct tumour *tumour = study->tumours; tumour < end; tumour++) {
         put_sites(table, study, tumour, &tumour->somatic);

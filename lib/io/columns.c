@@ -9,6 +9,7 @@ struct owner_columns columns_of_owner(struct reader *reader, struct grid *grid, 
     return (struct owner_columns){.tumour = grid_column(grid, tumour),
                                   .sample = grid_column(grid, sample),
                                   .purity = grid_column(grid, COLUMN_PURITY),
+                                  .ploidy = grid_column(grid, COLUMN_PLOIDY),
                                   .sex = grid_column(grid, COLUMN_SEX),
                                   .group = grid_column(grid, reader->settings->group_by),
                                   .track = UNKNOWN};
@@ -53,6 +54,8 @@ void read_description(struct reader *reader, struct grid *grid, const struct own
 {
     if (columns->purity != ABSENT)
         read_purity(grid, columns->purity, track);
+    if (columns->ploidy != ABSENT && isnan(track->ploidy))
+        track->ploidy = grid_real(grid, columns->ploidy, 0, MAX_COPIES);
     if (columns->sex != ABSENT)
         read_sex(grid, columns->sex, track);
     if (columns->group != ABSENT)
@@ -149,28 +152,31 @@ float read_log_ratio(struct grid *grid, int column)
 }
 
 /* Callers that fit real numbers stray a little below zero. */
-static int16_t read_copy_number(struct grid *grid, int column, bool fitted)
+static float read_copy_number(struct grid *grid, int column, bool fitted)
 {
     const double copies = grid_real(grid, column, fitted ? -MAX_COPIES : 0, MAX_COPIES);
-    if (isnan(copies))
-        return UNKNOWN;
-    return (int16_t)(copies < 0 ? 0 : copies + 0.5);
+    return isnan(copies) ? UNKNOWN : (float)fmax(copies, 0);
+}
+
+struct copies copies_complete(struct copies given)
+{
+    if ((given.major == UNKNOWN) != (given.minor == UNKNOWN) && given.total != UNKNOWN) {
+        given.major = fminf(fmaxf(given.major, given.minor), given.total);
+        given.minor = given.total - given.major;
+    }
+    if (given.major == UNKNOWN || given.minor == UNKNOWN)
+        return (struct copies){given.major, UNKNOWN, given.total};
+    return (struct copies){fmaxf(given.major, given.minor), fminf(given.major, given.minor),
+                           given.major + given.minor};
 }
 
 struct copies read_copies(struct grid *grid, struct copy_columns columns)
 {
-    struct copies copies = {read_copy_number(grid, columns.major, columns.fitted),
-                            read_copy_number(grid, columns.minor, columns.fitted),
-                            read_copy_number(grid, columns.total, columns.fitted)};
-    if ((copies.major == UNKNOWN) != (copies.minor == UNKNOWN) && copies.total != UNKNOWN) {
-        const int16_t known = copies.major == UNKNOWN ? copies.minor : copies.major;
-        if (known > copies.total)
-            grid_fail(grid, columns.total, "is less than one allele's copy number");
-        copies = (struct copies){known, (int16_t)(copies.total - known), copies.total};
-    }
-    if (copies.major == UNKNOWN || copies.minor == UNKNOWN)
-        return (struct copies){copies.major, UNKNOWN, copies.total};
-    const int16_t total = (int16_t)(copies.major + copies.minor);
-    return copies.major >= copies.minor ? (struct copies){copies.major, copies.minor, total}
-                                        : (struct copies){copies.minor, copies.major, total};
+    const struct copies given = {read_copy_number(grid, columns.major, columns.fitted),
+                                 read_copy_number(grid, columns.minor, columns.fitted),
+                                 read_copy_number(grid, columns.total, columns.fitted)};
+    if ((given.major == UNKNOWN || given.minor == UNKNOWN) && given.total != UNKNOWN &&
+        fmaxf(given.major, given.minor) >= given.total + 0.5)
+        grid_fail(grid, columns.total, "is less than one allele's copy number");
+    return copies_complete(given);
 }

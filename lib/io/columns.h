@@ -9,6 +9,8 @@
 #define COLUMN_SAMPLE "sample_id|sample|sample_name|Tumor_Sample_Barcode"
 #define COLUMN_CONTIG "chrom|chromosome|chr|contig|seqnames"
 #define COLUMN_POSITION "pos|position|posn"
+#define COLUMN_START "start|startpos|loc.start|start_position|Start_Position.bp.|chromStart"
+#define COLUMN_END "end|endpos|loc.end|end_position|End_Position.bp.|chromEnd|stop"
 #define COLUMN_GENE "gene|Hugo_Symbol|gene_symbol|gene_name"
 #define COLUMN_REF "ref_counts|ref_count|ref_reads|t_ref_count|ref_depth"
 #define COLUMN_ALT                                                                                 \
@@ -16,11 +18,12 @@
     "t_alt_count|alt_depth|NrefCount"
 #define COLUMN_DEPTH "depth|total_counts|total_count|total_reads|total_depth|t_depth|coverage|DP"
 #define COLUMN_PURITY "tumour_content|tumor_content|purity"
+#define COLUMN_PLOIDY "ploidy|tumour_ploidy|tumor_ploidy"
 #define COLUMN_SEX "sex|gender"
 
 /* The columns that say whose row it is; any may be ABSENT. */
 struct owner_columns {
-    int tumour, sample, purity, sex, group;
+    int tumour, sample, purity, ploidy, sex, group;
     int32_t track; /* Of the row before. */
 };
 
@@ -54,10 +57,11 @@ struct copy_columns {
 };
 
 struct copies {
-    int16_t major, minor, total;
+    float major, minor, total;
 };
 
-/* Rounds what is given, and works out what follows from it. */
+/* Works out what follows from the numbers that are given, any of which may be UNKNOWN. */
+struct copies copies_complete(struct copies given);
 struct copies read_copies(struct grid *grid, struct copy_columns columns);
 
 #endif

@@ -154,7 +154,7 @@ static int find_from(const struct grid *grid, struct span name, int first)
 int grid_find(const struct grid *grid, const char *names)
 {
     int column = ABSENT;
-    for (struct span rest = span_of(names); column == ABSENT && rest.length > 0;)
+    for (struct span rest = span_of(names ? names : ""); column == ABSENT && rest.length > 0;)
         column = find_from(grid, span_cut(&rest, '|'), 0);
     return column;
 }

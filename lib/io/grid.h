@@ -45,8 +45,8 @@ void grid_release(struct grid *grid);
 
 struct span grid_column_name(const struct grid *grid, int column);
 
-/* The column with the first of the names in "first|second" that the grid has, or ABSENT. Names
- * match as in span_is. grid_column also refuses a name that two columns share. */
+/* The column with the first of the names in "first|second" that the grid has, or ABSENT, as
+ * for NULL. Names match as in span_is. grid_column also refuses a name that two columns share. */
 int grid_find(const struct grid *grid, const char *names);
 int grid_column(struct grid *grid, const char *names);
 

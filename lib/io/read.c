@@ -38,6 +38,8 @@ static void apply_sheet(struct reader *reader, const struct track *given)
         track->group = given->group != BLANK ? given->group : track->group;
         track->sex = given->sex != SEX_AUTO ? given->sex : track->sex;
         track->purity = isnan(given->purity) ? track->purity : given->purity;
+        track->ploidy = isnan(given->ploidy) ? track->ploidy : given->ploidy;
+        track->estimated &= isnan(given->purity);
     }
     if (!found)
         cursor_fail(&reader->cursor, CLONAL_ERROR_INPUT, "none of its samples is named '%s'",

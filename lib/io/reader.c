@@ -159,7 +159,8 @@ int32_t reader_track(struct reader *reader, int32_t tumour, int32_t sample)
         *track = (struct track){.source = (int32_t)dataset->source_count,
                                 .tumour = tumour,
                                 .sample = sample,
-                                .purity = NAN};
+                                .purity = NAN,
+                                .ploidy = NAN};
     }
     return (int32_t)reader->source.tracks.first + number;
 }

@@ -1,116 +1,161 @@
-/* Bins and segments with a log ratio, copy numbers or both. The tools differ in little but the
- * names of their columns. */
-#include "io/formats.h"
-
-#define COLUMN_START "start|startpos|loc.start|start_position|chromStart"
-#define COLUMN_END "end|endpos|loc.end|end_position|chromEnd|stop"
-#define SPAN COLUMN_CONTIG, COLUMN_START, COLUMN_END
+/* Bins and segments with a log ratio, copy numbers or both. */
+#include "io/callers.h"
 
 /* CNVkit gives a bin with no reads a log ratio of about -20, and itself drops those below this. */
 #define EMPTY_BIN_LOG_RATIO (-15.0F)
 
-struct dialect {
-    const char *log_ratio, *major, *minor, *total;
-    bool zero_based; /* As in BED: the start is the base before the first. */
-};
+/* HATCHet is run with up to about ten. */
+enum { MAX_CLONES = 64 };
 
 struct layout {
     struct owner_columns owner;
-    int contig, start, end, log_ratio;
-    struct copy_columns copies;
-    struct copy_columns rival; /* Battenberg's second state, and the share of cells in its first. */
-    int first_share;
+    int contig, start, end, log_ratio, depth_ratio, share, subclonal;
+    struct copy_columns copies, others;
+    bool zero_based;
 };
 
 static struct layout find_layout(struct reader *reader, struct grid *grid,
-                                 const struct dialect *dialect)
+                                 const struct column_names *names)
 {
-    return (struct layout){
-        .owner = columns_of_owner(reader, grid, COLUMN_TUMOUR, COLUMN_SAMPLE "|ID|GDC_Aliquot"),
-        .contig = grid_column(grid, COLUMN_CONTIG),
-        .start = grid_column(grid, COLUMN_START),
-        .end = grid_column(grid, COLUMN_END),
-        .log_ratio = grid_column(grid, dialect->log_ratio),
-        .copies = {grid_column(grid, dialect->major), grid_column(grid, dialect->minor),
-                   grid_column(grid, dialect->total), true},
-        .rival = {grid_column(grid, "nMaj2_A"), grid_column(grid, "nMin2_A"), ABSENT, true},
-        .first_share = grid_column(grid, "frac1_A")};
+    const char *sample = names->sample ? names->sample : COLUMN_SAMPLE "|ID|GDC_Aliquot";
+    return (struct layout){.owner = columns_of_owner(reader, grid, COLUMN_TUMOUR, sample),
+                           .contig = grid_column(grid, COLUMN_CONTIG),
+                           .start = grid_column(grid, COLUMN_START),
+                           .end = grid_column(grid, COLUMN_END),
+                           .log_ratio = grid_column(grid, names->log_ratio),
+                           .depth_ratio = grid_column(grid, names->depth_ratio),
+                           .share = grid_column(grid, names->share),
+                           .subclonal = grid_column(grid, names->subclonal),
+                           .copies = {grid_column(grid, names->major),
+                                      grid_column(grid, names->minor),
+                                      grid_column(grid, names->total), true},
+                           .others = {grid_column(grid, names->other_major),
+                                      grid_column(grid, names->other_minor), ABSENT, true},
+                           .zero_based = names->zero_based};
 }
 
-static void read_extent(struct reader *reader, struct grid *grid, const struct layout *layout,
-                        struct segment *segment)
+static void add_segment(struct reader *reader, struct grid *grid, const struct layout *layout,
+                        struct segment segment, struct copies copies)
 {
+    segment.major_cn = copies.major;
+    segment.minor_cn = copies.minor;
+    segment.total_cn = copies.total;
+    if (isnan(segment.log_ratio) && !has_copies(&segment)) {
+        reader_set_aside(reader, FATE_NO_VALUE);
+        return;
+    }
     const int64_t start = grid_count(grid, layout->start, UINT32_MAX);
     const int64_t end = grid_count(grid, layout->end, UINT32_MAX);
-    segment->spelling = reader_contig(reader, grid_text(grid, layout->contig));
-    if (start < 0 || end < 0 || segment->spelling == UNKNOWN)
+    segment.spelling = reader_contig(reader, grid_text(grid, layout->contig));
+    if (start < 0 || end < 0 || segment.spelling == UNKNOWN)
         cursor_fail(grid->cursor, CLONAL_ERROR_INPUT,
                     "a segment needs a contig, a start and an end");
     else if (end < start)
         grid_fail(grid, layout->end, "is before the start");
-    segment->start = (uint32_t)start;
-    segment->end = (uint32_t)end;
+    segment.start = (uint32_t)start + (layout->zero_based && start < end);
+    segment.end = (uint32_t)end;
+    reader_add_segment(reader, &segment);
 }
 
-/* Of a subclonal segment's two states, takes the one that most cells have. */
-static bool read_values(struct grid *grid, const struct layout *layout, struct segment *segment)
+static float read_ratio(struct grid *grid, const struct layout *layout)
 {
-    const bool second = grid_real(grid, layout->first_share, -INFINITY, INFINITY) < 0.5;
-    const struct copies copies = read_copies(grid, second ? layout->rival : layout->copies);
-    const float log_ratio = read_log_ratio(grid, layout->log_ratio);
-    segment->log_ratio = log_ratio < EMPTY_BIN_LOG_RATIO ? NAN : log_ratio;
-    segment->major_cn = copies.major;
-    segment->minor_cn = copies.minor;
-    segment->total_cn = copies.total;
-    return !isnan(segment->log_ratio) || copies.major != UNKNOWN || copies.total != UNKNOWN;
+    const float log_ratio = layout->log_ratio != ABSENT
+                                ? read_log_ratio(grid, layout->log_ratio)
+                                : (float)log2(grid_real(grid, layout->depth_ratio, -1, INFINITY));
+    return log_ratio >= EMPTY_BIN_LOG_RATIO && isfinite(log_ratio) ? log_ratio : NAN;
 }
 
-static void read_segments(struct reader *reader, struct grid *grid, const struct format *format)
+/* Estimates of a share stray a little outside 0 to 1. */
+static float read_share(struct grid *grid, const struct layout *layout)
 {
-    const struct dialect *dialect = format->dialect;
-    struct layout layout = find_layout(reader, grid, dialect);
+    if (layout->subclonal != ABSENT)
+        return span_is(grid_text(grid, layout->subclonal), "TRUE|1") ? NAN : 1;
+    const double share = grid_real(grid, layout->share, -MAX_CELL_FRACTION, MAX_CELL_FRACTION);
+    return isnan(share) ? 1 : (float)fmin(fmax(share, 0), 1);
+}
+
+static struct copies mix_states(struct copies first, struct copies second, float share)
+{
+    if (first.minor == UNKNOWN || second.minor == UNKNOWN)
+        return first;
+    return copies_complete((struct copies){share * first.major + (1 - share) * second.major,
+                                           share * first.minor + (1 - share) * second.minor,
+                                           UNKNOWN});
+}
+
+void read_segments(struct reader *reader, struct grid *grid, const struct format *format)
+{
+    const struct column_names *names = format->dialect;
+    struct layout layout = find_layout(reader, grid, names);
+    if (grid_find(grid, names->unused) != ABSENT)
+        reader_note(reader, "column_set_aside", "%s of %s %s", names->unused, reader->cursor.name,
+                    names->reason);
     while (reader_next(reader, grid)) {
-        struct segment segment = {.track = read_owner(reader, grid, &layout.owner)};
-        if (!read_values(grid, &layout, &segment)) {
-            reader_set_aside(reader, FATE_NO_VALUE);
-            continue;
+        struct segment segment = {.track = read_owner(reader, grid, &layout.owner),
+                                  .log_ratio = read_ratio(grid, &layout),
+                                  .share = read_share(grid, &layout)};
+        struct copies copies = read_copies(grid, layout.copies);
+        if (names->other_major) {
+            copies = mix_states(copies, read_copies(grid, layout.others), segment.share);
+            segment.share = 1;
         }
-        read_extent(reader, grid, &layout, &segment);
-        segment.start += dialect->zero_based && segment.start < segment.end;
-        reader_add_segment(reader, &segment);
+        add_segment(reader, grid, &layout, segment, copies);
     }
 }
 
-#define GATK_RATIO "MEAN_LOG2_COPY_RATIO|LOG2_COPY_RATIO_POSTERIOR_50"
-#define SEG_RATIO "seg.mean|Segment_Mean|log_ratio|logR|log2_ratio"
-#define PURPLE_MAJOR "majorAlleleCopyNumber|majorAllelePloidy"
-#define PURPLE_MINOR "minorAlleleCopyNumber|minorAllelePloidy"
-#define PLAIN_MAJOR "major_cn|Major_Copy_Number"
-#define PLAIN_TOTAL "total_cn|copy_number|cn"
+struct clone_columns {
+    int state, share; /* As in "2|1", and of all the sample's cells. */
+};
 
-static const struct dialect ASCAT = {"", "nMajor", "nMinor", "", false};
-static const struct dialect BATTENBERG = {"LogR", "nMaj1_A", "nMin1_A", "", false};
-static const struct dialect FACETS = {"cnlr.median", "", "lcn.em|lcn", "tcn.em|tcn", false};
-static const struct dialect SEQUENZA = {"", "A", "B", "CNt", false};
-static const struct dialect PURPLE = {"", PURPLE_MAJOR, PURPLE_MINOR, "copyNumber", false};
-static const struct dialect CNVKIT = {"log2", "cn1", "cn2", "cn", true};
-static const struct dialect GATK = {"LOG2_COPY_RATIO|" GATK_RATIO, "", "", "", false};
-static const struct dialect PLAIN = {SEG_RATIO, PLAIN_MAJOR, "minor_cn|Minor_Copy_Number",
-                                     PLAIN_TOTAL, false};
+static size_t find_clones(struct grid *grid, struct clone_columns *clones)
+{
+    for (size_t count = 0; count < MAX_CLONES; count++) {
+        char name[TEXT_NUMBER_SIZE];
+        text_format(name, sizeof name, "cn_clone%zu", count + 1);
+        clones[count].state = grid_column(grid, name);
+        if (clones[count].state == ABSENT)
+            return count;
+        text_format(name, sizeof name, "u_clone%zu", count + 1);
+        clones[count].share = grid_require(grid, name);
+    }
+    cursor_fail(grid->cursor, CLONAL_ERROR_LIMIT, "the clones pass the limit of %d",
+                MAX_CLONES - 1);
+    return 0;
+}
 
-#define SEGMENTS ROLE_SEGMENTS, TRAIT_WHOLE_SAMPLE, read_segments
+/* Each clone's copies of the two haplotypes, averaged over the tumour cells, which are `purity`. */
+static struct copies mean_of_clones(struct grid *grid, const struct clone_columns *clones,
+                                    size_t count, double *purity)
+{
+    double first = 0, second = 0;
+    *purity = 0;
+    for (const struct clone_columns *clone = clones; clone < clones + count; clone++) {
+        const double share = fmax(grid_real(grid, clone->share, -1, 2), 0);
+        struct span state = grid_text(grid, clone->state);
+        first += share * grid_real_in(grid, clone->state, span_cut(&state, '|'), 0, MAX_COPIES);
+        second += share * grid_real_in(grid, clone->state, state, 0, MAX_COPIES);
+        *purity += share;
+    }
+    if (!isfinite((first + second) / *purity))
+        return (struct copies){UNKNOWN, UNKNOWN, UNKNOWN};
+    return copies_complete(
+        (struct copies){(float)(first / *purity), (float)(second / *purity), UNKNOWN});
+}
 
-const struct format segment_formats[] = {
-    {"ASCAT", {SPAN, "nMajor", "nMinor"}, SEGMENTS, &ASCAT},
-    {"Battenberg", {SPAN, "nMaj1_A", "nMin1_A"}, SEGMENTS, &BATTENBERG},
-    {"FACETS", {SPAN, "tcn.em|tcn", "lcn.em|lcn"}, SEGMENTS, &FACETS},
-    {"Sequenza", {SPAN, "CNt"}, SEGMENTS, &SEQUENZA},
-    {"PURPLE", {SPAN, PURPLE_MAJOR, PURPLE_MINOR}, SEGMENTS, &PURPLE},
-    {"CNVkit calls", {SPAN, "log2", "cn"}, SEGMENTS, &CNVKIT},
-    {"CNVkit segments", {SPAN, "log2", "probes"}, SEGMENTS, &CNVKIT},
-    {"CNVkit bins", {SPAN, "log2"}, SEGMENTS, &CNVKIT},
-    {"GATK segments", {SPAN, GATK_RATIO}, SEGMENTS, &GATK},
-    {"GATK copy ratios", {SPAN, "LOG2_COPY_RATIO"}, SEGMENTS, &GATK},
-    {"copy numbers", {SPAN, PLAIN_MAJOR "|" PLAIN_TOTAL}, SEGMENTS, &PLAIN},
-    {"seg", {SPAN, SEG_RATIO}, SEGMENTS, &PLAIN},
-    {0}};
+void read_clone_segments(struct reader *reader, struct grid *grid, const struct format *format)
+{
+    struct layout layout = find_layout(reader, grid, format->dialect);
+    struct clone_columns clones[MAX_CLONES];
+    const size_t count = find_clones(grid, clones);
+    while (reader_next(reader, grid)) {
+        const struct segment segment = {
+            .track = read_owner(reader, grid, &layout.owner), .log_ratio = NAN, .share = 1};
+        double purity;
+        const struct copies copies = mean_of_clones(grid, clones, count, &purity);
+        if (segment.track != UNKNOWN) {
+            reader->dataset->tracks[segment.track].purity = fmin(purity, 1);
+            reader->dataset->tracks[segment.track].estimated = true;
+        }
+        add_segment(reader, grid, &layout, segment, copies);
+    }
+}

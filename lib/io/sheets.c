@@ -34,7 +34,7 @@ static void read_sample_sheet(struct reader *reader, struct grid *grid, const st
         columns_of_owner(reader, grid, COLUMN_TUMOUR, COLUMN_SAMPLE);
     const int file = grid_column(grid, COLUMN_FILE);
     while (reader_next(reader, grid)) {
-        struct track given = {.purity = NAN};
+        struct track given = {.purity = NAN, .ploidy = NAN};
         given.tumour = reader_label(reader, grid_text(grid, columns.tumour));
         given.sample = reader_label(reader, grid_text(grid, columns.sample));
         read_description(reader, grid, &columns, &given);

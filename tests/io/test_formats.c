@@ -115,15 +115,15 @@ START_TEST(each_kind_of_segment_lands_on_mutations_and_snps)
         {FIXTURE("segments.seg"), "-0.5 - - -; 0.25 - - -"},
         {FIXTURE("cnvkit.cnr"), "-0.5 - - -; 0.25 - - -"},
         {FIXTURE("cnvkit.cns"), "-0.5 - - -; 0.25 - - -"},
-        {FIXTURE("cnvkit.call.cns"), "-0.5 - - 1; 0.25 2 1 3"},
+        {FIXTURE("cnvkit.call.cns"), "-0.5 - - -; 0.25 - - -"},
         {FIXTURE("gatk_copy_ratios.tsv"), "-0.5 - - -; 0.25 - - -"},
         {FIXTURE("gatk_segments.seg"), "-0.5 - - -; 0.25 - - -"},
         {FIXTURE("copy_numbers.tsv"), "- - - 1; - 2 1 3"},
         {FIXTURE("ascat.tsv"), "- 1 0 1; - 2 1 3"},
-        {FIXTURE("battenberg.tsv"), "-0.5 1 0 1; 0.25 2 1 3"},
+        {FIXTURE("battenberg.tsv"), "-0.5 1 0 1; 0.25 1.8 1 2.8"},
         {FIXTURE("facets.tsv"), "-0.5 - - 1; 0.25 2 1 3"},
         {FIXTURE("sequenza.tsv"), "- 1 0 1; - 2 1 3"},
-        {FIXTURE("purple.tsv"), "- 1 0 1; - 2 1 3"}};
+        {FIXTURE("purple.tsv"), "- 1 0 1; - 2.01 1.04 3.05"}};
     const char *columns = "log_ratio major_cn minor_cn total_cn";
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ASSERT_SITES("", PATHS(FIXTURE("strelka.vcf"), cases[i][0]), columns, cases[i][1]);
@@ -138,7 +138,7 @@ START_TEST(cnvkit_counts_from_zero_and_seg_from_one)
     const char *sites =
         tabbed_file("a", "chrom pos ref_counts alt_counts\n1 500 1 1\n1 501 1 1\n1 2400 1 1\n");
     ASSERT_SITES("", PATHS(sites, FIXTURE("cnvkit.cnr")), "log_ratio", "-0.5; 0.25; -");
-    ASSERT_SITES("", PATHS(sites, FIXTURE("segments.seg")), "log_ratio", "-0.5; 0.25; -");
+    ASSERT_SITES("", PATHS(sites, FIXTURE("segments.seg")), "log_ratio", "-0.5; 0.25; 0");
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-/* What any track says of its tumour or sample: group, sex and purity. */
+/* What any track says of its tumour: its group and sex. */
 #include "data/join/join.h"
 
 #include <string.h>
@@ -56,24 +56,6 @@ static clonal_status seat_descriptions(struct join *join)
     return CLONAL_OK;
 }
 
-static clonal_status describe_purity(const struct join *join, int32_t track)
-{
-    const struct seat seat = join->seats[track];
-    const struct tumour *tumour = &join->study->tumours[seat.tumour];
-    const double purity = join->dataset->tracks[track].purity;
-    for (size_t sample = 0; !isnan(purity) && sample < tumour->sample_count; sample++) {
-        if (seat.sample != UNKNOWN && seat.sample != (int32_t)sample)
-            continue;
-        if (fabs(tumour->purity[sample] - purity) > PURITY_TOLERANCE)
-            return error_raise(CLONAL_ERROR_INPUT,
-                               "%s gives sample %s a tumour_content of %g, and another file %g",
-                               join_file(join, track), tumour->samples[sample], purity,
-                               tumour->purity[sample]);
-        tumour->purity[sample] = fmax(tumour->purity[sample], purity);
-    }
-    return CLONAL_OK;
-}
-
 static clonal_status describe_patient(const struct join *join, int32_t index)
 {
     const struct track *track = &join->dataset->tracks[index];
@@ -125,16 +107,6 @@ static clonal_status assign_groups(struct join *join)
                  : CLONAL_OK;
 }
 
-static void assume_purity(const struct join *join)
-{
-    for (size_t i = 0; i < join->study->tumour_count; i++) {
-        const struct tumour *tumour = &join->study->tumours[i];
-        for (size_t sample = 0; sample < tumour->sample_count; sample++)
-            if (isnan(tumour->purity[sample]))
-                tumour->purity[sample] = join->settings->purity;
-    }
-}
-
 /* Segments that fit no sample at all are more likely misnamed than unwanted. */
 static clonal_status check_seated(const struct join *join, const struct source *source)
 {
@@ -163,12 +135,7 @@ clonal_status join_descriptions(struct join *join)
     for (size_t i = 0; status == CLONAL_OK && i < dataset->source_count; i++)
         status = check_seated(join, &dataset->sources[i]);
     for (int32_t i = 0; status == CLONAL_OK && i < (int32_t)dataset->track_count; i++)
-        if (join->seats[i].tumour != UNKNOWN) {
+        if (join->seats[i].tumour != UNKNOWN)
             status = describe_patient(join, i);
-            if (status == CLONAL_OK)
-                status = describe_purity(join, i);
-        }
-    if (status == CLONAL_OK && join->settings->purity > 0)
-        assume_purity(join);
     return status == CLONAL_OK && *join->settings->group_by ? assign_groups(join) : status;
 }

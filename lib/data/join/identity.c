@@ -30,8 +30,8 @@ static int compare_fractions(const void *left, const void *right, void *join)
                             (b->alt > 0) - (a->alt > 0),
                             (int64_t)b->alt * a->ref - (int64_t)a->alt * b->ref,
                             b->alt + b->ref - a->alt - a->ref,
-                            b->total_cn - a->total_cn,
-                            b->major_cn - a->major_cn};
+                            (b->total_cn > a->total_cn) - (b->total_cn < a->total_cn),
+                            (b->major_cn > a->major_cn) - (b->major_cn < a->major_cn)};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i] != 0)
             return keys[i] < 0 ? -1 : 1;

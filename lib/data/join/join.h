@@ -19,6 +19,7 @@ struct patient {
     struct range germline, somatic; /* Its rows, among the join's entries. */
     int sex;                        /* As stated, or SEX_AUTO. */
     bool has_normal, ungenotyped, has_y_segment;
+    double *called_purity; /* For each sample, as the callers estimated it; or NaN. */
 };
 
 struct join {
@@ -36,6 +37,8 @@ struct join {
     struct patient *patients;         /* For each tumour. */
     uint8_t *fates;                   /* For each row. */
     struct keyed *entries;            /* The rows in use, by tumour and kind. */
+    struct map *maps;                 /* By seat, and then from the fewest segments up. */
+    size_t map_count;
 };
 
 static inline const char *join_label(const struct join *join, int32_t label)
@@ -68,8 +71,11 @@ bool join_overlap(const struct join *join, const struct source *a, const struct 
 /* Makes the tumours and their samples, and seats the tracks. */
 clonal_status join_samples(struct join *join);
 
-/* Gives tumours their group and stated sex, and samples their purity. */
+/* Gives tumours their group and stated sex. */
 clonal_status join_descriptions(struct join *join);
+
+/* Gives samples their stated purity and ploidy. */
+clonal_status join_purity(struct join *join);
 
 /* Chooses the rows to use, makes the entries and numbers the genes. */
 clonal_status join_selection(struct join *join);
@@ -78,11 +84,14 @@ clonal_status join_selection(struct join *join);
 clonal_status join_germline(struct join *join, size_t index);
 clonal_status join_somatic(struct join *join, size_t index);
 
-/* Copies copy numbers and log ratios from segments onto the sites that they cover. */
-clonal_status join_segments(struct join *join);
+/* Puts each track's segments in order. */
+clonal_status join_maps(struct join *join);
 
 /* Settles each tumour's sex, and with it the normal copies at each site. */
 clonal_status join_sex(struct join *join);
+
+/* Copies copy numbers and log ratios from segments onto the sites that they cover. */
+clonal_status join_segments(struct join *join);
 
 /* Counts what became of every line, and writes the study's notes. */
 clonal_status join_account(struct join *join);

@@ -216,7 +216,8 @@ static clonal_status seat_family(struct join *join, struct family family, struct
     tumour->name = join_label(join, family.first->tumour);
     tumour->samples = POOL_ARRAY(&join->study->pool, const char *, size);
     tumour->purity = POOL_ARRAY(&join->study->pool, double, size);
-    if (!tumour->samples || !tumour->purity)
+    tumour->ploidy = POOL_ARRAY(&join->study->pool, double, size);
+    if (!tumour->samples || !tumour->purity || !tumour->ploidy)
         return CLONAL_ERROR_MEMORY;
     qsort_r(family.first, size, sizeof *family.first, compare_samples, join);
     int32_t latest = UNKNOWN;
@@ -227,7 +228,7 @@ static clonal_status seat_family(struct join *join, struct family family, struct
         }
         if (has_counts(m) && m->sample != latest) {
             latest = m->sample;
-            tumour->purity[tumour->sample_count] = NAN;
+            tumour->purity[tumour->sample_count] = tumour->ploidy[tumour->sample_count] = NAN;
             tumour->samples[tumour->sample_count++] = join_label(join, latest);
         }
         if (m->sample == latest)

@@ -1,25 +1,9 @@
 /* Copy numbers and log ratios, from segments onto the sites that they cover. */
-#include "data/join/join.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "data/join/maps.h"
 
 /* Capture pulls down about a fragment's length on each side of a target, so a SNP that near a bin
  * shares its depth. */
 enum { FLANK = 250 };
-
-/* One track's segments, in order of start. */
-struct map {
-    int32_t track;
-    struct seat seat;
-    struct keyed *first, *end;
-    bool has_ratios;
-};
-
-static const struct segment *segment_of(const struct join *join, const struct keyed *entry)
-{
-    return &join->dataset->segments[entry->index];
-}
 
 /* A walk along a map. `open` is a stack of the segments begun so far, so that where one lies
  * inside another, the inner one is found first and the outer one after it. */
@@ -65,15 +49,34 @@ static const struct segment *flanking(const struct join *join, const struct walk
     return behind <= ahead ? walk->closed : segment_of(join, walk->next);
 }
 
-/* A site's own copy numbers stand, and otherwise both alleles beat a total. */
-static void copy_numbers(const struct segment *segment, struct reading *reading)
+/* The mean copies over the tumour cells, of which a share have `altered` and the rest `normal`. */
+static float mean_copies(float altered, int32_t normal, double share)
 {
-    if (reading->major_cn != UNKNOWN ||
-        (reading->total_cn != UNKNOWN && segment->major_cn == UNKNOWN))
+    return altered == UNKNOWN ? UNKNOWN : (float)(share * altered + (1 - share) * normal);
+}
+
+/* A site's own copy numbers stand, and otherwise both alleles beat a total. */
+static void copy_numbers(const struct map *map, const struct segment *segment,
+                         struct reading *reading)
+{
+    if (!has_copies(segment) || reading->major_cn != UNKNOWN ||
+        (reading->total_cn != UNKNOWN && segment->major_cn == UNKNOWN) ||
+        (reading->normal_cn == 1 && map->traits & TRAIT_DIPLOID_X))
         return;
-    reading->major_cn = segment->major_cn;
-    reading->minor_cn = segment->minor_cn;
-    reading->total_cn = segment->total_cn;
+    const double share = map_share(map, segment, reading->normal_cn);
+    if (isnan(share))
+        return;
+    reading->major_cn = mean_copies(segment->major_cn, (reading->normal_cn + 1) / 2, share);
+    reading->minor_cn = mean_copies(segment->minor_cn, reading->normal_cn / 2, share);
+    reading->total_cn = mean_copies(segment->total_cn, reading->normal_cn, share);
+}
+
+static float log_ratio_at(const struct map *map, const struct segment *segment,
+                          enum contig_kind kind)
+{
+    if (!segment)
+        return map->omits_neutral && kind <= CONTIG_X ? 0 : NAN;
+    return segment->log_ratio + (kind == CONTIG_X ? map->x_shift : 0);
 }
 
 static void lay(const struct join *join, const struct map *map, const struct sites *sites,
@@ -82,15 +85,17 @@ static void lay(const struct join *join, const struct map *map, const struct sit
     const size_t sample_count = join->study->tumours[map->seat.tumour].sample_count;
     struct walk walk = {.next = map->first, .end = map->end, .open = stack};
     for (size_t i = 0; i < sites->count && sites->site[i].contig != UNKNOWN; i++) {
+        const struct site *site = &sites->site[i];
         struct reading *reading = &sites->reading[i * sample_count + (size_t)map->seat.sample];
-        const uint64_t place = place_key(sites->site[i].contig, (uint32_t)sites->site[i].pos);
+        const uint64_t place = place_key(site->contig, (uint32_t)site->pos);
         const struct segment *segment = walk_to(join, &walk, place);
         if (segment)
-            copy_numbers(segment, reading);
+            copy_numbers(map, segment, reading);
         else
             segment = flanking(join, &walk, place);
         if (ratios)
-            reading->log_ratio = segment ? segment->log_ratio : NAN;
+            reading->log_ratio =
+                log_ratio_at(map, segment, join->study->contigs[site->contig].kind);
     }
 }
 
@@ -130,77 +135,17 @@ static void lay_sample(const struct join *join, const struct map *first, const s
     }
 }
 
-static bool same_seat(struct seat a, struct seat b)
-{
-    return a.tumour == b.tumour && a.sample == b.sample;
-}
-
-static int compare_maps(const void *left, const void *right, void *join)
-{
-    const struct map *a = left, *b = right;
-    if (!same_seat(a->seat, b->seat))
-        return a->seat.tumour != b->seat.tumour ? a->seat.tumour - b->seat.tumour
-                                                : a->seat.sample - b->seat.sample;
-    if (a->end - a->first != b->end - b->first)
-        return a->end - a->first < b->end - b->first ? -1 : 1;
-    return strcmp(join_file(join, a->track), join_file(join, b->track));
-}
-
-/* Orders a map's entries by start, and then longest first. */
-static clonal_status finish_map(const struct join *join, struct map *map)
-{
-    for (struct keyed *entry = map->first; entry < map->end; entry++) {
-        const struct segment *segment = segment_of(join, entry);
-        const int32_t contig = join->contig_of[segment->spelling];
-        entry->key = place_key(contig, segment->start);
-        entry->subkey = UINT32_MAX - segment->end;
-        map->has_ratios |= !isnan(segment->log_ratio);
-        join->patients[map->seat.tumour].has_y_segment |=
-            join->spells_y[segment->spelling] && segment->total_cn > 0;
-    }
-    return sort_keyed(map->first, (size_t)(map->end - map->first));
-}
-
-static clonal_status make_maps(const struct join *join, struct keyed *entries, struct map *maps,
-                               size_t *map_count)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < join->dataset->segment_count; i++) {
-        const int32_t track = join->dataset->segments[i].track;
-        if (join->seats[track].tumour != UNKNOWN)
-            entries[count++] = (struct keyed){(uint64_t)track, 0, (uint32_t)i};
-    }
-    clonal_status status = sort_keyed(entries, count);
-    for (size_t first = 0, end = 0; status == CLONAL_OK && first < count; first = end) {
-        const int32_t track = (int32_t)entries[first].key;
-        while (end < count && entries[end].key == (uint64_t)track)
-            end++;
-        maps[*map_count] =
-            (struct map){track, join->seats[track], entries + first, entries + end, false};
-        status = finish_map(join, &maps[(*map_count)++]);
-    }
-    return status;
-}
-
 clonal_status join_segments(struct join *join)
 {
-    const clonal_dataset *dataset = join->dataset;
-    if (dataset->segment_count == 0)
-        return CLONAL_OK;
-    struct keyed *entries = POOL_ARRAY(&join->scratch, struct keyed, dataset->segment_count);
-    struct keyed *stack = POOL_ARRAY(&join->scratch, struct keyed, dataset->segment_count);
-    struct map *maps = POOL_ARRAY(&join->scratch, struct map, dataset->track_count);
-    if (!entries || !stack || !maps)
-        return CLONAL_ERROR_MEMORY;
-    size_t count = 0;
-    const clonal_status status = make_maps(join, entries, maps, &count);
-    if (status != CLONAL_OK)
-        return status;
-    qsort_r(maps, count, sizeof *maps, compare_maps, join);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && same_seat(maps[end].seat, maps[first].seat))
+    struct keyed *stack = POOL_ARRAY(&join->scratch, struct keyed, join->dataset->segment_count);
+    clonal_status status = pool_status(&join->scratch);
+    struct map *maps = join->maps;
+    for (size_t i = 0; status == CLONAL_OK && i < join->map_count; i++)
+        status = map_calibrate(join, &maps[i]);
+    for (size_t first = 0, end = 0; status == CLONAL_OK && first < join->map_count; first = end) {
+        while (end < join->map_count && same_seat(maps[end].seat, maps[first].seat))
             end++;
         lay_sample(join, maps + first, maps + end, stack);
     }
-    return CLONAL_OK;
+    return status;
 }

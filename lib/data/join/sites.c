@@ -23,7 +23,7 @@ static bool same_counts(const struct reading *a, const struct reading *b)
     return a->ref == b->ref && a->alt == b->alt;
 }
 
-static bool clash(int16_t a, int16_t b)
+static bool clash(float a, float b)
 {
     return a != UNKNOWN && b != UNKNOWN && a != b;
 }

@@ -1,0 +1,92 @@
+/* Each sample's stated purity and ploidy. The user's own values must agree, and stand. Callers'
+ * estimates never quite agree, so a sample with no other value takes their mean. */
+#include "data/join/join.h"
+
+struct mean {
+    double sum, count;
+};
+
+static void mean_add(struct mean *mean, double value)
+{
+    if (value > 0)
+        *mean = (struct mean){mean->sum + (float)value, mean->count + 1};
+}
+
+/* Sums of floats are exact in a double, whatever their order, and six decimals undo the cast. */
+static double mean_of(struct mean mean)
+{
+    return mean.count > 0 ? round(1e6 * mean.sum / mean.count) / 1e6 : NAN;
+}
+
+/* What the tracks say of one sample. */
+struct statements {
+    struct mean called_purity, called_ploidy, ploidy;
+};
+
+static clonal_status take_statement(const struct join *join, int32_t index, size_t sample,
+                                    struct statements *statements)
+{
+    const struct track *track = &join->dataset->tracks[index];
+    const struct tumour *tumour = &join->study->tumours[join->seats[index].tumour];
+    mean_add(track->estimated ? &statements->called_ploidy : &statements->ploidy, track->ploidy);
+    if (track->estimated)
+        mean_add(&statements->called_purity, track->purity);
+    else if (fabs(tumour->purity[sample] - track->purity) > PURITY_TOLERANCE)
+        return error_raise(
+            CLONAL_ERROR_INPUT, "%s gives sample %s a tumour_content of %g, and another file %g",
+            join_file(join, index), tumour->samples[sample], track->purity, tumour->purity[sample]);
+    else
+        tumour->purity[sample] = fmax(tumour->purity[sample], track->purity);
+    return CLONAL_OK;
+}
+
+/* A track with no sample speaks of all its tumour's. */
+static clonal_status take_track(const struct join *join, int32_t index,
+                                struct statements *const *statements)
+{
+    const struct seat seat = join->seats[index];
+    if (seat.tumour == UNKNOWN || seat.sample == NORMAL_SAMPLE)
+        return CLONAL_OK;
+    if (seat.sample != UNKNOWN)
+        return take_statement(join, index, (size_t)seat.sample,
+                              &statements[seat.tumour][seat.sample]);
+    clonal_status status = CLONAL_OK;
+    const size_t count = join->study->tumours[seat.tumour].sample_count;
+    for (size_t sample = 0; status == CLONAL_OK && sample < count; sample++)
+        status = take_statement(join, index, sample, &statements[seat.tumour][sample]);
+    return status;
+}
+
+static void settle(const struct join *join, size_t index, const struct statements *statements)
+{
+    const struct tumour *tumour = &join->study->tumours[index];
+    for (size_t sample = 0; sample < tumour->sample_count; sample++) {
+        const struct statements *said = &statements[sample];
+        const double called = mean_of(said->called_purity);
+        join->patients[index].called_purity[sample] = called;
+        if (isnan(tumour->purity[sample]))
+            tumour->purity[sample] = join->settings->purity > 0 ? join->settings->purity : called;
+        tumour->ploidy[sample] =
+            mean_of(said->ploidy.count > 0 ? said->ploidy : said->called_ploidy);
+    }
+}
+
+clonal_status join_purity(struct join *join)
+{
+    const struct study *study = join->study;
+    struct statements **statements =
+        POOL_ARRAY(&join->scratch, struct statements *, study->tumour_count);
+    for (size_t i = 0; statements && i < study->tumour_count; i++) {
+        const size_t count = study->tumours[i].sample_count;
+        statements[i] = POOL_ARRAY(&join->scratch, struct statements, count);
+        join->patients[i].called_purity = POOL_ARRAY(&join->scratch, double, count);
+    }
+    if (!statements || join->scratch.failed)
+        return CLONAL_ERROR_MEMORY;
+    clonal_status status = CLONAL_OK;
+    for (int32_t i = 0; status == CLONAL_OK && i < (int32_t)join->dataset->track_count; i++)
+        status = take_track(join, i, statements);
+    for (size_t i = 0; status == CLONAL_OK && i < study->tumour_count; i++)
+        settle(join, i, statements[i]);
+    return status;
+}
