@@ -50,6 +50,7 @@ struct tumour {
     double *purity, *ploidy; /* For each sample; NaN where not given. */
     struct sites germline;   /* Germline and phased sites; each has a place. */
     struct sites somatic;
+    struct sites depth; /* Places that have log ratios and no reads: bins, or points of segments. */
 };
 
 enum contig_kind { CONTIG_AUTOSOME, CONTIG_X, CONTIG_Y, CONTIG_MITOCHONDRION };
@@ -57,6 +58,7 @@ enum contig_kind { CONTIG_AUTOSOME, CONTIG_X, CONTIG_Y, CONTIG_MITOCHONDRION };
 struct contig {
     const char *name; /* As the user wrote it. */
     enum contig_kind kind;
+    bool counted; /* A file of read counts has it, and not only one of segments. */
 };
 
 /* A line for the summary: rows read, used and set aside, and what was assumed. */

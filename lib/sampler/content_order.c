@@ -56,6 +56,8 @@ clonal_status order_samples_by_content(struct tumour *tumour, size_t *places)
         permute(tumour->samples, 1, samples, sizeof *tumour->samples, places, spare);
         permute(tumour->purity, 1, samples, sizeof *tumour->purity, places, spare);
         permute(germline->reading, germline->count, samples, sizeof(struct reading), places, spare);
+        permute(tumour->depth.reading, tumour->depth.count, samples, sizeof(struct reading), places,
+                spare);
         permute(somatic->reading, somatic->count, samples, sizeof(struct reading), places, spare);
     }
     pool_release(&pool);

@@ -41,4 +41,7 @@ double alleles_outlier_density(const struct noise *noise, struct counts counts);
  * Leaves a rough fraction in each block's evidence. */
 void alleles_learn_noise(struct blocks *blocks, size_t sample, enum isa isa);
 
+/* Fills the sums of a block's imbalance in one sample, given the noise. Phase is not used. */
+void alleles_sum_imbalance(struct blocks *blocks, size_t block, size_t sample, enum isa isa);
+
 #endif

@@ -24,18 +24,28 @@ struct block {
     double length; /* In bases, from its first site to its last. */
 };
 
+/* Sums over sites. A site's BAF has the variance v BAF (1 - BAF); it is no outlier with chance p.
+ */
+struct imbalance_sums {
+    double weight;        /* p (1 - v) / v */
+    double square;        /* That times an unbiased estimate of (BAF - 1/2)^2 */
+    double first, second; /* p^2 / v and p^2 */
+};
+
 /* One block in one sample. An information is an inverse variance, and 0 without data. */
 struct evidence {
     double level; /* Expected: an offset + log2(mean copies * 2 / normal_copies). */
     double level_information;
     double fraction;           /* The likeliest; the upper one, if two tie. */
     double allele_information; /* On the curve's axis, were the phase known. */
+    struct imbalance_sums imbalance;
 };
 
 /* What a sample's sites scatter by, learned with every block free. */
 struct noise {
     double spread;         /* The SD of one site's level. */
     double wave;           /* The SD of the error that neighbouring levels share. */
+    bool segmented;        /* The log ratios are the means of a caller's segments. */
     double depth_weight;   /* The share of the level that comes from the read depth. */
     double precision;      /* Of the beta-binomial. */
     double reference_bias; /* The factor on the odds of reading the reference allele. */
@@ -43,7 +53,8 @@ struct noise {
 };
 
 struct blocks {
-    struct pool pool;
+    struct pool pool, scratch;
+    struct builder *builder; /* In the scratch; NULL once the blocks are made. */
     const struct sites *sites;
     const struct contig *contigs;
     const double *purity; /* [sample]; NaN where not given. */
@@ -60,7 +71,15 @@ struct blocks {
     double saturated;
 };
 
-/* Fills zeroed blocks, which are to be released even on failure. Needs a germline site. */
+/* Starts zeroed blocks, which must not move and are to be released even on failure. Needs a site.
+ * They get curves if `tabulated`, and otherwise the sums of their imbalance. */
+clonal_status blocks_init(struct blocks *blocks, const struct problem *problem,
+                          const struct sites *sites, bool tabulated);
+
+/* CLONAL_CONTINUE, or CLONAL_OK from the last step. */
+clonal_status blocks_step(struct blocks *blocks);
+
+/* Both of those to the end, for the germline sites, tabulated. */
 clonal_status blocks_build(struct blocks *blocks, const struct problem *problem);
 void blocks_release(struct blocks *blocks);
 

@@ -155,7 +155,7 @@ clonal_status join_contigs(struct join *join)
         } else if (spelling->role < ROLE_SEGMENTS) {
             join->contig_of[spelling->index] = (int32_t)study->contig_count;
             study->contigs[study->contig_count++] =
-                (struct contig){spelling->written, kind_of(spelling->plain)};
+                (struct contig){spelling->written, kind_of(spelling->plain), true};
         }
     }
     const clonal_status status = check_segments(join);

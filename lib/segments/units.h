@@ -1,0 +1,11 @@
+/* Pools the segments of each chromosome into units, by agglomerative clustering. */
+#ifndef CLONAL_SEGMENTS_UNITS_H
+#define CLONAL_SEGMENTS_UNITS_H
+
+#include "segments/blocks.h"
+#include "segments/segments.h"
+
+/* Fills the spans, units, measurements and noise from finished blocks. */
+clonal_status units_make(struct segments *segments, const struct blocks *blocks);
+
+#endif
