@@ -54,3 +54,21 @@ void solution_note(struct solution *solution, const char *key, const char *forma
     solution->notes[solution->note_count++] =
         (struct note){pool_copy_text(pool, key), pool_copy_text(pool, value)};
 }
+
+void solution_warn(struct solution *solution, const char *code, int32_t sample, const char *format,
+                   ...)
+{
+    struct pool *pool = &solution->pool;
+    if (!solution->warnings)
+        solution->warnings = POOL_ARRAY(pool, struct warning, SOLUTION_MAX_NOTES);
+    if (!solution->warnings || solution->warning_count == SOLUTION_MAX_NOTES)
+        return;
+    char message[ERROR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(message, sizeof message, format, arguments);
+    va_end(arguments);
+    solution->warnings[solution->warning_count++] =
+        (struct warning){code, pool_copy_text(pool, message), sample};
+    solution_note(solution, "warning", "%s", message);
+}

@@ -41,7 +41,13 @@ struct rival {
     double log_likelihood, weight;
 };
 
-enum { SOLUTION_MAX_NOTES = 1024 };
+/* A row of the `warnings` table. */
+struct warning {
+    const char *code, *message;
+    int32_t sample; /* Or UNKNOWN. */
+};
+
+enum { SOLUTION_MAX_NOTES = 8192 };
 
 struct solution {
     struct pool pool; /* Owns every array here. */
@@ -65,8 +71,9 @@ struct solution {
     struct rival *rivals;
 
     bool converged;
-    size_t note_count;
+    size_t note_count, warning_count;
     struct note *notes;
+    struct warning *warnings;
 };
 
 /* Sets the sizes, and takes the arrays from `parent` to `log_ratio_offset`: a star tree, and NaN
@@ -76,8 +83,12 @@ clonal_status solution_begin(struct solution *solution, size_t samples, size_t c
 /* Takes the four arrays that describe somatic sites, zeroed. */
 clonal_status solution_begin_mutations(struct solution *solution, size_t sites, size_t clusters);
 
-/* Adds a line to the summary; warnings use the key "warning". Failure sticks in the pool. */
+/* Adds a line to the summary. Failure sticks in the pool. */
 void solution_note(struct solution *solution, const char *key, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/* Adds a warning, and its line in the summary. The code is static. */
+void solution_warn(struct solution *solution, const char *code, int32_t sample, const char *format,
+                   ...) PRINTF_LIKE(4, 5);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { SIMPLEX_MAX_SIZE = 256 };
+enum { SIMPLEX_MAX_SIZE = 384 };
 
 /* No share falls below this, since a multiplicative update could never leave zero. */
 #define SIMPLEX_FLOOR 1e-9

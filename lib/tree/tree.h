@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TREE_MAX_NODES = 256 };
+enum { TREE_MAX_NODES = 384 };
 
 /* Whether every node leads to the root. */
 bool tree_is_valid(size_t nodes, const int32_t *parent);
