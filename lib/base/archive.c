@@ -1,17 +1,15 @@
-/* The file is a header, the contents, and the CRC-32 of both. docs/formats.md has the layout. */
+/* The file is a header, the contents, and the CRC-32 of both. docs/stability.md has the layout. */
 #include "base/archive.h"
-
-#include "base/file.h"
 
 #include <string.h>
 #include <zlib.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored numbers are little-endian");
 
-enum { FORMAT_VERSION = 1 };
+static const uint32_t FORMAT_VERSIONS[] = {
+    [ARCHIVE_SAMPLER] = 2, [ARCHIVE_COHORT] = 2, [ARCHIVE_PRIOR] = 1};
 static const size_t SIZE_LIMIT = (size_t)1 << 31;
-static const char MAGIC[8] = "\x89"
-                             "CLONAL\n";
+static const char MAGIC[8] = {'\x89', 'C', 'L', 'O', 'N', 'A', 'L', '\n'};
 
 struct header {
     char magic[8];
@@ -107,11 +105,49 @@ void archive_rng(struct archive *archive, struct rng *rng)
         *rng = rng_seeded(0, 0);
 }
 
-clonal_status archive_encode(enum archive_kind kind, uint64_t fingerprint,
-                             archive_transfer *transfer, void *object, struct buffer *bytes)
+void archive_skip(struct archive *archive, size_t size)
 {
-    struct archive archive = {0};
-    struct header header = {.version = FORMAT_VERSION, .kind = kind, .fingerprint = fingerprint};
+    if (archive_require(archive, size <= archive->data.size - archive->cursor))
+        archive->cursor += size;
+}
+
+const char *archive_text(struct archive *archive, const char **text, struct pool *pool)
+{
+    size_t length = archive->loading ? 0 : strlen(*text);
+    archive_length(archive, &length, 1);
+    if (!archive->loading) {
+        buffer_add(&archive->data, *text, length);
+        return *text;
+    }
+    char *loaded = POOL_ARRAY(pool, char, length + 1);
+    if (archive_check(archive, pool_status(pool)))
+        archive_bytes(archive, loaded, length);
+    return *text = archive->status == CLONAL_OK ? loaded : "";
+}
+
+/* When saving, the mark is where the section starts; when loading, where it ends. */
+size_t archive_begin_section(struct archive *archive)
+{
+    size_t length = 0;
+    archive_length(archive, &length, 1);
+    return archive->loading ? archive->cursor + length : archive->data.size;
+}
+
+void archive_end_section(struct archive *archive, size_t section)
+{
+    if (archive->loading) {
+        archive_skip(archive, section - archive->cursor); /* Huge, if too much was read. */
+    } else if (!archive->data.failed) {
+        const uint64_t length = archive->data.size - section;
+        memcpy(archive->data.bytes + section - sizeof length, &length, sizeof length);
+    }
+}
+
+clonal_status archive_encode(enum archive_kind kind, archive_transfer *transfer, void *object,
+                             struct buffer *bytes)
+{
+    struct archive archive = {.version = FORMAT_VERSIONS[kind]};
+    struct header header = {.version = archive.version, .kind = kind};
     memcpy(header.magic, MAGIC, sizeof MAGIC);
     archive_bytes(&archive, &header, sizeof header);
     transfer(object, &archive);
@@ -126,11 +162,11 @@ clonal_status archive_encode(enum archive_kind kind, uint64_t fingerprint,
     return archive.status;
 }
 
-clonal_status archive_save(const char *path, enum archive_kind kind, uint64_t fingerprint,
-                           archive_transfer *transfer, void *object)
+clonal_status archive_save(const char *path, enum archive_kind kind, archive_transfer *transfer,
+                           void *object)
 {
     struct buffer bytes = {0};
-    clonal_status status = archive_encode(kind, fingerprint, transfer, object, &bytes);
+    clonal_status status = archive_encode(kind, transfer, object, &bytes);
     if (status == CLONAL_OK)
         status = file_write(path, bytes.bytes, bytes.size);
     buffer_release(&bytes);
@@ -138,7 +174,7 @@ clonal_status archive_save(const char *path, enum archive_kind kind, uint64_t fi
 }
 
 /* Checks the header and the checksum, and leaves the archive on the contents. */
-static clonal_status unwrap(struct archive *archive, enum archive_kind kind, uint64_t fingerprint)
+static clonal_status unwrap(struct archive *archive, enum archive_kind kind)
 {
     const char *path = archive->path;
     struct buffer *data = &archive->data;
@@ -152,24 +188,23 @@ static clonal_status unwrap(struct archive *archive, enum archive_kind kind, uin
     archive->cursor = sizeof header;
     if (sum != checksum(data->bytes, data->size) || header.size != data->size - sizeof header)
         return error_raise(CLONAL_ERROR_INPUT, "%s: the file is damaged: wrong checksum", path);
-    if (header.version != FORMAT_VERSION)
-        return error_raise(CLONAL_ERROR_INPUT, "%s: format version %u needs a later libclonal",
-                           path, header.version);
     if (header.kind != kind)
         return error_raise(CLONAL_ERROR_INPUT, "%s: this is %s, not %s", path,
                            kind_name(header.kind), kind_name(kind));
-    if (header.fingerprint != fingerprint)
-        return error_raise(CLONAL_ERROR_INPUT,
-                           "%s: this checkpoint was made from other data or settings", path);
+    if (header.version < 1 || header.version > FORMAT_VERSIONS[kind])
+        return error_raise(CLONAL_ERROR_INPUT, "%s: format version %u needs a later libclonal",
+                           path, header.version);
+    archive->version = header.version;
+    archive->fingerprint = header.fingerprint;
     return CLONAL_OK;
 }
 
-clonal_status archive_load(const char *path, enum archive_kind kind, uint64_t fingerprint,
-                           archive_transfer *transfer, void *object)
+clonal_status archive_load(const char *path, enum archive_kind kind, archive_transfer *transfer,
+                           void *object)
 {
     struct archive archive = {.loading = true, .path = path};
     if (archive_check(&archive, file_read(path, SIZE_LIMIT, &archive.data)) &&
-        archive_check(&archive, unwrap(&archive, kind, fingerprint))) {
+        archive_check(&archive, unwrap(&archive, kind))) {
         transfer(object, &archive);
         archive_require(&archive, archive.cursor == archive.data.size);
     }

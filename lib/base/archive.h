@@ -7,8 +7,9 @@
 #ifndef CLONAL_BASE_ARCHIVE_H
 #define CLONAL_BASE_ARCHIVE_H
 
+#include "base/file.h"
+#include "base/memory.h"
 #include "base/rng.h"
-#include "base/text.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,18 +23,30 @@ struct archive {
     const char *path;
     struct buffer data;
     size_t cursor;
+    uint32_t version;     /* Of the file's format; when loading, it may be an earlier one. */
+    uint64_t fingerprint; /* A version 1 checkpoint's hash of its input. */
 };
 
 typedef void archive_transfer(void *object, struct archive *archive);
 
-/* `fingerprint` names the data and settings that the contents belong to; 0 if they stand alone.
- * archive_encode gives the file's bytes; archive_save writes them atomically. */
-clonal_status archive_encode(enum archive_kind kind, uint64_t fingerprint,
-                             archive_transfer *transfer, void *object, struct buffer *bytes);
-clonal_status archive_save(const char *path, enum archive_kind kind, uint64_t fingerprint,
-                           archive_transfer *transfer, void *object);
-clonal_status archive_load(const char *path, enum archive_kind kind, uint64_t fingerprint,
-                           archive_transfer *transfer, void *object);
+/* archive_encode gives the file's bytes; archive_save writes them atomically. */
+clonal_status archive_encode(enum archive_kind kind, archive_transfer *transfer, void *object,
+                             struct buffer *bytes);
+clonal_status archive_save(const char *path, enum archive_kind kind, archive_transfer *transfer,
+                           void *object);
+clonal_status archive_load(const char *path, enum archive_kind kind, archive_transfer *transfer,
+                           void *object);
+
+/* A section is stored with its length, so loading can pass over what it has not read. Give the end
+ * what the beginning returned. */
+size_t archive_begin_section(struct archive *archive);
+void archive_end_section(struct archive *archive, size_t section);
+
+/* Only for loading. */
+void archive_skip(struct archive *archive, size_t size);
+
+/* Returns *text. Only loading needs the pool, and takes the text from it; "" after a failure. */
+const char *archive_text(struct archive *archive, const char **text, struct pool *pool);
 
 /* Bytes that are safe whatever they hold. Never structs, whose layout may change. */
 void archive_bytes(struct archive *archive, void *bytes, size_t size);

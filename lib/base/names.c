@@ -124,3 +124,8 @@ void names_release(struct names *names)
     free(names->slots);
     *names = (struct names){0};
 }
+
+uint64_t hash_text(uint64_t seed, const char *text)
+{
+    return text ? hash_bytes(seed, text, strlen(text) + 1) : seed;
+}

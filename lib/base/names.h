@@ -40,4 +40,7 @@ void names_release(struct names *names);
 /* A 64-bit hash, the same on every run. Pass the previous result as `seed` to chain pieces. */
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size);
 
+/* The same for a text and its NUL. NULL leaves the seed as it is. */
+uint64_t hash_text(uint64_t seed, const char *text);
+
 #endif

@@ -79,6 +79,11 @@ clonal_status trace_table(const struct trace *trace, clonal_table **table)
     return table_finish(rows, table);
 }
 
+double trace_last_objective(const struct trace *trace)
+{
+    return trace->count ? trace->points[trace->count - 1].objective : NAN;
+}
+
 void trace_transfer(struct trace *trace, struct archive *archive)
 {
     size_t count = trace->count;

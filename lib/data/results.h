@@ -28,6 +28,8 @@ clonal_status trace_add(struct trace *trace, const char *stage, double objective
 
 /* The columns are `step stage objective`. */
 clonal_status trace_table(const struct trace *trace, clonal_table **table);
+/* NaN if there has been no step. */
+double trace_last_objective(const struct trace *trace);
 void trace_transfer(struct trace *trace, struct archive *archive);
 void trace_release(struct trace *trace);
 

@@ -1,8 +1,5 @@
 #include "data/join/join.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 int32_t *join_unknowns(struct join *join, size_t count)
 {
     int32_t *values = POOL_ARRAY(&join->scratch, int32_t, count);
@@ -102,66 +99,6 @@ clonal_status study_build(struct study *study, const clonal_dataset *dataset,
     names_release(&join.notes);
     pool_release(&join.scratch);
     return status;
-}
-
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-    return text ? hash_bytes(hash, text, strlen(text) + 1) : hash;
-}
-
-static uint64_t hash_sites(uint64_t hash, const struct sites *sites, size_t sample_count)
-{
-    hash = hash_bytes(hash, &sites->count, sizeof sites->count);
-    for (size_t i = 0; i < sites->count; i++) {
-        const struct site *site = &sites->site[i];
-        const int32_t fields[] = {(int32_t)site->pos, site->contig, site->gene, site->clone,
-                                  (int32_t)site->kind};
-        hash = hash_text(hash_bytes(hash, fields, sizeof fields), site->id);
-    }
-    struct packed {
-        int32_t ref, alt;
-        float log_ratio, error_rate;
-        int16_t major_cn, minor_cn, total_cn, normal_cn;
-    };
-    const size_t count = sites->count * sample_count;
-    struct packed *packed = memory_zeroed(count, sizeof *packed);
-    for (size_t i = 0; packed && i < count; i++) {
-        const struct reading *r = &sites->reading[i];
-        packed[i] = (struct packed){r->ref,
-                                    r->alt,
-                                    r->log_ratio,
-                                    r->error_rate,
-                                    (int16_t)r->major_cn,
-                                    (int16_t)r->minor_cn,
-                                    (int16_t)r->total_cn,
-                                    (int16_t)r->normal_cn};
-    }
-    hash = packed ? hash_bytes(hash, packed, count * sizeof *packed) : 0;
-    free(packed);
-    return hash;
-}
-
-static uint64_t hash_tumour(uint64_t hash, const struct tumour *tumour)
-{
-    hash = hash_text(hash_text(hash, tumour->name), tumour->group);
-    hash = hash_bytes(hash, &tumour->male, sizeof tumour->male);
-    for (size_t sample = 0; sample < tumour->sample_count; sample++)
-        hash = hash_text(hash, tumour->samples[sample]);
-    hash = hash_bytes(hash, tumour->purity, tumour->sample_count * sizeof *tumour->purity);
-    hash = hash_sites(hash, &tumour->germline, tumour->sample_count);
-    return hash_sites(hash, &tumour->somatic, tumour->sample_count);
-}
-
-uint64_t study_fingerprint(const struct study *study)
-{
-    uint64_t hash = 0;
-    for (size_t i = 0; i < study->gene_count; i++)
-        hash = hash_text(hash, study->genes[i]);
-    for (size_t i = 0; i < study->contig_count; i++)
-        hash = hash_text(hash, study->contigs[i].name);
-    for (size_t i = 0; i < study->tumour_count; i++)
-        hash = hash_tumour(hash, &study->tumours[i]);
-    return hash;
 }
 
 void study_release(struct study *study)

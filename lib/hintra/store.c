@@ -1,5 +1,6 @@
 /* The saved prior and the checkpoint. docs/methods-cohort.md lists their fields. */
 #include "base/file.h"
+#include "data/version_1.h"
 #include "hintra/cohort.h"
 
 #include <string.h>
@@ -130,10 +131,10 @@ static void transfer_prior(void *object, struct archive *archive)
 clonal_status cohort_load_prior(clonal_cohort *cohort)
 {
     const clonal_status status =
-        archive_load(cohort->settings->prior, ARCHIVE_PRIOR, 0, transfer_prior, cohort);
+        archive_load(cohort->settings->prior, ARCHIVE_PRIOR, transfer_prior, cohort);
     /* Keep it now, since the new tumours will add their genes and terms. */
     return status == CLONAL_OK
-               ? archive_encode(ARCHIVE_PRIOR, 0, transfer_prior, cohort, &cohort->given_prior)
+               ? archive_encode(ARCHIVE_PRIOR, transfer_prior, cohort, &cohort->given_prior)
                : status;
 }
 
@@ -144,7 +145,7 @@ clonal_status cohort_encode_prior(clonal_cohort *cohort, struct buffer *bytes)
         return buffer_status(bytes);
     }
     const clonal_status status = cohort_tally(cohort);
-    return status == CLONAL_OK ? archive_encode(ARCHIVE_PRIOR, 0, transfer_prior, cohort, bytes)
+    return status == CLONAL_OK ? archive_encode(ARCHIVE_PRIOR, transfer_prior, cohort, bytes)
                                : status;
 }
 
@@ -163,25 +164,38 @@ clonal_status clonal_cohort_save_prior(clonal_cohort *cohort, const char *path)
 }
 
 /* The schedule's place is not stored either: it is the first work that is not done. */
+static void transfer_groups(clonal_cohort *cohort, struct archive *archive)
+{
+    for (size_t g = 0; g < cohort->group_count && is_good(archive); g++)
+        group_transfer(&cohort->groups[g], archive);
+}
+
 static void transfer_checkpoint(void *object, struct archive *archive)
 {
     clonal_cohort *cohort = object;
-    for (size_t g = 0; g < cohort->group_count && is_good(archive); g++)
-        group_transfer(&cohort->groups[g], archive);
+    const struct run_input input = {"cohort",
+                                    cohort->model,
+                                    &cohort->study,
+                                    {cohort->given_prior.bytes, cohort->given_prior.size}};
+    if (archive->version == 1) {
+        version_1_check_input(&input, NULL, archive);
+        transfer_groups(cohort, archive);
+        trace_transfer(&cohort->trace, archive);
+        return;
+    }
+    size_t section = archive_begin_section(archive);
+    const enum input_match match = checkpoint_transfer_input(&input, archive);
     trace_transfer(&cohort->trace, archive);
-}
-
-static uint64_t fingerprint(const clonal_cohort *cohort)
-{
-    return hash_bytes(study_fingerprint(&cohort->study) ^
-                          model_fingerprint(cohort->model, "cohort"),
-                      cohort->given_prior.bytes, cohort->given_prior.size);
+    archive_end_section(archive, section);
+    section = archive_begin_section(archive);
+    if (checkpoint_transfer_engine("hintra", 1, archive) && match == INPUT_SAME)
+        transfer_groups(cohort, archive);
+    archive_end_section(archive, section);
 }
 
 clonal_status cohort_load_checkpoint(clonal_cohort *cohort, const char *path)
 {
-    const clonal_status status =
-        archive_load(path, ARCHIVE_COHORT, fingerprint(cohort), transfer_checkpoint, cohort);
+    const clonal_status status = archive_load(path, ARCHIVE_COHORT, transfer_checkpoint, cohort);
     if (status == CLONAL_OK)
         cohort_settle(cohort);
     return status;
@@ -192,7 +206,6 @@ clonal_status clonal_cohort_save(clonal_cohort *cohort, const char *path)
     if (is_null(cohort) || is_null(path))
         return CLONAL_ERROR_ARGUMENT;
     const clonal_status status = cohort_check(cohort);
-    return status == CLONAL_OK ? archive_save(path, ARCHIVE_COHORT, fingerprint(cohort),
-                                              transfer_checkpoint, cohort)
+    return status == CLONAL_OK ? archive_save(path, ARCHIVE_COHORT, transfer_checkpoint, cohort)
                                : status;
 }

@@ -207,13 +207,22 @@ const char *clonal_model_get(const clonal_model *model, const char *name)
     return index < SETTING_COUNT ? value_of(model, index) : NULL;
 }
 
-static bool is_default(const clonal_model *model, size_t index)
+bool model_has_value(const clonal_model *model, size_t index, const char *value)
 {
     const struct setting *setting = &SETTINGS[index];
-    const char *value = value_of(model, index);
-    return setting->type == SETTING_TEXT
-               ? !*value
-               : parse(setting, value) == parse(setting, setting->initial);
+    const char *own = value_of(model, index);
+    return setting->type == SETTING_TEXT ? strcmp(own, value) == 0
+                                         : parse(setting, own) == parse(setting, value);
+}
+
+static bool is_default(const clonal_model *model, size_t index)
+{
+    return model_has_value(model, index, SETTINGS[index].initial);
+}
+
+const char *model_given(const clonal_model *model, size_t index)
+{
+    return model->given[index];
 }
 
 const char *clonal_model_dump(const clonal_model *model)
@@ -274,24 +283,11 @@ int setting_applies(size_t index, const char *scope)
            (!strcmp(own, "input") && strcmp(scope, "simulate") != 0);
 }
 
-/* Leaving out defaults keeps old checkpoints valid when a release adds a setting. What the input
- * settings do shows in the data's own fingerprint. */
-uint64_t model_fingerprint(const clonal_model *model, const char *scope)
+bool setting_shapes_results(size_t index, const char *scope)
 {
-    uint64_t sum = 0;
-    for (size_t i = 0; i < SETTING_COUNT; i++) {
-        const struct setting *setting = &SETTINGS[i];
-        const bool shapes_results = !strcmp(setting->scope, scope) ||
-                                    setting->offset == offsetof(struct settings, method) ||
-                                    setting->offset == offsetof(struct settings, seed);
-        if (!shapes_results || is_default(model, i))
-            continue;
-        const char *value = value_of(model, i);
-        const double number = parse(setting, value);
-        const uint64_t name = hash_bytes(0, setting->name, strlen(setting->name));
-        sum += setting->type == SETTING_INTEGER || setting->type == SETTING_REAL
-                   ? hash_bytes(name, &number, sizeof number)
-                   : hash_bytes(name, value, strlen(value));
-    }
-    return sum;
+    const struct setting *setting = &SETTINGS[index];
+    return (!strcmp(setting->scope, scope) && setting->type != SETTING_TEXT) ||
+           setting->offset == offsetof(struct settings, method) ||
+           setting->offset == offsetof(struct settings, seed) ||
+           setting->offset == offsetof(struct settings, purity);
 }

@@ -5,6 +5,7 @@
 #include "numeric/simd.h"
 
 #include <clonal/model.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A choice's field holds its position among the choices. */
@@ -27,8 +28,15 @@ const struct settings *model_settings(const clonal_model *model);
  * defaults. */
 clonal_status model_copy(const clonal_model *model, clonal_model **copy);
 
-/* A hash of the settings that shape this scope's results and are not at their defaults. */
-uint64_t model_fingerprint(const clonal_model *model, const char *scope);
+/* A setting's value as the host wrote it, or NULL if it never did. */
+const char *model_given(const clonal_model *model, size_t index);
+
+/* Whether a setting has this value, however it is written. */
+bool model_has_value(const clonal_model *model, size_t index, const char *value);
+
+/* Whether a checkpoint of this scope is tied to the setting. What the other input settings do, and
+ * what the files that settings name hold, shows in the data. */
+bool setting_shapes_results(size_t index, const char *scope);
 
 /* Whether a setting is of this scope, or of one that every job has (common and input). */
 int setting_applies(size_t index, const char *scope);

@@ -13,15 +13,19 @@ uint64_t site_content_key(const struct sites *sites, size_t site, size_t samples
     return hash;
 }
 
+uint64_t reading_content_key(const struct reading *reading)
+{
+    const uint64_t counts = (uint64_t)reading->ref << 32 | (uint32_t)reading->alt;
+    return hash_bytes(0, &counts, sizeof counts);
+}
+
 /* A sum, so that the order of the sites, and with it their names, does not count. */
 static void add_hashes(const struct sites *sites, size_t samples, uint64_t *hashes)
 {
     const struct reading *reading = sites->reading;
     for (size_t site = 0; site < sites->count; site++)
-        for (size_t sample = 0; sample < samples; sample++, reading++) {
-            const uint64_t counts = (uint64_t)reading->ref << 32 | (uint32_t)reading->alt;
-            hashes[sample] += hash_bytes(0, &counts, sizeof counts);
-        }
+        for (size_t sample = 0; sample < samples; sample++)
+            hashes[sample] += reading_content_key(reading++);
 }
 
 static void permute(void *rows, size_t count, size_t samples, size_t size, const size_t *places,
@@ -55,6 +59,7 @@ clonal_status order_samples_by_content(struct tumour *tumour, size_t *places)
         }
         permute(tumour->samples, 1, samples, sizeof *tumour->samples, places, spare);
         permute(tumour->purity, 1, samples, sizeof *tumour->purity, places, spare);
+        permute(tumour->ploidy, 1, samples, sizeof *tumour->ploidy, places, spare);
         permute(germline->reading, germline->count, samples, sizeof(struct reading), places, spare);
         permute(tumour->depth.reading, tumour->depth.count, samples, sizeof(struct reading), places,
                 spare);

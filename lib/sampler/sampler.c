@@ -15,24 +15,43 @@ static const struct method *choose_method(const struct problem *problem)
     return problem->tumour->somatic.count ? &somatic_method : &copy_number_method;
 }
 
+clonal_status sampler_start_method(clonal_sampler *sampler)
+{
+    sampler->method = choose_method(&sampler->problem);
+    return sampler->method->init(&sampler->state, &sampler->problem);
+}
+
+static void renew_glance(clonal_sampler *sampler)
+{
+    const struct stored_fit *stored = &sampler->stored;
+    struct glance *glance = &sampler->glance;
+    *glance = sampler->method->glance(sampler->state);
+    if (stored->fit.clones > 0) {
+        glance->fit = stored->fit;
+        if (isfinite(stored->log_likelihood))
+            glance->log_likelihood = stored->log_likelihood;
+    }
+    if (sampler->finished) {
+        glance->stage = "done";
+        glance->progress = 1;
+    }
+}
+
 /* Follows every change to the method's state, and passes on its status. */
 static clonal_status after_change(clonal_sampler *sampler, clonal_status status)
 {
+    sampler->stored.fit.clones = 0;
     sampler->solved = false;
     sampler->broken = status < 0;
     if (sampler->broken)
         sampler->glance = (struct glance){.stage = "failed", .log_likelihood = NAN};
     else
-        sampler->glance = sampler->method->glance(sampler->state);
-    if (sampler->finished && !sampler->broken) {
-        sampler->glance.stage = "done";
-        sampler->glance.progress = 1;
-    }
+        renew_glance(sampler);
     return status;
 }
 
-static clonal_status start(clonal_sampler *sampler, const clonal_model *model,
-                           const clonal_dataset *dataset)
+static clonal_status pose_problem(clonal_sampler *sampler, const clonal_model *model,
+                                  const clonal_dataset *dataset)
 {
     struct study *study = &sampler->study;
     clonal_status status = model_copy(model, &sampler->model);
@@ -43,18 +62,26 @@ static clonal_status start(clonal_sampler *sampler, const clonal_model *model,
     sampler->places = POOL_ARRAY(&study->pool, size_t, study->tumours->sample_count);
     if (!sampler->places || order_samples_by_content(study->tumours, sampler->places) != CLONAL_OK)
         return CLONAL_ERROR_MEMORY;
-    sampler->problem = (struct problem){model_settings(sampler->model), study, study->tumours};
-    sampler->method = choose_method(&sampler->problem);
-    return after_change(sampler, sampler->method->init(&sampler->state, &sampler->problem));
+    sampler->problem = (struct problem){
+        .settings = model_settings(sampler->model), .study = study, .tumour = study->tumours};
+    return CLONAL_OK;
 }
 
-static clonal_status keep_if(clonal_sampler **sampler, clonal_status status)
+/* From the checkpoint, unless that is NULL. */
+static clonal_status make(clonal_sampler **out, const clonal_model *model,
+                          const clonal_dataset *dataset, const char *checkpoint)
 {
+    clonal_sampler *sampler = memory_zeroed(1, sizeof *sampler);
+    clonal_status status = sampler ? pose_problem(sampler, model, dataset) : CLONAL_ERROR_MEMORY;
+    if (status == CLONAL_OK)
+        status = checkpoint ? sampler_load(sampler, checkpoint) : sampler_start_method(sampler);
     if (status != CLONAL_OK) {
-        clonal_sampler_finalize(*sampler);
-        *sampler = NULL;
+        clonal_sampler_finalize(sampler);
+        return status;
     }
-    return status;
+    renew_glance(sampler);
+    *out = sampler;
+    return CLONAL_OK;
 }
 
 clonal_status clonal_sampler_init(clonal_sampler **sampler, const clonal_model *model,
@@ -62,9 +89,15 @@ clonal_status clonal_sampler_init(clonal_sampler **sampler, const clonal_model *
 {
     if (is_null_output(sampler) || is_null(model) || is_null(dataset))
         return CLONAL_ERROR_ARGUMENT;
-    if (!(*sampler = memory_zeroed(1, sizeof **sampler)))
-        return CLONAL_ERROR_MEMORY;
-    return keep_if(sampler, start(*sampler, model, dataset));
+    return make(sampler, model, dataset, NULL);
+}
+
+clonal_status clonal_sampler_resume(clonal_sampler **sampler, const clonal_model *model,
+                                    const clonal_dataset *dataset, const char *path)
+{
+    if (is_null_output(sampler) || is_null(model) || is_null(dataset) || is_null(path))
+        return CLONAL_ERROR_ARGUMENT;
+    return make(sampler, model, dataset, path);
 }
 
 void clonal_sampler_finalize(clonal_sampler *sampler)
@@ -75,6 +108,7 @@ void clonal_sampler_finalize(clonal_sampler *sampler)
         sampler->method->finalize(sampler->state);
     buffer_release(&sampler->tree_text);
     pool_release(&sampler->solution.pool);
+    pool_release(&sampler->stored.pool);
     trace_release(&sampler->trace);
     study_release(&sampler->study);
     clonal_model_finalize(sampler->model);
@@ -144,7 +178,7 @@ double clonal_sampler_log_likelihood(const clonal_sampler *sampler)
 
 size_t clonal_sampler_clone_count(const clonal_sampler *sampler)
 {
-    return is_null(sampler) ? 0 : sampler->glance.clones;
+    return is_null(sampler) ? 0 : sampler->glance.fit.clones;
 }
 
 size_t clonal_sampler_sample_count(const clonal_sampler *sampler)
@@ -163,9 +197,10 @@ double clonal_sampler_prevalence(const clonal_sampler *sampler, size_t sample, s
 {
     if (is_null(sampler) || sampler_check(sampler) != CLONAL_OK ||
         is_outside(sample, sampler->problem.tumour->sample_count) ||
-        is_outside(clone, sampler->glance.clones + 1))
+        is_outside(clone, sampler->glance.fit.clones + 1))
         return NAN;
-    return sampler->glance.phi[sampler->places[sample] * (sampler->glance.clones + 1) + clone];
+    return sampler->glance.fit
+        .phi[sampler->places[sample] * (sampler->glance.fit.clones + 1) + clone];
 }
 
 static clonal_status check_shares(const double *values, size_t count, size_t clones)
@@ -192,46 +227,11 @@ clonal_status clonal_sampler_set_prevalences(clonal_sampler *sampler, size_t sam
         return CLONAL_ERROR_ARGUMENT;
     clonal_status status = sampler_check(sampler);
     if (status == CLONAL_OK)
-        status = check_shares(values, count, sampler->glance.clones);
+        status = check_shares(values, count, sampler->method->glance(sampler->state).fit.clones);
     if (status != CLONAL_OK)
         return status;
     return after_change(
         sampler, sampler->method->set_prevalences(sampler->state, sampler->places[sample], values));
-}
-
-static void transfer(void *object, struct archive *archive)
-{
-    clonal_sampler *sampler = object;
-    archive_flag(archive, &sampler->finished);
-    trace_transfer(&sampler->trace, archive);
-    sampler->method->transfer(sampler->state, archive);
-}
-
-static uint64_t fingerprint(const clonal_sampler *sampler)
-{
-    return study_fingerprint(&sampler->study) ^ model_fingerprint(sampler->model, "tumour");
-}
-
-clonal_status clonal_sampler_save(clonal_sampler *sampler, const char *path)
-{
-    if (is_null(sampler) || is_null(path))
-        return CLONAL_ERROR_ARGUMENT;
-    const clonal_status status = sampler_check(sampler);
-    if (status != CLONAL_OK)
-        return status;
-    return archive_save(path, ARCHIVE_SAMPLER, fingerprint(sampler), transfer, sampler);
-}
-
-clonal_status clonal_sampler_resume(clonal_sampler **sampler, const clonal_model *model,
-                                    const clonal_dataset *dataset, const char *path)
-{
-    if (is_null_output(sampler) || is_null(path))
-        return CLONAL_ERROR_ARGUMENT;
-    clonal_status status = clonal_sampler_init(sampler, model, dataset);
-    if (status != CLONAL_OK)
-        return status;
-    status = archive_load(path, ARCHIVE_SAMPLER, fingerprint(*sampler), transfer, *sampler);
-    return keep_if(sampler, after_change(*sampler, status));
 }
 
 const char *clonal_sampler_dump(const clonal_sampler *sampler)
@@ -244,11 +244,11 @@ const char *clonal_sampler_dump(const clonal_sampler *sampler)
     dump_printf("clonal_sampler: %zu germline and %zu somatic sites; %s, %.0f%% after %zu steps\n"
                 "%zu clones, log-likelihood %.2f; prevalences, the normal cells first:\n",
                 tumour->germline.count, tumour->somatic.count, glance->stage,
-                100 * glance->progress, sampler->trace.count, glance->clones,
+                100 * glance->progress, sampler->trace.count, glance->fit.clones,
                 glance->log_likelihood);
     for (size_t sample = 0; !sampler->broken && sample < tumour->sample_count; sample++) {
         dump_printf("  %s:", clonal_sampler_sample_name(sampler, sample));
-        for (size_t clone = 0; clone <= glance->clones; clone++)
+        for (size_t clone = 0; clone <= glance->fit.clones; clone++)
             dump_printf(" %.4f", clonal_sampler_prevalence(sampler, sample, clone));
         dump_printf("\n");
     }

@@ -3,7 +3,7 @@
 #define CLONAL_SAMPLER_SAMPLER_H
 
 #include "data/results.h"
-#include "method/method.h"
+#include "sampler/stored_fit.h"
 
 #include <clonal/sampler.h>
 
@@ -20,6 +20,10 @@ struct clonal_sampler {
     bool finished;
     bool broken; /* The method failed halfway through a change. */
 
+    /* Another engine's fit, which the getters show from its adoption until the next change. */
+    struct stored_fit stored;
+    bool unverified; /* It was resumed on data that only resemble its checkpoint's. */
+
     bool solved; /* Whether the solution is that of the present state. */
     struct solution solution;
     struct buffer tree_text;
@@ -27,5 +31,11 @@ struct clonal_sampler {
 
 /* CLONAL_ERROR_STATE if the sampler is broken. */
 clonal_status sampler_check(const clonal_sampler *sampler);
+
+/* Picks the method, and makes its state. */
+clonal_status sampler_start_method(clonal_sampler *sampler);
+
+/* In place of sampler_start_method: takes up a checkpoint. */
+clonal_status sampler_load(clonal_sampler *sampler, const char *path);
 
 #endif

@@ -40,6 +40,10 @@ static clonal_status prepare_report(clonal_sampler *sampler, struct report *repo
         pool_release(&sampler->solution.pool);
         sampler->solution = (struct solution){0};
         status = sampler->method->solve(sampler->state, &sampler->solution);
+        if (status == CLONAL_OK && sampler->unverified)
+            solution_warn(&sampler->solution, "checkpoint_unverified", UNKNOWN,
+                          "the checkpoint is from another release, which read these files "
+                          "differently, so it may be of other data; fit afresh to be sure");
         if (status == CLONAL_OK)
             status = pool_status(&sampler->solution.pool);
         sampler->solved = status == CLONAL_OK;

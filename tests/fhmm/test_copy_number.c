@@ -157,7 +157,8 @@ START_TEST(a_flat_genome_has_no_purity)
                               .precision = 150, .seed = seed});
         const struct solution *solution = fit(&run);
         ck_assert_uint_eq(solution->clones, 1 + seed % 2);
-        ck_assert(isnan(solution->phi[0]) && isnan(copy_number_method.glance(run.state).phi[0]));
+        ck_assert(isnan(solution->phi[0]) &&
+                  isnan(copy_number_method.glance(run.state).fit.phi[0]));
         ck_assert(has_warning(solution, "purity is unknown"));
         ck_assert_uint_eq(solution->segment_count, COUNT_OF(FLAT) * solution->clones);
         ck_assert_int_eq(call_at(solution, 1, 0)->copies_b, 1);
@@ -302,7 +303,7 @@ START_TEST(the_halves_climb_back_from_other_prevalences)
     fit(&run);
     const double best = method->glance(run.state).log_likelihood;
     ASSERT_OK(method->set_prevalences(run.state, 0, moved));
-    ck_assert_mem_eq(method->glance(run.state).phi, moved, sizeof moved);
+    ck_assert_mem_eq(method->glance(run.state).fit.phi, moved, sizeof moved);
     ck_assert_double_lt(method->glance(run.state).log_likelihood, best - 10);
     for (int i = 0; i < 60; i++) {
         ASSERT_OK(method->gibbs_sweep(run.state));

@@ -96,12 +96,12 @@ static bool is_probability(double value)
 static uint64_t check_prevalences(const struct solution *solution, const struct glance *glance)
 {
     const size_t n = solution->clones + 1, size = solution->samples * n * sizeof(double);
-    ck_assert_uint_eq(solution->clones, glance->clones);
+    ck_assert_uint_eq(solution->clones, glance->fit.clones);
     for (size_t s = 0; s < solution->samples; s++) {
         double sum = 0;
         for (size_t i = s * n; i < (s + 1) * n; i++) {
             ck_assert(is_probability(solution->phi[i]) && is_probability(solution->phi_std[i]));
-            ck_assert_double_eq(solution->phi[i], glance->phi[i]);
+            ck_assert_double_eq(solution->phi[i], glance->fit.phi[i]);
             sum += solution->phi[i];
         }
         ck_assert_double_eq_tol(sum, 1, 1e-9);
@@ -150,10 +150,10 @@ uint64_t results_of_run(const struct method *method, const struct problem *probl
         if (resume_every == 0 || steps % resume_every != 0)
             continue;
         checked_results(method, state, problem);
-        ASSERT_OK(archive_save(path, ARCHIVE_SAMPLER, 0, method->transfer, state));
+        ASSERT_OK(archive_save(path, ARCHIVE_SAMPLER, method->transfer, state));
         method->finalize(state);
         ASSERT_OK(method->init(&state, problem));
-        ASSERT_OK(archive_load(path, ARCHIVE_SAMPLER, 0, method->transfer, state));
+        ASSERT_OK(archive_load(path, ARCHIVE_SAMPLER, method->transfer, state));
     }
     ASSERT_OK(status);
     const uint64_t results = checked_results(method, state, problem);

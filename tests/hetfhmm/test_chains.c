@@ -359,9 +359,9 @@ START_TEST(the_halves_return_to_the_fit_and_a_given_purity_holds)
     ASSERT_OK(chains_method.init(&state, &drawn.problem));
     finish_schedule(&chains_method, state);
     const double best = chains_method.glance(state).log_likelihood;
-    ck_assert_double_eq_tol(chains_method.glance(state).phi[0], 0.2, 1e-9);
+    ck_assert_double_eq_tol(chains_method.glance(state).fit.phi[0], 0.2, 1e-9);
     ASSERT_OK(chains_method.set_prevalences(state, 0, (double[]){0.2, 0.5, 0.3}));
-    ck_assert_double_eq_tol(chains_method.glance(state).phi[1], 0.5, 1e-9);
+    ck_assert_double_eq_tol(chains_method.glance(state).fit.phi[1], 0.5, 1e-9);
     ck_assert_double_lt(chains_method.glance(state).log_likelihood, best - 20);
     for (int round = 0; round < 20; round++) {
         ASSERT_OK(chains_method.gibbs_sweep(state));

@@ -9,7 +9,6 @@ START_TEST(every_default_is_a_value_that_its_setting_takes)
                                    clonal_setting_describe(i, "default")));
         ck_assert_uint_gt(strlen(clonal_setting_describe(i, "help")), 10);
     }
-    ck_assert_uint_eq(model_fingerprint(model, "tumour"), 0);
     ck_assert_int_eq(model_settings(model)->threads, 1);
     clonal_model_finalize(model);
 }
@@ -44,22 +43,5 @@ START_TEST(mistakes_are_explained_and_change_nothing)
 }
 END_TEST
 
-static uint64_t fingerprint(const char *settings)
-{
-    clonal_model *model = model_with(settings);
-    const uint64_t hash = model_fingerprint(model, "tumour");
-    clonal_model_finalize(model);
-    return hash;
-}
-
-START_TEST(the_fingerprint_follows_what_shapes_results)
-{
-    ck_assert_uint_eq(fingerprint("clones=2"), fingerprint("clones=2.0 threads=4 delta=0.1"));
-    ck_assert_uint_ne(fingerprint("clones=2"), fingerprint("clones=3"));
-    ck_assert_uint_ne(fingerprint("clones=2"), fingerprint("clones=2 seed=5"));
-}
-END_TEST
-
 SUITE("model", every_default_is_a_value_that_its_setting_takes,
-      settings_reach_their_fields_and_survive_a_copy, mistakes_are_explained_and_change_nothing,
-      the_fingerprint_follows_what_shapes_results)
+      settings_reach_their_fields_and_survive_a_copy, mistakes_are_explained_and_change_nothing)

@@ -71,6 +71,7 @@ void karyotyped_init(struct karyotyped *tumour, const char *settings, struct ske
                                    .contig_count = KARYOTYPED_CONTIGS,
                                    .tumours = &tumour->tumour,
                                    .contigs = tumour->contigs};
-    tumour->problem = (struct problem){&tumour->settings, &tumour->study, &tumour->tumour};
+    tumour->problem = (struct problem){
+        .settings = &tumour->settings, .study = &tumour->study, .tumour = &tumour->tumour};
     draw_sites(tumour);
 }

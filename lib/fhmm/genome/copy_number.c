@@ -207,8 +207,16 @@ static void transfer(void *state, struct archive *archive)
     }
 }
 
-const struct method copy_number_method = {
-    init, finalize, step, gibbs_sweep, eg_update, set_prevalences, glance, solve, transfer};
+/* This engine starts afresh. */
+static clonal_status adopt(void *state, const struct best_fit *fit, bool finished)
+{
+    (void)state, (void)fit, (void)finished;
+    return CLONAL_OK;
+}
+
+const struct method copy_number_method = {"copy_number", 1,           init,      finalize,
+                                          step,          gibbs_sweep, eg_update, set_prevalences,
+                                          glance,        solve,       transfer,  adopt};
 
 const struct blocks *copy_number_blocks(const void *state)
 {

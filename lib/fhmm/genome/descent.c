@@ -182,8 +182,11 @@ static struct glance glance(const void *state)
     const struct search *search = &descent->search;
     const bool refining = search->started < search->starts.count;
     return (struct glance){refining ? "refining related clones" : "seeking related clones",
-                           search_progress(search), descent->log_likelihood, descent->shown.clones,
-                           is_flat(descent) ? descent->unknown : descent->shown.phi};
+                           search_progress(search),
+                           descent->log_likelihood,
+                           {.clones = descent->shown.clones,
+                            .parent = descent->shown.parent,
+                            .phi = is_flat(descent) ? descent->unknown : descent->shown.phi}};
 }
 
 static clonal_status solve(void *state, struct solution *solution)

@@ -71,8 +71,11 @@ static struct glance glance(const void *state)
 {
     const struct somatic *self = state;
     struct glance glance = {schedule_stage_name(&self->schedule),
-                            schedule_progress(&self->schedule), somatic_log_likelihood(&self->fit),
-                            self->fit.phylogeny.nodes - 1, self->fit.phylogeny.phi};
+                            schedule_progress(&self->schedule),
+                            somatic_log_likelihood(&self->fit),
+                            {.clones = self->fit.phylogeny.nodes - 1,
+                             .parent = self->fit.phylogeny.parent,
+                             .phi = self->fit.phylogeny.phi}};
     if (self->is_joint)
         joint_glance(&self->joint, &glance);
     return glance;
@@ -102,5 +105,13 @@ static void transfer(void *state, struct archive *archive)
     }
 }
 
-const struct method somatic_method = {
-    init, finalize, step, gibbs_sweep, eg_update, set_prevalences, glance, solve, transfer};
+/* This engine starts afresh. */
+static clonal_status adopt(void *state, const struct best_fit *fit, bool finished)
+{
+    (void)state, (void)fit, (void)finished;
+    return CLONAL_OK;
+}
+
+const struct method somatic_method = {"somatic", 1,           init,      finalize,
+                                      step,      gibbs_sweep, eg_update, set_prevalences,
+                                      glance,    solve,       transfer,  adopt};

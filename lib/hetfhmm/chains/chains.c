@@ -8,10 +8,12 @@
 /* The host's sweeps take their random numbers from streams that no race uses. */
 static const uint64_t HOST_STREAMS = UINT64_C(1) << 31;
 
+#define NOISE_SCALE "scale"
+
 struct chains {
     struct blocks own_blocks; /* Unless they are borrowed. */
     struct contest contest;
-    double *phi; /* The best champion's, for glances. */
+    double *phi, *scale; /* The best champion's, for glances. */
 };
 
 static struct blend *best_of(struct chains *chains)
@@ -23,8 +25,10 @@ static struct blend *best_of(struct chains *chains)
 static clonal_status show_best(struct chains *chains, clonal_status status)
 {
     const struct blend *best = best_of(chains);
-    for (size_t s = 0; status >= 0 && s < chains->contest.profile.samples; s++)
+    for (size_t s = 0; status >= 0 && s < chains->contest.profile.samples; s++) {
         blend_prevalences(best, s, chains->phi + s * (best->clones + 1));
+        chains->scale[s] = blend_scale(best, s);
+    }
     return status;
 }
 
@@ -35,6 +39,7 @@ clonal_status chains_init(void **state, const struct problem *problem, const str
         return CLONAL_ERROR_MEMORY;
     chains->phi = POOL_ARRAY(&chains->contest.pool, double,
                              (BLEND_MAX_CLONES + 1) * problem->tumour->sample_count);
+    chains->scale = POOL_ARRAY(&chains->contest.pool, double, problem->tumour->sample_count);
     clonal_status status = blocks ? CLONAL_OK : blocks_build(&chains->own_blocks, problem);
     if (status == CLONAL_OK)
         status = contest_init(&chains->contest, problem, blocks ? blocks : &chains->own_blocks);
@@ -108,8 +113,10 @@ static struct glance chains_glance(const void *state)
         .stage = "racing starts of independent chains",
         .progress = contest_progress(contest),
         .log_likelihood = contest->champions[contest->best].log_likelihood,
-        .clones = contest->best,
-        .phi = chains->phi,
+        .fit = {.clones = contest->best,
+                .phi = chains->phi,
+                .noise_count = 1,
+                .noise = {{NOISE_SCALE, chains->scale}}},
     };
 }
 
@@ -131,7 +138,16 @@ static void chains_transfer(void *state, struct archive *archive)
     show_best(chains, archive->status);
 }
 
+static clonal_status chains_adopt(void *state, const struct best_fit *fit, bool finished)
+{
+    struct chains *chains = state;
+    return show_best(
+        chains, contest_adopt(&chains->contest, fit, best_fit_noise(fit, NOISE_SCALE), finished));
+}
+
 const struct method chains_method = {
+    .name = "chains",
+    .version = 1,
     .init = chains_init_alone,
     .finalize = chains_finalize,
     .step = chains_step,
@@ -141,4 +157,5 @@ const struct method chains_method = {
     .glance = chains_glance,
     .solve = chains_solve,
     .transfer = chains_transfer,
+    .adopt = chains_adopt,
 };

@@ -117,6 +117,31 @@ clonal_status contest_init(struct contest *contest, const struct problem *proble
     return contest_evaluate(contest, &contest->champions[contest->best]);
 }
 
+/* An unfinished contest goes on with starts that vary the adopted fit. */
+clonal_status contest_adopt(struct contest *contest, const struct best_fit *fit,
+                            const double *scale, bool finished)
+{
+    const size_t nodes = fit->clones + 1;
+    if (fit->clones > contest->most)
+        return error_raise(CLONAL_ERROR_INPUT, "independent chains do not try %zu clones",
+                           fit->clones);
+    contest->champions[contest->best] = (struct blend){0};
+    contest->best = fit->clones;
+    contest->race.clones = finished ? contest->most + 1 : fit->clones;
+    contest->race.rematch = !finished && fit->clones > 1 && !contest->profile.blocks->scattered;
+    if (take_champion(contest, fit->clones) != CLONAL_OK)
+        return CLONAL_ERROR_MEMORY;
+    struct blend *best = &contest->champions[fit->clones];
+    seeds_rough(&contest->profile, best);
+    for (size_t i = 0; i < contest->profile.samples * nodes; i++) {
+        const double weight = fit->phi[i] * (scale ? scale[i / nodes] : 1);
+        if (!isnan(weight))
+            best->shares[i / nodes].weight[i % nodes] = clamp(weight, LEAST_WEIGHT, MOST_WEIGHT);
+    }
+    const clonal_status status = contest_sweep(contest, (struct pass){.goal = PASS_DRAW}, best);
+    return status == CLONAL_OK ? contest_evaluate(contest, best) : status;
+}
+
 void contest_release(struct contest *contest)
 {
     benches_release(&contest->benches);

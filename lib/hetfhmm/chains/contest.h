@@ -41,6 +41,10 @@ clonal_status contest_step(struct contest *contest);
 double contest_progress(const struct contest *contest);
 void contest_transfer(struct contest *contest, struct archive *archive);
 
+/* As a method's adopt. `scale` has each sample's sum of weights, or is NULL. */
+clonal_status contest_adopt(struct contest *contest, const struct best_fit *fit,
+                            const double *scale, bool finished);
+
 /* Renews a blend's log-likelihood. Past three clones it is a lower bound, which holds the largest
  * clones to their paths. */
 clonal_status contest_evaluate(struct contest *contest, struct blend *blend);

@@ -18,6 +18,8 @@ enum {
     PATIENCE = 20,
 };
 
+#define NOISE_SD "log_ratio_sd"
+
 struct paper {
     struct pool pool;
     struct sequence sequence;
@@ -62,6 +64,7 @@ static void plan_fits(struct paper *paper, const struct settings *settings, size
     for (size_t clones = fewest; clones <= most; clones++) {
         paper->fits[paper->fit_count++] = (struct paper_fit){
             .clones = clones,
+            .log_likelihood = -DBL_MAX, /* Not yet run. */
             .phi = POOL_ARRAY(&paper->pool, double, (clones + 1) * samples),
             .sigma = POOL_ARRAY(&paper->pool, double, samples),
             .rate = POOL_ARRAY(&paper->pool, double, samples),
@@ -159,8 +162,10 @@ static struct glance paper_glance(const void *state)
         .stage = "alternating Gibbs sweeps and EG updates",
         .progress = lesser(((double)paper->running + part) / (double)paper->fit_count, 1),
         .log_likelihood = fit->log_likelihood,
-        .clones = fit->clones,
-        .phi = fit->phi,
+        .fit = {.clones = fit->clones,
+                .phi = fit->phi,
+                .noise_count = 1,
+                .noise = {{NOISE_SD, fit->sigma}}},
     };
 }
 
@@ -181,7 +186,7 @@ static clonal_status paper_solve(void *state, struct solution *solution)
         return status;
     add_rival(best, solution);
     for (size_t i = 0; i < paper->running; i++)
-        if (i != paper->best)
+        if (i != paper->best && paper->fits[i].log_likelihood > -DBL_MAX)
             add_rival(&paper->fits[i], solution);
     solution->converged = paper->converged;
     return unrelated_finish(solution, &paper->sequence.problem->tumour->germline);
@@ -206,7 +211,7 @@ static void paper_transfer(void *state, struct archive *archive)
 {
     struct paper *paper = state;
     archive_size(archive, &paper->running, 0, paper->fit_count);
-    archive_size(archive, &paper->best, 0, paper->running > 0 ? paper->running - 1 : 0);
+    archive_size(archive, &paper->best, 0, paper->running - (paper->running == paper->fit_count));
     archive_size(archive, &paper->sweeps, 0, (size_t)paper->sequence.problem->settings->sweeps);
     archive_size(archive, &paper->stale, 0, PATIENCE);
     archive_reals(archive, &paper->record, 1, -DBL_MAX, DBL_MAX);
@@ -220,7 +225,34 @@ static void paper_transfer(void *state, struct archive *archive)
     }
 }
 
+/* No genotypes come with the fit, so sweeps draw them under its prevalences. */
+static clonal_status paper_adopt(void *state, const struct best_fit *stored, bool finished)
+{
+    struct paper *paper = state;
+    const size_t index = stored->clones - paper->fits[0].clones;
+    if (index >= paper->fit_count)
+        return error_raise(CLONAL_ERROR_INPUT, "the paper's method does not try %zu clones",
+                           stored->clones);
+    drop_genotypes(&paper->fits[0]);
+    paper->fits[0].log_likelihood = -DBL_MAX;
+    paper->best = paper->running = index;
+    struct paper_fit *fit = &paper->fits[index];
+    const double *sigma = best_fit_noise(stored, NOISE_SD);
+    clonal_status status = start_fit(paper);
+    for (size_t i = 0; i < paper->sequence.samples * (fit->clones + 1); i++)
+        fit->phi[i] = isnan(stored->phi[i]) ? fit->phi[i] : lesser(stored->phi[i], 1);
+    for (size_t s = 0; sigma && s < paper->sequence.samples; s++)
+        fit->sigma[s] = sigma[s] >= SIGMA_FLOOR && sigma[s] <= FLT_MAX ? sigma[s] : 1;
+    for (size_t sweep = 0; status == CLONAL_OK && sweep < PATIENCE; sweep++)
+        status = paper_gibbs_sweep(paper);
+    paper->running = finished ? paper->fit_count : index;
+    paper->converged = finished;
+    return status;
+}
+
 const struct method paper_method = {
+    .name = "paper",
+    .version = 1,
     .init = paper_init,
     .finalize = paper_finalize,
     .step = paper_step,
@@ -230,4 +262,5 @@ const struct method paper_method = {
     .glance = paper_glance,
     .solve = paper_solve,
     .transfer = paper_transfer,
+    .adopt = paper_adopt,
 };
