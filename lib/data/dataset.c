@@ -8,6 +8,9 @@
 /* A homozygous site shows three reads of another allele, a quarter of all, next to never. */
 enum { HETEROZYGOUS_MIN_READS = 3, HETEROZYGOUS_MIN_SHARE = 4 };
 
+/* Sequencing errors make up less than one read in this many. */
+enum { ERROR_READS = 50 };
+
 static clonal_status start_names(clonal_dataset *dataset)
 {
     buffer_add(&dataset->ids, "", 1);
@@ -45,6 +48,7 @@ void clonal_dataset_finalize(clonal_dataset *dataset)
     free(dataset->tracks);
     free(dataset->rows);
     free(dataset->segments);
+    free(dataset->gc);
     free(dataset->spellings);
     free(dataset);
 }
@@ -74,6 +78,7 @@ void dataset_roll_back(clonal_dataset *dataset, const clonal_dataset *earlier)
     dataset->track_count = earlier->track_count;
     dataset->row_count = earlier->row_count;
     dataset->segment_count = earlier->segment_count;
+    dataset->gc_count = earlier->gc_count;
     dataset->spelling_count = earlier->spelling_count;
 }
 
@@ -105,6 +110,12 @@ bool is_heterozygous(int32_t ref, int32_t alt)
 {
     const int64_t fewer = ref < alt ? ref : alt;
     return fewer >= HETEROZYGOUS_MIN_READS && fewer * HETEROZYGOUS_MIN_SHARE >= (int64_t)ref + alt;
+}
+
+bool has_both_alleles(int32_t ref, int32_t alt)
+{
+    const int64_t fewer = ref < alt ? ref : alt;
+    return fewer > 1 && fewer * ERROR_READS > (int64_t)ref + alt;
 }
 
 float depth_log_ratio(double tumour, double normal)

@@ -55,6 +55,7 @@ struct source {
     const char *format; /* Static. */
     enum role role;
     unsigned traits;
+    int shown_sex;                      /* By a pileup's reads on X; SEX_AUTO if they show none. */
     size_t read, set_aside[FATE_COUNT]; /* Lines, and those of them that left nothing here. */
     struct range rows, segments, tracks, spellings;
 };
@@ -93,6 +94,13 @@ struct segment {
     float share;
 };
 
+/* The share of G and C among the bases of a stretch. */
+struct gc_stretch {
+    int32_t spelling;
+    uint32_t start, end;
+    float gc;
+};
+
 struct clonal_dataset {
     clonal_model *model;
     struct names
@@ -103,6 +111,8 @@ struct clonal_dataset {
     struct track *tracks;
     struct row *rows;
     struct segment *segments;
+    struct gc_stretch *gc;
+    size_t gc_count, gc_capacity;
     int32_t *spellings; /* The label of each contig of each source. */
     size_t source_count, track_count, row_count, segment_count, spelling_count;
     size_t source_capacity, track_capacity, row_capacity, segment_capacity, spelling_capacity;
@@ -136,6 +146,9 @@ bool list_has(const char *list, const char *name);
 
 /* Whether a normal sample's reads show a heterozygous site, with little room for doubt. */
 bool is_heterozygous(int32_t ref, int32_t alt);
+
+/* Whether the rarer allele has more reads than errors would give it. */
+bool has_both_alleles(int32_t ref, int32_t alt);
 
 /* Whether a segment says anything of the copy number. */
 static inline bool has_copies(const struct segment *segment)

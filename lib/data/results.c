@@ -48,7 +48,8 @@ void summary_add_real(clonal_table *summary, const char *key, const char *of, do
 void summary_add_notes(clonal_table *summary, const struct note *notes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        summary_add(summary, notes[i].key, "%s", notes[i].value);
+        summary_add(summary, strncmp(notes[i].key, "warning.", 8) == 0 ? "warning" : notes[i].key,
+                    "%s", notes[i].value);
 }
 
 struct trace_point {

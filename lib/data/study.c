@@ -78,7 +78,9 @@ static clonal_status check_purpose(struct join *join)
     if (join->purpose == STUDY_AS_IS)
         return CLONAL_OK;
     for (size_t i = 0; i < study->tumour_count; i++)
-        if (study->tumours[i].somatic.count + study->tumours[i].germline.count > 0)
+        if (study->tumours[i].somatic.count + study->tumours[i].germline.count +
+                study->tumours[i].depth.count >
+            0)
             return CLONAL_OK;
     return refuse_empty(join);
 }
@@ -87,8 +89,9 @@ clonal_status study_build(struct study *study, const clonal_dataset *dataset,
                           enum study_purpose purpose)
 {
     static clonal_status (*const stages[])(struct join *) = {
-        copy_names, join_contigs, join_samples, join_descriptions, join_purity,  join_selection,
-        join_sites, join_maps,    join_sex,     join_segments,     join_account, check_purpose};
+        copy_names,     join_contigs, join_samples, join_descriptions, join_purity,
+        join_selection, join_sites,   join_maps,    join_sex,          join_segments,
+        join_depth,     join_gc,      join_account, check_purpose};
     struct join join = {.dataset = dataset,
                         .settings = model_settings(dataset->model),
                         .purpose = purpose,

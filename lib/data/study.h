@@ -39,6 +39,7 @@ struct sites {
     size_t count;
     struct site *site;
     struct reading *reading;
+    float *gc; /* [site]: the share of G and C, or NaN. NULL if the input gives none. */
 };
 
 struct tumour {

@@ -1,11 +1,12 @@
 /* One row for each site and sample: our own table, PyClone's, and those of the allele counters. */
 #include "io/formats.h"
+#include "io/gc.h"
 
 struct layout {
     struct owner_columns owner;
     struct count_columns counts;
     struct copy_columns copies;
-    int id, gene, contig, position, kind, log_ratio, normal_cn, error_rate;
+    int id, gene, contig, position, kind, log_ratio, normal_cn, error_rate, gc;
     enum site_kind usual_kind;
 };
 
@@ -24,6 +25,7 @@ static struct layout find_layout(struct reader *reader, struct grid *grid, enum 
                            .log_ratio = grid_column(grid, "log_ratio"),
                            .normal_cn = grid_column(grid, "normal_cn"),
                            .error_rate = grid_column(grid, "error_rate"),
+                           .gc = grid_column(grid, COLUMN_GC),
                            .usual_kind = role == ROLE_GERMLINE ? SITE_GERMLINE : SITE_SOMATIC};
 }
 
@@ -72,6 +74,7 @@ static void read_table(struct reader *reader, struct grid *grid, const struct fo
         row.kind = read_kind(grid, &layout);
         read_place(reader, grid, layout.contig, layout.position, &row);
         read_context(grid, &layout, &row.reading);
+        read_gc(reader, grid, layout.gc, (struct gc_stretch){row.spelling, row.pos, row.pos, 0});
         if (row.kind == SITE_SOMATIC) {
             if (layout.id != ABSENT)
                 row.id = reader_id(reader, grid_text(grid, layout.id));

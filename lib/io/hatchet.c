@@ -1,6 +1,7 @@
 /* HATCHet's .bb: bins with a ratio of depths, and the summed counts of their SNPs. A bin becomes
  * one germline site at its middle. */
 #include "io/formats.h"
+#include "io/gc.h"
 
 enum { NEWTON_STEPS = 8 };
 
@@ -52,7 +53,9 @@ static void read_bins(struct reader *reader, struct grid *grid, const struct for
                                          ABSENT};
     const int contig = grid_require(grid, COLUMN_CONTIG), start = grid_require(grid, "START");
     const int end = grid_require(grid, "END"), ratio = grid_column(grid, "RD");
-    const int snps = grid_column(grid, "#SNPS");
+    const int snps = grid_column(grid, "#SNPS"), gc = grid_column(grid, COLUMN_GC);
+    /* HATCHet2 phases a bin's SNPs before it sums them, and writes these columns too. */
+    const bool folded = grid_find(grid, "TOTAL_READS|CORRECTED_READS|SNP_COUNTS|HAPLO") == ABSENT;
     while (reader_next(reader, grid)) {
         struct row row = reader_row(reader, read_owner(reader, grid, &owner));
         row.kind = SITE_GERMLINE;
@@ -61,11 +64,12 @@ static void read_bins(struct reader *reader, struct grid *grid, const struct for
         if (row.spelling == UNKNOWN || last < row.pos)
             cursor_fail(grid->cursor, CLONAL_ERROR_INPUT,
                         "a bin needs a contig, a start and a later end");
+        read_gc(reader, grid, gc, (struct gc_stretch){row.spelling, row.pos, (uint32_t)last, 0});
         row.pos = (uint32_t)((row.pos + last + 1) / 2);
         const double depth_ratio = grid_real(grid, ratio, 0, INFINITY);
         if (depth_ratio > 0 && isfinite(depth_ratio))
             row.reading.log_ratio = (float)log2(depth_ratio);
-        if (read_counts(grid, counts, &row.reading))
+        if (read_counts(grid, counts, &row.reading) && folded)
             pool_snps(&row.reading, (double)grid_count(grid, snps, MAX_READS));
         orient(&row);
         reader_add_row(reader, &row);

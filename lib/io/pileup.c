@@ -1,31 +1,15 @@
 /* FACETS's snp-pileup: counts at every common SNP in a normal and one or more tumour samples. The
- * normal picks the heterozygous sites. The other positions still measure depth, and each lends its
- * reads to the log ratio of the nearest such site. */
-#include "base/sort.h"
+ * normal picks the heterozygous sites, and every position measures depth. For the paper's method,
+ * which reads sites alone, each position also lends its reads to the nearest site's log ratio. */
+#include "io/pileup.h"
+
 #include "io/formats.h"
+#include "io/gc.h"
 
 #include <stdlib.h>
 
 /* Further than this from a site, a position is too likely to have another copy number. */
 enum { REACH = 1000000 };
-
-struct pair {
-    int32_t ref, alt;
-};
-
-struct file {
-    struct count_columns columns;
-    int32_t track;
-    double pooled; /* The depth around the current site. */
-};
-
-struct pileup {
-    struct file *files;
-    size_t file_count, normal;
-    struct keyed *positions; /* The place, the line, and where the counts are. */
-    struct pair *counts;     /* At [index * file_count + file]. */
-    size_t count, file_capacity, position_capacity, count_capacity;
-};
 
 static int file_column(struct grid *grid, size_t file, char allele)
 {
@@ -83,12 +67,13 @@ static bool make_room(struct reader *reader, struct pileup *pileup)
 static void read_positions(struct reader *reader, struct grid *grid, struct pileup *pileup)
 {
     const int contig = grid_column(grid, COLUMN_CONTIG),
-              position = grid_column(grid, COLUMN_POSITION);
+              position = grid_column(grid, COLUMN_POSITION), gc = grid_column(grid, COLUMN_GC);
     while (reader_next(reader, grid) && make_room(reader, pileup)) {
         struct row row = reader_row(reader, UNKNOWN);
         read_place(reader, grid, contig, position, &row);
         if (row.spelling == UNKNOWN)
             cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "a position needs a contig and a number");
+        read_gc(reader, grid, gc, (struct gc_stretch){row.spelling, row.pos, row.pos + REACH, 0});
         struct pair *counts = &pileup->counts[pileup->count * pileup->file_count];
         for (size_t file = 0; file < pileup->file_count; file++) {
             struct reading reading = {0};
@@ -112,19 +97,11 @@ static void drop_repeats(struct reader *reader, struct pileup *pileup)
     pileup->count = kept;
 }
 
-static const struct pair *counts_at(const struct pileup *pileup, size_t position)
-{
-    return &pileup->counts[pileup->positions[position].index * pileup->file_count];
-}
-
 /* The first heterozygous position from this one on, or the count. */
 static size_t next_site(const struct pileup *pileup, size_t position)
 {
-    for (; position < pileup->count; position++) {
-        const struct pair normal = counts_at(pileup, position)[pileup->normal];
-        if (is_heterozygous(normal.ref, normal.alt))
-            break;
-    }
+    while (position < pileup->count && !pileup_is_heterozygous(pileup, position))
+        position++;
     return position;
 }
 
@@ -139,7 +116,7 @@ static size_t pool_depths(struct pileup *pileup, size_t first, size_t site, size
     for (size_t file = 0; file < pileup->file_count; file++)
         pileup->files[file].pooled = 0;
     for (; first < next && pileup->positions[first].key <= last; first++) {
-        const struct pair *counts = counts_at(pileup, first);
+        const struct pair *counts = pileup_counts(pileup, first);
         if (pileup->positions[first].key + REACH >= here)
             for (size_t file = 0; file < pileup->file_count; file++)
                 pileup->files[file].pooled += counts[file].ref + counts[file].alt;
@@ -151,15 +128,15 @@ static void add_site(struct reader *reader, const struct pileup *pileup, size_t 
 {
     const struct keyed position = pileup->positions[site];
     for (size_t file = 0; file < pileup->file_count; file++) {
-        if (file == pileup->normal)
+        if (!pileup_uses(pileup, file))
             continue;
         struct row row = reader_row(reader, pileup->files[file].track);
         row.kind = SITE_GERMLINE;
         row.spelling = place_contig(position.key);
         row.pos = (uint32_t)position.key;
         row.line = position.subkey;
-        row.reading.ref = counts_at(pileup, site)[file].ref;
-        row.reading.alt = counts_at(pileup, site)[file].alt;
+        row.reading.ref = pileup_counts(pileup, site)[file].ref;
+        row.reading.alt = pileup_counts(pileup, site)[file].alt;
         row.reading.log_ratio =
             depth_log_ratio(pileup->files[file].pooled, pileup->files[pileup->normal].pooled);
         reader_add_row(reader, &row);
@@ -188,7 +165,9 @@ static void read_pileup(struct reader *reader, struct grid *grid, const struct f
     if (reader->cursor.status == CLONAL_OK &&
         cursor_check(&reader->cursor, sort_keyed(pileup.positions, pileup.count))) {
         drop_repeats(reader, &pileup);
+        pileup_check_normal(reader, &pileup);
         add_sites(reader, &pileup);
+        pileup_add_depth(reader, &pileup);
     }
     free(pileup.files);
     free(pileup.positions);

@@ -1,5 +1,6 @@
 /* The public ways into a dataset, and the start and end of every source. */
 #include "io/formats.h"
+#include "io/gc.h"
 #include "io/vcf.h"
 
 #include <sys/stat.h>
@@ -109,6 +110,8 @@ static clonal_status read_file(clonal_dataset *dataset, const char *path, const 
             read_bcf(&reader, &stream);
         else if (span_starts(head, "##fileformat=VCF") || span_starts(head, "#CHROM\tPOS\tID\tREF"))
             read_vcf(&reader, &stream);
+        else if (is_wig(head))
+            read_wig(&reader, &stream);
         else
             read_grid(&reader, (struct grid){.stream = &stream});
     }

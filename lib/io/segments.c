@@ -1,5 +1,6 @@
 /* Bins and segments with a log ratio, copy numbers or both. */
 #include "io/callers.h"
+#include "io/gc.h"
 
 /* CNVkit gives a bin with no reads a log ratio of about -20, and itself drops those below this. */
 #define EMPTY_BIN_LOG_RATIO (-15.0F)
@@ -9,7 +10,7 @@ enum { MAX_CLONES = 64 };
 
 struct layout {
     struct owner_columns owner;
-    int contig, start, end, log_ratio, depth_ratio, share, subclonal;
+    int contig, start, end, log_ratio, depth_ratio, share, subclonal, gc;
     struct copy_columns copies, others;
     bool zero_based;
 };
@@ -26,6 +27,7 @@ static struct layout find_layout(struct reader *reader, struct grid *grid,
                            .depth_ratio = grid_column(grid, names->depth_ratio),
                            .share = grid_column(grid, names->share),
                            .subclonal = grid_column(grid, names->subclonal),
+                           .gc = grid_column(grid, COLUMN_GC),
                            .copies = {grid_column(grid, names->major),
                                       grid_column(grid, names->minor),
                                       grid_column(grid, names->total), true},
@@ -54,6 +56,8 @@ static void add_segment(struct reader *reader, struct grid *grid, const struct l
         grid_fail(grid, layout->end, "is before the start");
     segment.start = (uint32_t)start + (layout->zero_based && start < end);
     segment.end = (uint32_t)end;
+    read_gc(reader, grid, layout->gc,
+            (struct gc_stretch){segment.spelling, segment.start, segment.end, 0});
     reader_add_segment(reader, &segment);
 }
 

@@ -235,6 +235,7 @@ clonal_status blocks_init(struct blocks *blocks, const struct problem *problem,
     blocks->sites = sites;
     blocks->contigs = problem->study->contigs;
     blocks->purity = problem->tumour->purity;
+    blocks->male = problem->tumour->male;
     blocks->samples = samples;
     blocks->noise = POOL_ARRAY(&blocks->pool, struct noise, samples);
     blocks->site_level = POOL_ARRAY(&blocks->pool, float, samples * sites->count);

@@ -46,6 +46,7 @@ struct noise {
     double spread;         /* The SD of one site's level. */
     double wave;           /* The SD of the error that neighbouring levels share. */
     bool segmented;        /* The log ratios are the means of a caller's segments. */
+    double gc_trend;       /* The SD of what GC correction took out. */
     double depth_weight;   /* The share of the level that comes from the read depth. */
     double precision;      /* Of the beta-binomial. */
     double reference_bias; /* The factor on the odds of reading the reference allele. */
@@ -59,6 +60,7 @@ struct blocks {
     const struct contig *contigs;
     const double *purity; /* [sample]; NaN where not given. */
     size_t count, samples;
+    bool male;
     bool phased; /* Every site is. */
     /* Phased neighbours have nothing in common, so each site is a block. `spread` is then no more
      * than an upper bound. Never so if the settings, or somatic sites, call for related clones. */
@@ -93,6 +95,28 @@ static inline double blocks_level_floor(const struct blocks *blocks, size_t samp
     return blocks->noise[sample].wave * sqrt(2 * lesser((double)blocks->samples, 3) + 1);
 }
 
+/* The share of the waves' variance that is left in the mean over so many bases. Waves follow GC
+ * content: they average out over 15 Mb, but whole chromosomes differ too, and that fifth stays. */
+static inline double wave_share(double length)
+{
+    return 0.2 + 0.8 / (1 + length / 15e6);
+}
+
+/* Neighbours share reads, capture targets and mapping faults. This is the share of one site's
+ * variance in log ratio that stays in the mean over so many bases, however many sites they have. */
+static inline double local_ratio_share(double length)
+{
+    const double share = 1 / (1 + length / 50e3);
+    return share * share;
+}
+
+/* Likewise the variance of BAF, which repeats and germline variants shift by about 0.1. */
+static inline double local_baf_variance(double length)
+{
+    const double sd = 0.1 / (1 + length / 300e3);
+    return sd * sd;
+}
+
 static inline bool blocks_closes_contig(const struct blocks *blocks, size_t block)
 {
     return block + 1 == blocks->count || blocks->block[block + 1].opens_contig;
@@ -103,12 +127,15 @@ static inline bool blocks_is_phased(const struct blocks *blocks, size_t site)
     return blocks->sites->site[site].kind == SITE_PHASED;
 }
 
-/* A site's `normal_copies`. Mitochondria have too many copies to say anything of the nucleus. */
+/* A site's `normal_copies`. Mitochondria have too many copies to say anything of the nucleus,
+ * and a woman's reads on Y are mismapped. */
 static inline int32_t blocks_normal_copies(const struct blocks *blocks, size_t site)
 {
     const int32_t copies = blocks->sites->reading[site * blocks->samples].normal_cn;
     const enum contig_kind kind = blocks->contigs[blocks->sites->site[site].contig].kind;
-    return kind == CONTIG_MITOCHONDRION || copies > 2 ? 0 : copies;
+    return kind == CONTIG_MITOCHONDRION || (kind == CONTIG_Y && !blocks->male) || copies > 2
+               ? 0
+               : copies;
 }
 
 static SIMD_BODY double level_misfit(const struct evidence *evidence, double level)

@@ -20,6 +20,7 @@ struct total {
 };
 
 struct cutter {
+    const struct site *site;
     size_t sites, channels;
     struct total *total; /* [site * channels + channel], over the sites before. */
     double *wave;        /* [channel]: the variance that no length removes. */
@@ -87,7 +88,9 @@ static void load(struct cutter *cutter, const struct blocks *blocks, size_t firs
     for (size_t sample = 0; sample < blocks->samples; sample++) {
         load_levels(cutter, blocks, first, sample);
         add_channel(cutter, 2 * sample);
-        cutter->wave[2 * sample] = blocks->noise[sample].wave * blocks->noise[sample].wave;
+        cutter->wave[2 * sample] = blocks->noise[sample].segmented
+                                       ? 0
+                                       : blocks->noise[sample].wave * blocks->noise[sample].wave;
         load_fractions(cutter, blocks, first, sample, phased);
         add_channel(cutter, 2 * sample + 1);
     }
@@ -118,12 +121,15 @@ static double gain(const struct cutter *cutter, size_t low, size_t at, size_t hi
     const struct total *a = cutter->total + low * cutter->channels;
     const struct total *b = cutter->total + at * cutter->channels;
     const struct total *c = cutter->total + high * cutter->channels;
+    const double share =
+        waves ? 2 * wave_share((double)(cutter->site[high - 1].pos - cutter->site[low].pos) / 2)
+              : 0;
     double sum = 0;
     for (size_t i = 0; i < cutter->channels; i++) {
         const double left = b[i].weight - a[i].weight, right = c[i].weight - b[i].weight;
         const double both = left * right;
         const double gap = (b[i].sum - a[i].sum) * right - (c[i].sum - b[i].sum) * left;
-        const double wave = waves ? 2 * cutter->wave[i] * both : 0;
+        const double wave = share * cutter->wave[i] * both;
         if (both > 0)
             sum += gap * gap / (both * (cutter->scale[i] * (left + right) + wave));
     }
@@ -214,7 +220,8 @@ clonal_status cuts_find(const struct blocks *blocks, size_t first, size_t count,
 {
     struct pool pool = {0};
     const size_t channels = 2 * blocks->samples;
-    struct cutter cutter = {.sites = count,
+    struct cutter cutter = {.site = blocks->sites->site + first,
+                            .sites = count,
                             .channels = channels,
                             .total = POOL_ARRAY(&pool, struct total, (count + 1) * channels),
                             .wave = POOL_ARRAY(&pool, double, channels),

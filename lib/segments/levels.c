@@ -1,15 +1,19 @@
 #include "segments/levels.h"
 
+#include "segments/gc.h"
 #include "segments/series.h"
 
 enum {
-    STRETCHES = 64,      /* The genome is compared in this many parts for long-range errors. */
-    FEWEST_SITES = 512,  /* Fewer say too little about anything but the white noise. */
-    PRIOR_SITES = 10,    /* The usual spread counts as so many against a block's own. */
-    BIN_WINDOW = 6,      /* Spans the sites that took their log ratio from one bin. */
-    WAVE_WINDOW = 12,    /* The least that shows waves. */
-    WAVE_WINDOWS = 1000, /* With many sites, windows are about 3 Mb, the scale of GC waves. */
+    STRETCHES = 64,     /* The genome is compared in this many parts for long-range errors. */
+    FEWEST_SITES = 512, /* Fewer say too little about anything but the white noise. */
+    PRIOR_SITES = 10,   /* The usual spread counts as so many against a block's own. */
+    BIN_WINDOW = 6,     /* Spans the sites that took their log ratio from one bin. */
+    WAVE_WINDOW = 8,    /* The least that shows waves. */
+    MOST_RUNS = 2048,   /* Callers make fewer segments than this, and more bins. */
 };
+
+/* Waves are looked for in this many windows of the genome: about 3 and 10 Mb wide. */
+static const size_t WAVE_WINDOWS[] = {1000, 300};
 
 static const double REACH = 3;           /* SDs from its neighbours at which a site is drawn in. */
 static const double LARGEST_LEVEL = 30;  /* No read depth gives a ratio beyond this. */
@@ -106,6 +110,19 @@ static double blend_in_depth(struct series *series)
     return weight;
 }
 
+/* The SD that the means of neighbouring windows have beyond white noise, at its largest scale. */
+static double measure_wave(const struct series *series, double spread)
+{
+    double variance = 0;
+    for (size_t i = 0; i < COUNT_OF(WAVE_WINDOWS); i++) {
+        const size_t window = WAVE_WINDOW + series->count / WAVE_WINDOWS[i];
+        const double wide = series_spread(series->count, series->level, window);
+        const double chance = 1 + sqrt(3.0 * (double)window / (double)series->count); /* One SD. */
+        variance = greater(variance, wide * wide - chance * spread * spread / (double)window);
+    }
+    return lesser(sqrt(variance), MOST_WAVE);
+}
+
 /* Phased input is the paper's, whose short segments would pass for waves. */
 static void measure_noise(const struct series *series, bool phased, struct noise *noise)
 {
@@ -114,16 +131,20 @@ static void measure_noise(const struct series *series, bool phased, struct noise
     if (n >= FEWEST_SITES && !phased) {
         const double binned = series_spread(n, series->level, BIN_WINDOW) * sqrt(BIN_WINDOW);
         spread = greater(spread, binned / sqrt(CHANCE_EXCESS));
-        const size_t window = WAVE_WINDOW + n / WAVE_WINDOWS;
-        const double wide = series_spread(n, series->level, window);
-        const double chance =
-            greater(1 + 4 * sqrt(2.0 * window / n), CHANCE_EXCESS); /* Four SDs. */
-        noise->wave = sqrt(greater(wide * wide - chance * spread * spread / window, 0));
+        noise->wave = measure_wave(series, spread);
     }
-    if (spread < LEAST_SPREAD)
-        noise->wave = greater(noise->wave, SEGMENTED_WAVE);
-    noise->wave = lesser(noise->wave, MOST_WAVE);
-    noise->spread = greater(spread, LEAST_SPREAD);
+    noise->segmented |= spread < LEAST_SPREAD;
+    noise->wave = noise->segmented ? SEGMENTED_WAVE : noise->wave;
+    noise->spread = noise->segmented ? LEAST_SPREAD : spread;
+}
+
+/* Whether the log ratios come in few runs of equal values, as a caller's segments do. */
+static bool is_segmented(const struct series *series)
+{
+    size_t runs = 1;
+    for (size_t i = 1; i < series->count; i++)
+        runs += series->level[i] != series->level[i - 1];
+    return 2 * runs <= series->count && runs < MOST_RUNS;
 }
 
 static void measure(struct blocks *blocks, size_t sample, struct series *series)
@@ -132,7 +153,8 @@ static void measure(struct blocks *blocks, size_t sample, struct series *series)
     gather(blocks, sample, false, series);
     if (series->count > 0) {
         const double spread = series_spread(series->count, series->level, 1);
-        if (spread > LEAST_SPREAD) {
+        noise->segmented = !blocks->phased && is_segmented(series);
+        if (spread > LEAST_SPREAD && !noise->segmented) {
             series_draw_in(series->count, series->level, REACH * spread);
             noise->depth_weight = blend_in_depth(series);
         }
@@ -141,8 +163,11 @@ static void measure(struct blocks *blocks, size_t sample, struct series *series)
         noise->depth_weight = depth_shows_copies(series);
         series->count = noise->depth_weight > 0 ? series->count : 0;
     }
+    if (blocks->sites->gc && !noise->segmented)
+        noise->gc_trend = gc_correct(series->count, series->level, series->site, blocks->sites->gc);
     measure_noise(series, blocks->phased, noise);
-    series_draw_in(series->count, series->level, REACH * hypot(noise->spread, noise->wave));
+    if (!noise->segmented || blocks->phased)
+        series_draw_in(series->count, series->level, REACH * hypot(noise->spread, noise->wave));
 
     float *level = blocks->site_level + sample * blocks->sites->count;
     for (size_t i = 0; i < blocks->sites->count; i++)

@@ -37,13 +37,16 @@ static uint64_t next_place(const struct merger *merger, int source)
     return place_key(site->contig, (uint32_t)site->pos);
 }
 
-static void take_next(struct merger *merger, struct site *site, struct reading *readings)
+static void take_next(struct merger *merger, const struct sites *loci, size_t at)
 {
+    struct reading *readings = &loci->reading[at * merger->samples];
     int source = DEPTH;
     for (int other = GERMLINE; other < SOURCES; other++)
         source = next_place(merger, other) < next_place(merger, source) ? other : source;
     const size_t index = merger->next[source]++;
-    *site = merger->source[source]->site[index];
+    loci->site[at] = merger->source[source]->site[index];
+    if (loci->gc && merger->source[source]->gc)
+        loci->gc[at] = merger->source[source]->gc[index];
     for (size_t s = 0; s < merger->samples; s++) {
         readings[s] = merger->source[source]->reading[index * merger->samples + s];
         if (source != GERMLINE)
@@ -66,7 +69,7 @@ static void choose_sources(struct merger *merger)
     }
 }
 
-const struct sites *loci_gather(const struct tumour *tumour, struct pool *pool)
+struct sites *loci_gather(const struct tumour *tumour, struct pool *pool)
 {
     struct merger merger = {.source = {&tumour->depth, &tumour->germline, &tumour->somatic},
                             .samples = tumour->sample_count,
@@ -76,13 +79,16 @@ const struct sites *loci_gather(const struct tumour *tumour, struct pool *pool)
         return NULL;
     choose_sources(&merger);
     loci->count = merger.end[DEPTH] + merger.end[GERMLINE] + merger.end[SOMATIC];
-    if (loci->count == tumour->germline.count)
-        return &tumour->germline;
+    if (loci->count == tumour->germline.count) {
+        *loci = tumour->germline;
+        return loci;
+    }
+    loci->gc = tumour->germline.gc ? POOL_ARRAY(pool, float, loci->count) : NULL;
     loci->site = POOL_ARRAY(pool, struct site, loci->count);
     loci->reading = POOL_ARRAY(pool, struct reading, loci->count * merger.samples);
     if (pool->failed)
         return NULL;
     for (size_t i = 0; i < loci->count; i++)
-        take_next(&merger, &loci->site[i], &loci->reading[i * merger.samples]);
+        take_next(&merger, loci, i);
     return loci;
 }

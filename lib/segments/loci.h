@@ -9,8 +9,7 @@
 /* Whether a sample has a log ratio at any of these sites that has a place. */
 bool loci_have_ratios(const struct sites *sites, size_t samples, size_t sample);
 
-/* The tumour's own germline sites if they are all that there is, or else a list in the pool; NULL
- * if memory runs out. */
-const struct sites *loci_gather(const struct tumour *tumour, struct pool *pool);
+/* A list in the pool, which may share the arrays of the tumour's germline sites; or NULL. */
+struct sites *loci_gather(const struct tumour *tumour, struct pool *pool);
 
 #endif

@@ -1,12 +1,12 @@
 #include "segments/segments.h"
 
 #include "data/dataset.h"
+#include "segments/gc.h"
 #include "segments/loci.h"
 #include "segments/units.h"
 
-/* Waves follow GC content. They average out over tens of megabases, but whole chromosomes differ in
- * it too, so a share of their variance stays. */
-static const double WAVE_LENGTH = 15e6, LASTING_WAVE = 0.2;
+/* Reading the reference at so many loci takes about a tenth of a second. */
+enum { REFERENCE_LOCI = 10000 };
 
 static bool has_called_alleles(const struct tumour *tumour)
 {
@@ -33,13 +33,33 @@ clonal_status segments_init(struct segments *segments, const struct problem *pro
     return pool_status(&segments->pool);
 }
 
+static clonal_status gather_loci(struct segments *segments)
+{
+    struct sites *loci = segments->loci = loci_gather(segments->problem->tumour, &segments->pool);
+    if (loci && *segments->problem->settings->reference)
+        loci->gc = POOL_ARRAY(&segments->pool, float, loci->count);
+    return pool_status(&segments->pool);
+}
+
+static clonal_status read_reference(struct segments *segments)
+{
+    const size_t first = segments->gc_read, count = segments->loci->count;
+    segments->gc_read = first + REFERENCE_LOCI < count ? first + REFERENCE_LOCI : count;
+    return gc_read_reference(segments->problem->settings->reference, segments->problem->study,
+                             segments->loci, first, segments->gc_read);
+}
+
 clonal_status segments_step(struct segments *segments)
 {
     struct blocks *blocks = segments->blocks;
     clonal_status status;
-    if (!blocks->sites) {
-        const struct sites *loci = loci_gather(segments->problem->tumour, &blocks->pool);
-        status = loci ? blocks_init(blocks, segments->problem, loci, false) : CLONAL_ERROR_MEMORY;
+    if (!segments->loci) {
+        status = gather_loci(segments);
+    } else if (*segments->problem->settings->reference &&
+               segments->gc_read < segments->loci->count) {
+        status = read_reference(segments);
+    } else if (!blocks->sites) {
+        status = blocks_init(blocks, segments->problem, segments->loci, false);
     } else if (blocks->builder) {
         status = blocks_step(blocks);
     } else {
@@ -68,7 +88,7 @@ size_t segments_find(const struct segments *segments, int32_t contig, int64_t po
 
 double segments_wave_variance(double wave, double length)
 {
-    return wave * wave * (LASTING_WAVE + (1 - LASTING_WAVE) / (1 + length / WAVE_LENGTH));
+    return wave * wave * wave_share(length);
 }
 
 static void note_sample(const struct segments *segments, struct solution *solution, size_t sample,
@@ -89,6 +109,8 @@ void segments_describe(const struct segments *segments, struct solution *solutio
         const struct noise *noise = &segments->blocks->noise[s];
         note_sample(segments, solution, s, "log_ratio_sd", noise->spread);
         note_sample(segments, solution, s, "log_ratio_wave", noise->wave);
+        if (segments->loci->gc)
+            note_sample(segments, solution, s, "gc_trend", noise->gc_trend);
         if (segments->problem->tumour->germline.count > 0) {
             note_sample(segments, solution, s, "snp_precision", noise->precision);
             note_sample(segments, solution, s, "reference_bias", noise->reference_bias);

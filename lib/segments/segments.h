@@ -41,7 +41,10 @@ struct segments {
     struct measurement *measurement;   /* [unit * samples + sample] */
     struct sample_noise *noise;        /* [sample] */
     const struct problem *problem;
-    struct blocks *blocks; /* Private. */
+    /* The rest is private. */
+    struct sites *loci;
+    size_t gc_read; /* The loci that have their GC content from the reference. */
+    struct blocks *blocks;
 };
 
 /* Whether there is any SNP or log ratio to measure. Beside a caller's allele-specific copy numbers,

@@ -50,7 +50,8 @@ static struct tally tally_source(const struct join *join, const struct source *s
     struct tally tally = {join_label(join, source->name), source->format, source->read, {0}};
     memcpy(tally.lines, source->set_aside, sizeof tally.lines);
     tally_rows(join, source->rows, &tally);
-    for (size_t i = source->segments.first; i < source->segments.end; i++)
+    for (size_t i = source->segments.first;
+         i < source->segments.end && !(source->traits & TRAIT_RAW_DEPTH); i++)
         tally.lines[fate_of_track(join, (size_t)join->dataset->segments[i].track)]++;
     for (size_t i = source->tracks.first; i < source->tracks.end; i++)
         tally.lines[fate_of_track(join, i)] += source->role == ROLE_DESCRIPTION;

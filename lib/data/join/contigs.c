@@ -95,10 +95,13 @@ bool join_overlap(const struct join *join, const struct source *a, const struct 
 static clonal_status refuse_apart(const struct join *join, const struct source *source,
                                   const char *others)
 {
+    bool placed = false;
+    for (size_t i = 0; i < join->study->contig_count; i++)
+        placed |= join->study->contigs[i].counted;
     return error_raise(CLONAL_ERROR_INPUT,
                        "%s shares no contig with the %s: it has '%s', and they have %s",
                        join_label(join, source->name), others, spelt(join, source->spellings.first),
-                       join->study->contig_count ? "other names" : "no chrom and pos");
+                       placed ? "other names" : "no chrom and pos");
 }
 
 static clonal_status check_segments(const struct join *join)
@@ -110,7 +113,8 @@ static clonal_status check_segments(const struct join *join)
         const struct source *source = &join->dataset->sources[s];
         bool shares = source->spellings.first == source->spellings.end;
         for (size_t i = source->spellings.first; i < source->spellings.end; i++)
-            shares |= join->contig_of[i] != UNKNOWN;
+            shares |=
+                join->contig_of[i] != UNKNOWN && join->study->contigs[join->contig_of[i]].counted;
         if (!shares)
             return refuse_apart(join, source, "read counts");
     }
@@ -152,10 +156,11 @@ clonal_status join_contigs(struct join *join)
         join->spells_y[spelling->index] = kind_of(spelling->plain) == CONTIG_Y;
         if (i > 0 && strcmp(spelling->plain, spelling[-1].plain) == 0) {
             join->contig_of[spelling->index] = join->contig_of[spelling[-1].index];
-        } else if (spelling->role < ROLE_SEGMENTS) {
+        } else if (spelling->role < ROLE_SEGMENTS ||
+                   (spelling->role == ROLE_SEGMENTS && join->purpose == STUDY_ONE_TUMOUR)) {
             join->contig_of[spelling->index] = (int32_t)study->contig_count;
-            study->contigs[study->contig_count++] =
-                (struct contig){spelling->written, kind_of(spelling->plain), true};
+            study->contigs[study->contig_count++] = (struct contig){
+                spelling->written, kind_of(spelling->plain), spelling->role < ROLE_SEGMENTS};
         }
     }
     const clonal_status status = check_segments(join);

@@ -1,9 +1,6 @@
 /* Germline sites are known by their place. Counts at every common SNP need genotyping first. */
 #include "data/join/sites.h"
 
-/* Sequencing errors make up less than one read in this many. */
-enum { ERROR_READS = 50 };
-
 /* Beside a balanced site, a list of heterozygous sites has hardly any that lacks an allele, and a
  * list of common SNPs has over half. One in this many lies well between. */
 enum { UNGENOTYPED_SHARE = 4 };
@@ -15,8 +12,7 @@ static bool lacks_allele(const struct join *join, struct run run)
 {
     for (const struct keyed *entry = run.first; entry < run.end; entry++) {
         const struct reading *reading = &row_of(join, entry)->reading;
-        const int64_t fewer = reading->ref < reading->alt ? reading->ref : reading->alt;
-        if (fewer > 1 && fewer * ERROR_READS > reading->ref + reading->alt)
+        if (has_both_alleles(reading->ref, reading->alt))
             return false;
     }
     return true;

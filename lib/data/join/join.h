@@ -30,7 +30,7 @@ struct join {
     struct pool scratch;
     const char *label_text, *id_text; /* The study's copies of the dataset's. */
     struct names notes;               /* As the dataset's. */
-    int32_t *contig_of;               /* For each spelling; UNKNOWN if only segments have it. */
+    int32_t *contig_of;               /* For each spelling; UNKNOWN if no site can be on it. */
     bool *spells_y;                   /* For each spelling. */
     int32_t *gene_of, *clone_of;      /* For each label. */
     struct seat *seats;               /* For each track. */
@@ -92,6 +92,12 @@ clonal_status join_sex(struct join *join);
 
 /* Copies copy numbers and log ratios from segments onto the sites that they cover. */
 clonal_status join_segments(struct join *join);
+
+/* Makes the depth sites of a lone tumour, from its bins or segments. */
+clonal_status join_depth(struct join *join);
+
+/* Gives a lone tumour's sites their GC content. */
+clonal_status join_gc(struct join *join);
 
 /* Counts what became of every line, and writes the study's notes. */
 clonal_status join_account(struct join *join);

@@ -10,6 +10,7 @@ struct map {
     unsigned traits;           /* Its source's. */
     struct keyed *first, *end; /* By start, and then longest first. */
     bool has_ratios;
+    bool gives_depth; /* Its sample's depth sites take their log ratios from it. */
     /* The rest is found by map_calibrate. */
     bool omits_neutral;
     float x_shift;         /* Added on X, so that the patient's own copies have a log ratio of 0. */
@@ -34,6 +35,11 @@ static inline bool same_seat(struct seat a, struct seat b)
 
 /* Needs the patient's sex. */
 clonal_status map_calibrate(struct join *join, struct map *map);
+
+/* Copies a map's copy numbers, and its log ratios if asked, onto the sites that it covers. The
+ * stack has room for its segments. */
+void map_lay(const struct join *join, const struct map *map, const struct sites *sites, bool ratios,
+             struct keyed *stack);
 
 /* The share of the tumour cells that have a segment's copies, or NaN if the map cannot tell. */
 double map_share(const struct map *map, const struct segment *segment, int32_t normal_cn);

@@ -312,6 +312,17 @@ static clonal_status seat_all(struct join *join, struct family all)
     return status;
 }
 
+/* With no read counts at all, a lone tumour's samples are those that have bins or segments. */
+static void let_segments_lead(struct family all)
+{
+    for (const struct member *m = all.first; m < all.end; m++)
+        if (has_counts(m))
+            return;
+    for (struct member *m = all.first; m < all.end; m++)
+        if (m->role == ROLE_SEGMENTS)
+            m->role = ROLE_GERMLINE;
+}
+
 clonal_status join_samples(struct join *join)
 {
     const size_t count = join->dataset->track_count;
@@ -325,6 +336,8 @@ clonal_status join_samples(struct join *join)
         join->seats[i] = (struct seat){UNKNOWN, UNKNOWN};
     }
     struct family all = {members, members + count};
+    if (join->purpose == STUDY_ONE_TUMOUR)
+        let_segments_lead(all);
     clonal_status status = name_tumours(join, all);
     if (status == CLONAL_OK)
         status = gather(join, &all);

@@ -79,8 +79,8 @@ static float log_ratio_at(const struct map *map, const struct segment *segment,
     return segment->log_ratio + (kind == CONTIG_X ? map->x_shift : 0);
 }
 
-static void lay(const struct join *join, const struct map *map, const struct sites *sites,
-                bool ratios, struct keyed *stack)
+void map_lay(const struct join *join, const struct map *map, const struct sites *sites, bool ratios,
+             struct keyed *stack)
 {
     const size_t sample_count = join->study->tumours[map->seat.tumour].sample_count;
     struct walk walk = {.next = map->first, .end = map->end, .open = stack};
@@ -113,25 +113,28 @@ static bool states_ratios(const struct join *join, struct range entries, int32_t
 
 /* Log ratios from two sources have two offsets, so a sample takes them from one. The chains want
  * the finest bins, and a mutation wants the long segments, which have less noise. */
-static void lay_sample(const struct join *join, const struct map *first, const struct map *end,
+static void lay_sample(const struct join *join, struct map *first, struct map *end,
                        struct keyed *stack)
 {
     const struct seat seat = first->seat;
     const struct patient *patient = &join->patients[seat.tumour];
     const struct tumour *tumour = &join->study->tumours[seat.tumour];
-    const struct map *coarsest = NULL, *finest = NULL;
+    const struct map *coarsest = NULL, *finest = NULL, *raw = NULL;
     for (const struct map *map = first; map < end; map++)
-        if (map->has_ratios) {
+        if (map->traits & TRAIT_RAW_DEPTH) {
+            raw = map;
+        } else if (map->has_ratios) {
             coarsest = coarsest ? coarsest : map;
             finest = map;
         }
     if (states_ratios(join, patient->germline, seat.sample))
-        finest = NULL;
+        finest = raw = NULL;
     if (states_ratios(join, patient->somatic, seat.sample))
         coarsest = NULL;
-    for (const struct map *map = first; map < end; map++) {
-        lay(join, map, &tumour->germline, map == finest, stack);
-        lay(join, map, &tumour->somatic, map == coarsest, stack);
+    for (struct map *map = first; map < end; map++) {
+        map->gives_depth = map == (finest ? finest : raw);
+        map_lay(join, map, &tumour->germline, map == finest, stack);
+        map_lay(join, map, &tumour->somatic, map == coarsest, stack);
     }
 }
 

@@ -1,5 +1,5 @@
 /* A man's normal cells have one X and one Y. */
-#include "data/join/join.h"
+#include "data/join/sites.h"
 
 /* X holds 2 to 3% of a woman's heterozygous sites, and under 0.5% of a man's, where it pairs with
  * Y or reads go astray. Fewer sites than the second number cannot tell the two apart. */
@@ -73,6 +73,16 @@ struct verdict {
     const char *reason; /* NULL if no site is on X or Y, so that it does not matter. */
 };
 
+static int shown_sex(const struct join *join, size_t index)
+{
+    int sex = SEX_AUTO;
+    for (size_t track = 0; track < join->dataset->track_count; track++)
+        if (join->seats[track].tumour == (int32_t)index &&
+            join_source(join, (int32_t)track)->shown_sex > sex)
+            sex = join_source(join, (int32_t)track)->shown_sex;
+    return sex;
+}
+
 static struct verdict infer(const struct join *join, size_t index)
 {
     const struct tumour *tumour = &join->study->tumours[index];
@@ -81,10 +91,15 @@ static struct verdict infer(const struct join *join, size_t index)
     const size_t x_snps = germline.sites[CONTIG_X], snps = germline.sites[CONTIG_AUTOSOME];
     const size_t on_x = x_snps + somatic.sites[CONTIG_X];
     const size_t on_y = germline.sites[CONTIG_Y] + somatic.sites[CONTIG_Y];
-    if (on_x + on_y == 0)
-        return (struct verdict){false, NULL};
     if (somatic.one_x || germline.one_x || somatic.two_x || germline.two_x)
         return (struct verdict){somatic.one_x || germline.one_x, "from normal_cn"};
+    const int shown = join->purpose == STUDY_COHORT ? SEX_AUTO : shown_sex(join, index);
+    if (shown != SEX_AUTO)
+        return (struct verdict){shown == SEX_MALE, "from the pileup's reads on X"};
+    if (on_x + on_y == 0)
+        return join->patients[index].has_y_segment
+                   ? (struct verdict){true, "from the copy number of Y"}
+                   : (struct verdict){false, NULL};
     if (x_snps > 0 && snps >= TELLING_SITE_COUNT)
         return (struct verdict){x_snps * FEMALE_X_SHARE < snps, "from the heterozygous sites on X"};
     if (on_y * MALE_Y_SHARE >= on_x)
@@ -96,8 +111,8 @@ static struct verdict infer(const struct join *join, size_t index)
     return (struct verdict){false, "as nothing shows a Y; the setting 'sex' overrides this"};
 }
 
-static void set_normal_copies(const struct study *study, const struct tumour *tumour,
-                              const struct sites *sites)
+void sites_set_normal_copies(const struct study *study, const struct tumour *tumour,
+                             const struct sites *sites)
 {
     for (size_t i = 0; i < sites->count; i++) {
         const int32_t contig = sites->site[i].contig;
@@ -127,8 +142,8 @@ clonal_status join_sex(struct join *join)
         const struct verdict verdict =
             stated == SEX_AUTO ? infer(join, i) : (struct verdict){stated == SEX_MALE, NULL};
         tumour->male = verdict.male;
-        set_normal_copies(study, tumour, &tumour->germline);
-        set_normal_copies(study, tumour, &tumour->somatic);
+        sites_set_normal_copies(study, tumour, &tumour->germline);
+        sites_set_normal_copies(study, tumour, &tumour->somatic);
         if (verdict.reason)
             status = note_add(&join->notes, "inferred_sex", "%s%s, %s",
                               study->tumour_count > 1 ? "some " : "",

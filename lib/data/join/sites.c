@@ -1,5 +1,17 @@
 #include "data/join/sites.h"
 
+clonal_status sites_reserve(struct join *join, size_t count, size_t sample_count,
+                            struct sites *sites)
+{
+    if (count * sample_count > (size_t)join->settings->max_rows)
+        return error_raise(CLONAL_ERROR_LIMIT,
+                           "%zu sites in %zu samples pass the limit of %lld rows (max-rows)", count,
+                           sample_count, (long long)join->settings->max_rows);
+    sites->site = POOL_ARRAY(&join->study->pool, struct site, count);
+    sites->reading = POOL_ARRAY(&join->study->pool, struct reading, count * sample_count);
+    return pool_status(&join->study->pool);
+}
+
 clonal_status sites_prepare(struct join *join, struct run all, size_t sample_count,
                             struct sites *sites)
 {
@@ -9,13 +21,7 @@ clonal_status sites_prepare(struct join *join, struct run all, size_t sample_cou
     size_t count = 0;
     for (struct keyed *at = all.first; at < all.end; at = run_from(at, all).end)
         count++;
-    if (count * sample_count > (size_t)join->settings->max_rows)
-        return error_raise(CLONAL_ERROR_LIMIT,
-                           "%zu sites in %zu samples pass the limit of %lld rows (max-rows)", count,
-                           sample_count, (long long)join->settings->max_rows);
-    sites->site = POOL_ARRAY(&join->study->pool, struct site, count);
-    sites->reading = POOL_ARRAY(&join->study->pool, struct reading, count * sample_count);
-    return pool_status(&join->study->pool);
+    return sites_reserve(join, count, sample_count, sites);
 }
 
 static bool same_counts(const struct reading *a, const struct reading *b)

@@ -34,6 +34,14 @@ static inline const struct row *row_of(const struct join *join, const struct key
 /* Gives equal keys to the entries of somatic rows that are of one mutation. */
 clonal_status sites_identify(struct join *join, struct run all, const struct tumour *tumour);
 
+/* Makes room for so many sites, within the limit on rows. The count of sites stays 0. */
+clonal_status sites_reserve(struct join *join, size_t count, size_t sample_count,
+                            struct sites *sites);
+
+/* Gives each reading that states none the normal copies of its contig, by the tumour's sex. */
+void sites_set_normal_copies(const struct study *study, const struct tumour *tumour,
+                             const struct sites *sites);
+
 /* Sorts the entries, and makes room for a site for each run. The count of sites stays 0. */
 clonal_status sites_prepare(struct join *join, struct run all, size_t sample_count,
                             struct sites *sites);
