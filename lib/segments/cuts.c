@@ -24,6 +24,7 @@ struct cutter {
     size_t sites, channels;
     struct total *total; /* [site * channels + channel], over the sites before. */
     double *wave;        /* [channel]: the variance that no length removes. */
+    double *local;       /* [channel]: the factor on the variance that neighbours share. */
     double *scale;       /* [channel]: the stretch's variance, as a multiple of the expected. */
     double threshold;
     float *leeway;
@@ -91,6 +92,8 @@ static void load(struct cutter *cutter, const struct blocks *blocks, size_t firs
         cutter->wave[2 * sample] = blocks->noise[sample].segmented
                                        ? 0
                                        : blocks->noise[sample].wave * blocks->noise[sample].wave;
+        cutter->local[2 * sample] = phased ? 0 : pow(blocks->noise[sample].spread, 2);
+        cutter->local[2 * sample + 1] = !phased;
         load_fractions(cutter, blocks, first, sample, phased);
         add_channel(cutter, 2 * sample + 1);
     }
@@ -121,17 +124,22 @@ static double gain(const struct cutter *cutter, size_t low, size_t at, size_t hi
     const struct total *a = cutter->total + low * cutter->channels;
     const struct total *b = cutter->total + at * cutter->channels;
     const struct total *c = cutter->total + high * cutter->channels;
-    const double share =
-        waves ? 2 * wave_share((double)(cutter->site[high - 1].pos - cutter->site[low].pos) / 2)
-              : 0;
+    const double lengths[] = {(double)(cutter->site[at - 1].pos - cutter->site[low].pos),
+                              (double)(cutter->site[high - 1].pos - cutter->site[at].pos)};
+    double wave = 0, local[2] = {0};
+    for (size_t side = 0; waves && side < 2; side++) {
+        wave += wave_share(lengths[side]);
+        local[0] += local_ratio_share(lengths[side]);
+        local[1] += 2 * local_baf_variance(lengths[side]); /* On the curve's axis. */
+    }
     double sum = 0;
     for (size_t i = 0; i < cutter->channels; i++) {
         const double left = b[i].weight - a[i].weight, right = c[i].weight - b[i].weight;
         const double both = left * right;
         const double gap = (b[i].sum - a[i].sum) * right - (c[i].sum - b[i].sum) * left;
-        const double wave = share * cutter->wave[i] * both;
+        const double shared = wave * cutter->wave[i] + local[i % 2] * cutter->local[i];
         if (both > 0)
-            sum += gap * gap / (both * (cutter->scale[i] * (left + right) + wave));
+            sum += gap * gap / (both * (cutter->scale[i] * (left + right) + shared * both));
     }
     return sum / 2;
 }
@@ -225,6 +233,7 @@ clonal_status cuts_find(const struct blocks *blocks, size_t first, size_t count,
                             .channels = channels,
                             .total = POOL_ARRAY(&pool, struct total, (count + 1) * channels),
                             .wave = POOL_ARRAY(&pool, double, channels),
+                            .local = POOL_ARRAY(&pool, double, channels),
                             .scale = POOL_ARRAY(&pool, double, channels),
                             .leeway = leeway,
                             .value = POOL_ARRAY(&pool, float, count),

@@ -20,7 +20,7 @@ struct unit {
     double length;         /* In bases. */
 };
 
-/* One unit in one sample. Variances are of sampling alone, and INFINITY without data. */
+/* One unit in one sample. Variances leave out waves, and are INFINITY without data. */
 struct measurement {
     /* Expected: an offset + log2(mean copies / normal_copies). */
     double log_ratio, log_ratio_variance;
@@ -29,6 +29,7 @@ struct measurement {
 };
 
 struct sample_noise {
+    double spread;          /* The SD of one site's log ratio. */
     double wave;            /* The SD of the error that log ratios share over a few megabases. */
     double imbalance_shift; /* h, which makes the imbalance's variance the same at every d. */
 };

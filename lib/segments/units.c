@@ -57,9 +57,14 @@ static struct measurement measure(const struct sums *sums, double shift)
 static void measure_group(const struct groups *groups, size_t group)
 {
     const size_t samples = groups->segments->samples;
-    for (size_t s = 0; s < samples; s++)
-        groups->measurement[group * samples + s] =
-            measure(&groups->sums[group * samples + s], groups->segments->noise[s].imbalance_shift);
+    const double length = groups->unit[group].length;
+    for (size_t s = 0; s < samples; s++) {
+        const struct sample_noise *noise = &groups->segments->noise[s];
+        struct measurement *result = &groups->measurement[group * samples + s];
+        *result = measure(&groups->sums[group * samples + s], noise->imbalance_shift);
+        result->log_ratio_variance += noise->spread * noise->spread * local_ratio_share(length);
+        result->imbalance_variance += local_baf_variance(length);
+    }
 }
 
 static double distance(const struct groups *groups, size_t a, size_t b)
@@ -150,8 +155,9 @@ static void set_noise(struct segments *segments, const struct blocks *blocks)
         struct imbalance_sums all = {0};
         for (size_t block = 0; block < blocks->count; block++)
             add_imbalance(&all, &blocks->evidence[block * segments->samples + s].imbalance);
-        segments->noise[s] = (struct sample_noise){
-            blocks->noise[s].wave, all.first > 0 ? 0.125 * all.second / all.first : USUAL_SHIFT};
+        segments->noise[s] =
+            (struct sample_noise){blocks->noise[s].spread, blocks->noise[s].wave,
+                                  all.first > 0 ? 0.125 * all.second / all.first : USUAL_SHIFT};
     }
 }
 

@@ -128,8 +128,8 @@ START_TEST(each_kind_of_segment_lands_on_mutations_and_snps)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ASSERT_SITES("", PATHS(FIXTURE("strelka.vcf"), cases[i][0]), columns, cases[i][1]);
         ASSERT_SITES("", PATHS(cases[i][0], FIXTURE("titan.tsv")), columns, cases[i][1]);
-        ASSERT_REFUSED("", PATHS(cases[i][0]), "has no read counts");
     }
+    ASSERT_REFUSED("", PATHS(FIXTURE("battenberg.tsv")), "has no read counts");
 }
 END_TEST
 

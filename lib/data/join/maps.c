@@ -28,6 +28,7 @@ static clonal_status finish_map(const struct join *join, struct map *map)
         entry->key = place_key(contig, segment->start);
         entry->subkey = UINT32_MAX - segment->end;
         map->has_ratios |= !isnan(segment->log_ratio);
+        map->has_alleles |= segment->major_cn != UNKNOWN;
         const bool present =
             segment->total_cn != UNKNOWN
                 ? segment->total_cn >= 0.5

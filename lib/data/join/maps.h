@@ -9,7 +9,7 @@ struct map {
     struct seat seat;
     unsigned traits;           /* Its source's. */
     struct keyed *first, *end; /* By start, and then longest first. */
-    bool has_ratios;
+    bool has_ratios, has_alleles;
     bool gives_depth; /* Its sample's depth sites take their log ratios from it. */
     /* The rest is found by map_calibrate. */
     bool omits_neutral;

@@ -132,7 +132,9 @@ static void lay_sample(const struct join *join, struct map *first, struct map *e
     if (states_ratios(join, patient->somatic, seat.sample))
         coarsest = NULL;
     for (struct map *map = first; map < end; map++) {
-        map->gives_depth = map == (finest ? finest : raw);
+        /* Log ratios alone would say less than the calls that were made from them. */
+        map->gives_depth =
+            map == (finest ? finest : raw) && (!map->has_alleles || tumour->germline.count > 0);
         map_lay(join, map, &tumour->germline, map == finest, stack);
         map_lay(join, map, &tumour->somatic, map == coarsest, stack);
     }
