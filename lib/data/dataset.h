@@ -79,8 +79,9 @@ struct row {
     int32_t id;                   /* Where it starts among the ids, or BLANK. */
     int32_t alleles, gene, clone; /* Labels. Where there are alleles, the place is the identity. */
     uint8_t kind;                 /* An enum site_kind. */
-    bool silent;                  /* It leaves the protein of its gene as it was. */
-    uint16_t normal_depth;        /* 0 where not given. It tells one X from two. */
+    bool silent : 1;              /* It leaves the protein of its gene as it was. */
+    bool uncalled : 1;     /* The caller did not find it here, so it needs a call elsewhere. */
+    uint16_t normal_depth; /* 0 where not given. It tells one X from two. */
 };
 
 /* A stretch of one track's genome, 1-based and inclusive. */
@@ -92,6 +93,7 @@ struct segment {
     /* Of the tumour cells, those with these copies; the rest have the normal's. NaN for a subclone
      * of unstated size. */
     float share;
+    uint32_t line;
 };
 
 /* The share of G and C among the bases of a stretch. */
@@ -136,6 +138,9 @@ static inline int32_t place_contig(uint64_t key)
 
 /* Forgets whatever was added since `earlier`, a plain copy of the struct, was taken. */
 void dataset_roll_back(clonal_dataset *dataset, const clonal_dataset *earlier);
+
+/* The key of a note that names a sample which a file took for the normal. */
+#define NOTE_NORMAL "normal_sample"
 
 /* Adds a line for the summary, unless it is there. */
 clonal_status note_add(struct names *notes, const char *key, const char *format, ...)

@@ -1,8 +1,5 @@
 #include "io/columns.h"
 
-/* No depth is 2^100 times another; a larger number is not a logarithm. */
-enum { MAX_LOG_RATIO = 100 };
-
 struct owner_columns columns_of_owner(struct reader *reader, struct grid *grid, const char *tumour,
                                       const char *sample)
 {
@@ -125,6 +122,14 @@ void read_place(struct reader *reader, struct grid *grid, int contig, int positi
     row->pos = row->spelling == UNKNOWN ? 0 : (uint32_t)pos;
 }
 
+int32_t reads_without_variant(int32_t ref, int32_t alt, int32_t depth)
+{
+    /* Errors give under three reads of a third allele, or under one read in this many. */
+    enum { LEAST_READS = 3, LEAST_SHARE = 10 };
+    const int64_t others = (int64_t)depth - ref - alt;
+    return others >= LEAST_READS && others * LEAST_SHARE >= depth ? depth - alt : ref;
+}
+
 bool read_counts(struct grid *grid, struct count_columns columns, struct reading *reading)
 {
     const int64_t alt = grid_count(grid, columns.alt, MAX_READS);
@@ -151,11 +156,9 @@ float read_log_ratio(struct grid *grid, int column)
     return fabs(value) <= MAX_LOG_RATIO ? (float)value : NAN;
 }
 
-/* Callers that fit real numbers stray a little below zero. */
 static float read_copy_number(struct grid *grid, int column, bool fitted)
 {
-    const double copies = grid_real(grid, column, fitted ? -MAX_COPIES : 0, MAX_COPIES);
-    return isnan(copies) ? UNKNOWN : (float)fmax(copies, 0);
+    return copies_fitted(grid_real(grid, column, fitted ? -MAX_COPIES : 0, MAX_COPIES));
 }
 
 struct copies copies_complete(struct copies given)

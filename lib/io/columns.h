@@ -48,6 +48,10 @@ struct count_columns {
 /* Takes the reference count as given, or else from the depth. False if the row has no counts. */
 bool read_counts(struct grid *grid, struct count_columns columns, struct reading *reading);
 
+/* The reference's reads, with the rest of the depth if that is too much to be errors: the reads of
+ * a third allele are depth too. */
+int32_t reads_without_variant(int32_t ref, int32_t alt, int32_t depth);
+
 /* Not finite, as from a depth of zero, means unknown. */
 float read_log_ratio(struct grid *grid, int column);
 
@@ -59,6 +63,34 @@ struct copy_columns {
 struct copies {
     float major, minor, total;
 };
+
+/* Callers that fit real numbers stray a little below zero. */
+static inline float copies_fitted(double copies)
+{
+    return isnan(copies) ? UNKNOWN : (float)fmax(copies, 0);
+}
+
+/* Estimates of a share of cells stray a little outside 0 to 1. With none, a segment is clonal. */
+static inline float share_clamped(double share)
+{
+    return isnan(share) ? 1 : (float)fmin(fmax(share, 0), 1);
+}
+
+static inline void reading_set_copies(struct reading *reading, struct copies copies)
+{
+    reading->major_cn = copies.major;
+    reading->minor_cn = copies.minor;
+    reading->total_cn = copies.total;
+}
+
+/* Returns whether the segment now has any value. */
+static inline bool segment_set_copies(struct segment *segment, struct copies copies)
+{
+    segment->major_cn = copies.major;
+    segment->minor_cn = copies.minor;
+    segment->total_cn = copies.total;
+    return !isnan(segment->log_ratio) || has_copies(segment);
+}
 
 /* Works out what follows from the numbers that are given, any of which may be UNKNOWN. */
 struct copies copies_complete(struct copies given);

@@ -1,7 +1,7 @@
 /* The public ways into a dataset, and the start and end of every source. */
 #include "io/formats.h"
 #include "io/gc.h"
-#include "io/vcf.h"
+#include "io/vcf/vcf.h"
 
 #include <sys/stat.h>
 

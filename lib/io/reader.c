@@ -115,22 +115,35 @@ int32_t reader_contig(struct reader *reader, struct span name)
     return reader->spelling = (int32_t)reader->source.spellings.first + number;
 }
 
-/* Whether a name marks normal tissue: P1_normal, P1-N, or TCGA's sample codes 10 to 19. */
+static bool has_word(const char *name, const char *words)
+{
+    for (const char *at = name; *at; at += strspn(at, WORD_BREAKS)) {
+        const struct span word = {at, strcspn(at, WORD_BREAKS)};
+        if (span_is(word, words))
+            return true;
+        at += word.length;
+    }
+    return false;
+}
+
+bool sounds_like_rna(const char *name)
+{
+    return has_word(name, "RNA|RNAseq");
+}
+
+/* Whether a name marks normal tissue: P1_normal, P1-N, or TCGA's sample codes 10 to 19. A pair, as
+ * in T_vs_N, is its tumour unless it goes on as in T_vs_N.normal. */
 static bool sounds_normal(const char *name)
 {
     enum { TCGA_CODE = 13 };
     const size_t length = strlen(name);
     if (span_starts(span_of(name), "TCGA-") && length > TCGA_CODE + 1)
         return name[TCGA_CODE] == '1';
-    bool normal = length > 1 && name[length - 1] == 'N' && strchr(WORD_BREAKS, name[length - 2]);
-    for (const char *at = name; *at; at += strspn(at, WORD_BREAKS)) {
-        const struct span word = {at, strcspn(at, WORD_BREAKS)};
-        if (span_is(word, "tumor|tumour"))
-            return false;
-        normal |= span_is(word, "normal");
-        at += word.length;
-    }
-    return normal;
+    if (strstr(name, PAIR_MARK))
+        return strrchr(name, '.') && has_word(strrchr(name, '.'), "normal");
+    const bool initial =
+        length > 1 && name[length - 1] == 'N' && strchr(WORD_BREAKS, name[length - 2]);
+    return (initial || has_word(name, "normal")) && !has_word(name, "tumor|tumour");
 }
 
 bool reader_is_normal(const struct reader *reader, const char *name)

@@ -9,8 +9,14 @@
 /* Two counts must add up within 32 bits. */
 enum { MAX_READS = 1000000000, MAX_COPIES = 10000 };
 
+/* No depth is 2^100 times another; a larger number is not a logarithm. */
+enum { MAX_LOG_RATIO = 100 };
+
 /* Estimates of a cell fraction overshoot 1, but not as far as percentages do. */
 enum { MAX_CELL_FRACTION = 10 };
+
+/* nf-core's sarek names files and samples after a pair, as in TUMOUR_vs_NORMAL. */
+#define PAIR_MARK "_vs_"
 
 /* The choices of the settings `filter` and `effects`. */
 enum { FILTER_PASS, FILTER_ANY };
@@ -61,6 +67,19 @@ static inline struct row reader_row(const struct reader *reader, int32_t track)
         .reading = NO_READING, .track = track, .spelling = UNKNOWN, .line = reader->cursor.line};
 }
 
+/* A clonal segment of the current line with nothing known. */
+static inline struct segment reader_segment(const struct reader *reader, int32_t track)
+{
+    return (struct segment){.track = track,
+                            .spelling = UNKNOWN,
+                            .log_ratio = NAN,
+                            .major_cn = UNKNOWN,
+                            .minor_cn = UNKNOWN,
+                            .total_cn = UNKNOWN,
+                            .share = 1,
+                            .line = reader->cursor.line};
+}
+
 /* Fails if this many more rows would pass the limit. */
 bool reader_has_room(struct reader *reader, size_t more);
 void reader_add_row(struct reader *reader, const struct row *row);
@@ -93,5 +112,8 @@ static inline bool reader_next(struct reader *reader, struct grid *grid)
 
 /* Whether the setting names this sample as the normal, or, if it is not set, the name does. */
 bool reader_is_normal(const struct reader *reader, const char *name);
+
+/* Whether a sample's name says that its reads are of RNA. */
+bool sounds_like_rna(const char *name);
 
 #endif

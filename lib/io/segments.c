@@ -39,10 +39,7 @@ static struct layout find_layout(struct reader *reader, struct grid *grid,
 static void add_segment(struct reader *reader, struct grid *grid, const struct layout *layout,
                         struct segment segment, struct copies copies)
 {
-    segment.major_cn = copies.major;
-    segment.minor_cn = copies.minor;
-    segment.total_cn = copies.total;
-    if (isnan(segment.log_ratio) && !has_copies(&segment)) {
+    if (!segment_set_copies(&segment, copies)) {
         reader_set_aside(reader, FATE_NO_VALUE);
         return;
     }
@@ -69,13 +66,11 @@ static float read_ratio(struct grid *grid, const struct layout *layout)
     return log_ratio >= EMPTY_BIN_LOG_RATIO && isfinite(log_ratio) ? log_ratio : NAN;
 }
 
-/* Estimates of a share stray a little outside 0 to 1. */
 static float read_share(struct grid *grid, const struct layout *layout)
 {
     if (layout->subclonal != ABSENT)
         return span_is(grid_text(grid, layout->subclonal), "TRUE|1") ? NAN : 1;
-    const double share = grid_real(grid, layout->share, -MAX_CELL_FRACTION, MAX_CELL_FRACTION);
-    return isnan(share) ? 1 : (float)fmin(fmax(share, 0), 1);
+    return share_clamped(grid_real(grid, layout->share, -MAX_CELL_FRACTION, MAX_CELL_FRACTION));
 }
 
 static struct copies mix_states(struct copies first, struct copies second, float share)
@@ -95,9 +90,9 @@ void read_segments(struct reader *reader, struct grid *grid, const struct format
         reader_note(reader, "column_set_aside", "%s of %s %s", names->unused, reader->cursor.name,
                     names->reason);
     while (reader_next(reader, grid)) {
-        struct segment segment = {.track = read_owner(reader, grid, &layout.owner),
-                                  .log_ratio = read_ratio(grid, &layout),
-                                  .share = read_share(grid, &layout)};
+        struct segment segment = reader_segment(reader, read_owner(reader, grid, &layout.owner));
+        segment.log_ratio = read_ratio(grid, &layout);
+        segment.share = read_share(grid, &layout);
         struct copies copies = read_copies(grid, layout.copies);
         if (names->other_major) {
             copies = mix_states(copies, read_copies(grid, layout.others), segment.share);
@@ -152,8 +147,8 @@ void read_clone_segments(struct reader *reader, struct grid *grid, const struct 
     struct clone_columns clones[MAX_CLONES];
     const size_t count = find_clones(grid, clones);
     while (reader_next(reader, grid)) {
-        const struct segment segment = {
-            .track = read_owner(reader, grid, &layout.owner), .log_ratio = NAN, .share = 1};
+        const struct segment segment =
+            reader_segment(reader, read_owner(reader, grid, &layout.owner));
         double purity;
         const struct copies copies = mean_of_clones(grid, clones, count, &purity);
         if (segment.track != UNKNOWN) {

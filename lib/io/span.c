@@ -10,6 +10,13 @@ struct span span_cut(struct span *rest, char separator)
     return piece;
 }
 
+struct span span_item(struct span list, char separator, size_t index)
+{
+    for (; index > 0 && list.text; index--)
+        span_cut(&list, separator);
+    return list.text ? span_cut(&list, separator) : span_of("");
+}
+
 /* Takes the next letter, in lower case, or digit; 0 at the end. */
 static int take_letter(struct span *span)
 {

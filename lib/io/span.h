@@ -34,6 +34,9 @@ static inline bool span_starts(struct span span, const char *prefix)
  * `rest` is NULL. */
 struct span span_cut(struct span *rest, char separator);
 
+/* The piece with this index, counting from 0; empty if there are too few. */
+struct span span_item(struct span list, char separator, size_t index);
+
 /* Whether two texts have the same letters and digits, whatever their case: Ref.Counts and
  * ref_counts do. */
 bool span_alike(struct span a, struct span b);

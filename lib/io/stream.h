@@ -3,11 +3,11 @@
 #define CLONAL_IO_STREAM_H
 
 #include "base/error.h"
+#include "io/input.h"
 #include "io/span.h"
 
 #include <stddef.h>
 #include <stdint.h>
-#include <zlib.h>
 
 /* Where reading has got to. The first failure sticks, so a reader can take several cells and check
  * once. */
@@ -35,12 +35,10 @@ enum { LINE_PADDING = 64 };
 
 struct stream {
     struct cursor *cursor;
-    gzFile file;
-    int descriptor;
+    struct input input;
     char *bytes;
     size_t capacity, size; /* Of the bytes. */
     size_t start, next;    /* Of the current line, and the one after it. */
-    uint64_t unpacked;
     char line_end;
     bool ended;
     bool has_nul;   /* Some byte read so far is NUL, so each line must be searched. */

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 
+#include <htslib/hts_log.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,6 +40,7 @@ const char *truncated_file(const char *name, const char *path, size_t bytes_lost
 static clonal_status read_all(clonal_dataset **dataset, const char *settings,
                               const char *const *paths)
 {
+    hts_set_log_level(HTS_LOG_OFF); /* The small VCFs here declare few of their fields. */
     clonal_model *model = model_with(settings);
     clonal_status status = clonal_dataset_init(dataset, model);
     clonal_model_finalize(model);

@@ -8,8 +8,8 @@
 
 START_TEST(each_callers_counts)
 {
-    const char *mutect = "biopsy7 chr1:100:A:T 60 40 NRAS; biopsy7 chr1:900:CA:C 30 7 -; "
-                         "biopsy7 chr1:900:CAA:C 30 12 -";
+    const char *mutect = "biopsy7 chr1:100:A:T 60 40 NRAS; biopsy7 chr1:900:CA:C 42 7 -; "
+                         "biopsy7 chr1:900:CAA:C 37 12 -";
     ASSERT_SITES("", PATHS(FIXTURE("mutect2.vcf")), COUNTS "gene", mutect);
     ASSERT_SITES("", PATHS(FIXTURE("mutect2.bcf")), COUNTS "gene", mutect);
     ASSERT_SITES("", PATHS(gzipped_file("a", file_contents(FIXTURE("mutect2.vcf")))), COUNTS "gene",
@@ -42,12 +42,12 @@ END_TEST
 START_TEST(the_normal_is_found_in_either_column)
 {
     static const char *const cases[][2] = {
-        {START "##PEDIGREE=<Derived=B,Original=A>\n" COLUMNS "A B\n" AT(1) ".:9,0 .:9,0\n", "B"},
-        {START "##SAMPLE=<ID=B,Genomes=Germline>\n" COLUMNS "A B\n" AT(1) ".:9,0 .:9,0\n", "A"},
+        {START "##PEDIGREE=<Derived=B,Original=A>\n" COLUMNS "A B\n" AT(1) ".:9,1 .:9,1\n", "B"},
+        {START "##SAMPLE=<ID=B,Genomes=Germline>\n" COLUMNS "A B\n" AT(1) ".:9,1 .:9,1\n", "A"},
         {START "##tumor_sample=A\n##tumor_sample=B\n" COLUMNS "A B\n" AT(1) ".:5,4 .:9,0\n",
          "A; B"},
-        {START COLUMNS "P1-N P1-T\n" AT(1) ".:9,0 .:9,0\n", "P1-T"},
-        {START COLUMNS "TCGA-AB-0001-01A TCGA-AB-0001-10A\n" AT(1) ".:9,0 .:9,0\n",
+        {START COLUMNS "P1-N P1-T\n" AT(1) ".:9,1 .:9,1\n", "P1-T"},
+        {START COLUMNS "TCGA-AB-0001-01A TCGA-AB-0001-10A\n" AT(1) ".:9,1 .:9,1\n",
          "TCGA-AB-0001-01A"},
         {START COLUMNS "A B\n" AT(1) "0/0:30,0 0/1:20,10\n", "B"},
         {START COLUMNS "A B\n" AT(1) ".:20,10 .:30,0\n", "A"},

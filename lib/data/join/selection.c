@@ -1,6 +1,6 @@
 /* Which rows go on to become sites. */
 #include "base/file.h"
-#include "data/join/join.h"
+#include "data/join/sites.h"
 
 #include <string.h>
 
@@ -91,6 +91,36 @@ static void make_entries(const struct join *join, const bool *listed)
             join->entries[range_of(join, row)->end++] =
                 (struct keyed){place_key(contig, row->pos), 0, (uint32_t)i};
         }
+}
+
+static bool any_is(const struct join *join, struct run run, bool uncalled)
+{
+    for (const struct keyed *entry = run.first; entry < run.end; entry++)
+        if (row_of(join, entry)->uncalled == uncalled)
+            return true;
+    return false;
+}
+
+/* Leaves out the alleles that were called in none of a tumour's samples. */
+static clonal_status drop_uncalled(const struct join *join, struct range *somatic)
+{
+    const struct run all = run_of(join, *somatic);
+    if (!any_is(join, all, true))
+        return CLONAL_OK;
+    for (struct keyed *entry = all.first; entry < all.end; entry++)
+        entry->subkey = (uint32_t)row_of(join, entry)->alleles;
+    const clonal_status status = sort_keyed(all.first, (size_t)(all.end - all.first));
+    somatic->end = somatic->first;
+    for (struct run run = run_from(all.first, all); run.first < all.end;
+         run = run_from(run.end, all)) {
+        const bool called = any_is(join, run, false);
+        for (const struct keyed *entry = run.first; entry < run.end; entry++)
+            if (called)
+                join->entries[somatic->end++] = *entry;
+            else
+                join->fates[entry->index] = FATE_NOT_CALLED;
+    }
+    return status;
 }
 
 /* How many tumours of a group carry a gene; under the gene BLANK, how many the group has. */
@@ -199,7 +229,9 @@ clonal_status join_selection(struct join *join)
     if (status != CLONAL_OK)
         return status;
     make_entries(join, listed);
-    if (join->settings->min_gene_frequency > 0)
+    for (size_t i = 0; status == CLONAL_OK && i < join->study->tumour_count; i++)
+        status = drop_uncalled(join, &join->patients[i].somatic);
+    if (status == CLONAL_OK && join->settings->min_gene_frequency > 0)
         status = drop_rare_genes(join);
     return status == CLONAL_OK ? number_genes_and_clones(join) : status;
 }

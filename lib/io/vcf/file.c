@@ -1,6 +1,7 @@
 /* Getting a header and records out of a VCF or a BCF. Text comes through our own stream, which has
  * line numbers and limits, and htslib parses each line. */
-#include "io/vcf.h"
+#include "io/digits.h"
+#include "io/vcf/vcf.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -15,16 +16,34 @@ static bool check_made(struct cursor *cursor, bool made)
     return made;
 }
 
-/* htslib reads an undeclared field as text. It ignores these where the file has its own. */
+/* htslib prints a warning for a field that is not declared, and then reads it as text. These are
+ * the ones that scripts most often leave out; it ignores them where the file has its own. */
 static void declare_fields(struct buffer *text)
 {
-    static const char *const counts[] = {"AD", "RD", "DP", "RO", "AO",  "NR", "NV",
-                                         "AU", "CU", "GU", "TU", "TAR", "TIR"};
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        buffer_printf(text, "##FORMAT=<ID=%s,Number=.,Type=Integer,Description=\"\">\n", counts[i]);
-    buffer_add_text(text, "##FORMAT=<ID=GT,Number=1,Type=String,Description=\"\">\n"
-                          "##INFO=<ID=SS,Number=1,Type=String,Description=\"\">\n"
+    static const char *const tags[] = {"GT", "AD", "RD", "DP", "RO", "AO",  "NR",
+                                       "NV", "AU", "CU", "GU", "TU", "TAR", "TIR"};
+    for (size_t i = 0; i < COUNT_OF(tags); i++)
+        buffer_printf(text, "##FORMAT=<ID=%s,Number=1,Type=String,Description=\"\">\n", tags[i]);
+    buffer_add_text(text, "##INFO=<ID=SS,Number=1,Type=String,Description=\"\">\n"
                           "##INFO=<ID=SOMATIC,Number=0,Type=Flag,Description=\"\">\n");
+}
+
+/* Declares a field of numbers as text. htslib then spends no time on the many that are not used,
+ * and does not refuse a file for a fraction in one that was declared whole. */
+static void add_header_line(struct buffer *text, struct span line)
+{
+    static const char *const types[] = {",Type=Integer", ",Type=Float"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        const char *type = memmem(line.text, line.length, types[i], strlen(types[i]));
+        if (!type || !(span_starts(line, "##INFO") || span_starts(line, "##FORMAT")))
+            continue;
+        const size_t before = (size_t)(type - line.text), after = before + strlen(types[i]);
+        buffer_add(text, line.text, before);
+        buffer_add_text(text, ",Type=String");
+        line = (struct span){line.text + after, line.length - after};
+    }
+    buffer_add(text, line.text, line.length);
+    buffer_add_text(text, "\n");
 }
 
 static void gather_header(struct stream *stream, struct buffer *text)
@@ -37,10 +56,8 @@ static void gather_header(struct stream *stream, struct buffer *text)
         const bool last = span_starts(line, "#CHROM");
         if (last)
             declare_fields(text);
-        if (last || span_starts(line, "##")) {
-            buffer_add(text, line.text, line.length);
-            buffer_add_text(text, "\n");
-        }
+        if (last || span_starts(line, "##"))
+            add_header_line(text, line);
         if (text->size > MAX_HEADER_SIZE)
             cursor_fail(stream->cursor, CLONAL_ERROR_LIMIT, "the header passes the limit of %d MiB",
                         MAX_HEADER_SIZE >> 20);
@@ -91,10 +108,27 @@ static bool is_whole(struct span line)
     return given >= listed;
 }
 
+/* htslib reads POS up to the first byte that is no digit, and R writes 100000 as 1e+05. */
+static bool copy_record(struct cursor *cursor, struct span line, kstring_t *copy)
+{
+    struct span rest = line;
+    const struct span contig = span_cut(&rest, '\t'), position = span_cut(&rest, '\t');
+    if (!rest.text || digits_whole(position) >= 0)
+        return check_made(cursor, kputsn(line.text, line.length, ks_clear(copy)) >= 0);
+    int64_t number;
+    if (text_to_integer(position.text, position.length, &number) && number >= 0)
+        return check_made(cursor, ksprintf(ks_clear(copy), "%.*s\t%lld\t%.*s", (int)contig.length,
+                                           contig.text, (long long)number, (int)rest.length,
+                                           rest.text) >= 0);
+    cursor_fail(cursor, CLONAL_ERROR_INPUT, "POS '%.*s' is not a whole number",
+                position.length < 40 ? (int)position.length : 40, position.text);
+    return false;
+}
+
 static void parse_record(struct vcf *vcf, struct span line, kstring_t *copy, bcf1_t *record)
 {
     struct cursor *cursor = &vcf->reader->cursor;
-    if (!check_made(cursor, kputsn(line.text, line.length, ks_clear(copy)) >= 0))
+    if (!copy_record(cursor, line, copy))
         return;
     declare_contig(vcf, copy->s);
     if (cursor->status == CLONAL_OK && vcf_parse(copy, vcf->header, record) != 0)
@@ -128,11 +162,11 @@ void read_vcf(struct reader *reader, struct stream *stream)
 /* htslib gets the file only if it too sees a BCF there, as it follows the URLs in some formats. */
 static htsFile *reopen(struct stream *stream)
 {
-    if (lseek(stream->descriptor, 0, SEEK_SET) != 0) {
+    if (lseek(stream->input.descriptor, 0, SEEK_SET) != 0) {
         cursor_fail(stream->cursor, CLONAL_ERROR_INPUT, "a BCF must be a file; pipe it as VCF");
         return NULL;
     }
-    const int descriptor = fcntl(stream->descriptor, F_DUPFD_CLOEXEC, 0);
+    const int descriptor = fcntl(stream->input.descriptor, F_DUPFD_CLOEXEC, 0);
     hFILE *handle = descriptor < 0 ? NULL : hdopen(descriptor, "r");
     htsFormat format;
     const bool is_bcf = handle && hts_detect_format(handle, &format) == 0 && format.format == bcf;

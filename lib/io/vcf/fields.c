@@ -1,0 +1,116 @@
+/* The values of a record's fields, read where htslib left them. Callers declare one field with
+ * different types, or not at all, so any type will do. */
+#include "io/vcf/vcf.h"
+
+#define INFO_PREFIX "INFO/"
+
+struct vcf_field vcf_field(const struct vcf *vcf, const char *tag)
+{
+    if (tag && span_starts(span_of(tag), INFO_PREFIX)) {
+        const bcf_info_t *info = bcf_get_info(vcf->header, vcf->record, tag + strlen(INFO_PREFIX));
+        if (info)
+            return (struct vcf_field){tag, info->vptr, info->type, info->len, 0, true};
+    } else if (tag && vcf->record->n_sample > 0) {
+        const bcf_fmt_t *format = bcf_get_fmt(vcf->header, vcf->record, tag);
+        if (format && format->p)
+            return (struct vcf_field){tag, format->p, format->type, format->n, (size_t)format->size,
+                                      true};
+    }
+    return (struct vcf_field){.tag = tag};
+}
+
+struct span vcf_text(const struct vcf_field *field, int sample)
+{
+    if (field->type != BCF_BT_CHAR || field->length <= 0)
+        return span_of("");
+    const char *text = (const char *)field->bytes + field->stride * (size_t)sample;
+    return (struct span){text, strnlen(text, (size_t)field->length)};
+}
+
+int vcf_width(const struct vcf_field *field, int sample)
+{
+    if (field->type != BCF_BT_CHAR)
+        return field->length;
+    const struct span text = vcf_text(field, sample);
+    int width = 1;
+    for (size_t at = 0; at < text.length; at++)
+        width += text.text[at] == ',';
+    return width;
+}
+
+static double parse_item(struct vcf *vcf, const struct vcf_field *field, struct span item)
+{
+    double value;
+    if (item.length > 0 && text_to_real(item.text, item.length, &value))
+        return value;
+    if (item.length == 0 || span_equals(item, span_of(".")) || span_is(item, "NA|NaN|Inf"))
+        return NAN;
+    cursor_fail(&vcf->reader->cursor, CLONAL_ERROR_INPUT, "%s: '%.*s' is not a number", field->tag,
+                item.length < 40 ? (int)item.length : 40, item.text);
+    return NAN;
+}
+
+/* Each type of integer keeps its two lowest values for "missing" and "no more". */
+static double unless_missing(int32_t value, int32_t vector_end)
+{
+    return value > vector_end ? (double)value : NAN;
+}
+
+double vcf_number(struct vcf *vcf, const struct vcf_field *field, int sample, int index)
+{
+    if (field->type == BCF_BT_CHAR)
+        return parse_item(vcf, field, span_item(vcf_text(field, sample), ',', (size_t)index));
+    if (index >= field->length)
+        return NAN;
+    const uint8_t *bytes = field->bytes + field->stride * (size_t)sample;
+    const size_t at = (size_t)index;
+    switch (field->type) {
+    case BCF_BT_INT8:
+        return unless_missing(le_to_i8(bytes + at), bcf_int8_vector_end);
+    case BCF_BT_INT16:
+        return unless_missing(le_to_i16(bytes + at * sizeof(int16_t)), bcf_int16_vector_end);
+    case BCF_BT_INT32:
+        return unless_missing(le_to_i32(bytes + at * sizeof(int32_t)), bcf_int32_vector_end);
+    case BCF_BT_FLOAT:
+        return le_to_float(bytes + at * sizeof(float));
+    default:
+        return NAN;
+    }
+}
+
+double vcf_sum(struct vcf *vcf, const struct vcf_field *field, int sample, int first, int end)
+{
+    struct span rest = vcf_text(field, sample);
+    for (int index = 0; index < first && rest.text; index++)
+        span_cut(&rest, ',');
+    double sum = 0;
+    for (int index = first; index < end; index++) {
+        const double value = field->type == BCF_BT_CHAR
+                                 ? parse_item(vcf, field, span_cut(&rest, ','))
+                                 : vcf_number(vcf, field, sample, index);
+        if (value >= 0)
+            sum += round(value);
+        else if (index == first)
+            return NAN;
+    }
+    return sum;
+}
+
+const char *vcf_header_value(const struct vcf *vcf, const char *keys)
+{
+    for (int i = 0; i < vcf->header->nhrec; i++) {
+        const bcf_hrec_t *line = vcf->header->hrec[i];
+        if (line->value && span_is(span_of(line->key), keys))
+            return line->value;
+    }
+    return "";
+}
+
+int32_t vcf_contig(struct vcf *vcf)
+{
+    const char *name = bcf_seqname_safe(vcf->header, vcf->record);
+    const int32_t spelling = reader_contig(vcf->reader, span_of(name));
+    if (spelling == UNKNOWN)
+        cursor_fail(&vcf->reader->cursor, CLONAL_ERROR_INPUT, "the record has no contig");
+    return spelling;
+}
