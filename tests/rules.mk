@@ -70,7 +70,7 @@ lint: tidy layers
 # Each module includes only itself, the shared ones before it, and those after its colon.
 SHARED_LAYERS := base numeric model tree data
 LAYERS := io hintra simulate method segments:method clones:method,segments \
-          hetfhmm:method,segments sampler:method,segments,clones,hetfhmm
+          hetfhmm:method,segments sampler:io,method,segments,clones,hetfhmm
 layers:
 	shared=; for layer in $(SHARED_LAYERS) $(LAYERS); do \
 	    module=$${layer%:*}; \

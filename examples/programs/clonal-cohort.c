@@ -20,7 +20,7 @@ int main(int argc, char **argv)
              .resumes = true},
         .checkpoint = "cohort.checkpoint",
         .calls = &calls,
-        .headlines = (const char *[]){"tumours", "genes", "groups", "log_likelihood", "converged",
-                                      "warning", NULL}};
+        .headlines =
+            (const char *[]){"tumours", "genes", "groups", "log_likelihood", "converged", NULL}};
     return job_run(&job, argc, argv);
 }

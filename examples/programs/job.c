@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 30, MOST_LINES_PER_KEY = 8, EXIT_SIGNALLED = 128 };
+enum { BAR_WIDTH = 30, KEY_WIDTH = 20, MOST_LINES_PER_KEY = 8, EXIT_SIGNALLED = 128 };
 static const double REDRAW_SECONDS = 0.1;
 
 static volatile sig_atomic_t stop_signal;
@@ -82,31 +82,49 @@ static bool is_same_file(const char *one, const char *other)
            a.st_ino == b.st_ino;
 }
 
+/* The input that is this file, whether an argument or a setting names it; or NULL. */
+static const char *find_input(const struct options *options, const char *path)
+{
+    for (size_t i = 0; i < options->argument_count; i++)
+        if (is_same_file(path, options->arguments[i]))
+            return options->arguments[i];
+    for (size_t i = 0; i < clonal_setting_count(); i++) {
+        const char *value = clonal_model_get(options->model, clonal_setting_describe(i, "name"));
+        if (is_same_file(path, value))
+            return value;
+    }
+    return NULL;
+}
+
 /* mutations.tsv and segments.tsv are common names for inputs too. */
 static bool would_replace_input(const struct job *job, const struct options *options, void *handle)
 {
-    const char *name;
-    for (size_t table = 0; (name = job->calls->table_name(handle, table)); table++) {
+    const char *name, *input = NULL;
+    for (size_t table = 0; !input && (name = job->calls->table_name(handle, table)); table++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s.tsv", options->output, name);
-        for (size_t i = 0; i < options->argument_count; i++)
-            if (is_same_file(path, options->arguments[i])) {
-                fprintf(stderr, "%s: a result would replace the input '%s'; name another folder\n",
-                        job->program.name, options->arguments[i]);
-                return true;
-            }
+        input = find_input(options, path);
     }
-    return false;
+    if (input)
+        fprintf(stderr, "%s: a result would replace the input '%s'; name another folder\n",
+                job->program.name, input);
+    return input != NULL;
+}
+
+void print_plainly(const char *text, int width)
+{
+    char line[1024];
+    snprintf(line, sizeof line, "%*s", width, text);
+    for (const char *c = line; *c; c++)
+        putchar((unsigned char)*c < ' ' ? ' ' : *c);
 }
 
 static void print_line(const char *key, const char *value)
 {
-    char line[1024];
-    snprintf(line, sizeof line, "%-20s %s", key, value);
-    for (char *c = line; *c; c++) /* Users' names must not drive the terminal. */
-        if ((unsigned char)*c < ' ')
-            *c = ' ';
-    puts(line);
+    print_plainly(key, -KEY_WIDTH);
+    putchar(' ');
+    print_plainly(value, 0);
+    putchar('\n');
 }
 
 static void print_headline(const clonal_table *summary, const char *start)
@@ -126,14 +144,17 @@ static void print_headline(const clonal_table *summary, const char *start)
 static clonal_status print_summary(const struct job *job, void *handle, const char *folder)
 {
     clonal_table *summary;
-    const clonal_status status = job->calls->table(handle, "summary", &summary);
+    clonal_status status = job->calls->table(handle, "summary", &summary);
     if (status != CLONAL_OK)
         return status;
     for (const char *const *start = job->headlines; *start; start++)
         print_headline(summary, *start);
+    if (job->print_more)
+        status = job->print_more(handle);
+    print_headline(summary, "warning");
     print_line("results", folder);
     clonal_table_finalize(summary);
-    return CLONAL_OK;
+    return status;
 }
 
 static int stop(const struct job *job, void *handle, const char *checkpoint)

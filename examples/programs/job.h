@@ -64,9 +64,13 @@ struct job {
     const char *checkpoint; /* The file's name in the result folder. */
     const struct calls *calls;
     const char *const *headlines; /* The summary's keys that are worth printing; ended by NULL. */
+    clonal_status (*print_more)(void *handle); /* After those and before the warnings; or NULL. */
 };
 
 /* Returns the exit status. */
 int job_run(const struct job *job, int argc, char **argv);
+
+/* As printf's %*s. Users' names must not drive the terminal, so control characters go. */
+void print_plainly(const char *text, int width);
 
 #endif

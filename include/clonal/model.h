@@ -3,6 +3,7 @@
 #define CLONAL_MODEL_H
 
 #include <clonal/status.h>
+#include <clonal/table.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -25,6 +26,12 @@ CLONAL_API clonal_status clonal_model_set(clonal_model *model, const char *name,
 /* As clonal_model_set, from a number; fails in the same ways. Needs sole use of the model. */
 CLONAL_API clonal_status clonal_model_set_number(clonal_model *model, const char *name,
                                                  double value);
+
+/* Gives "clusters", "tree", "exclude" or "drivers" a copy of a table, in place of a file's path.
+ * Any other name is CLONAL_ERROR_SETTING. The rows are checked when a fit starts. Needs sole use of
+ * the model. Since 1.1. */
+CLONAL_API clonal_status clonal_model_set_table(clonal_model *model, const char *name,
+                                                const clonal_table *table);
 
 /* A setting's value as text, or NULL for an unknown name. The model owns the text until that
  * setting changes. Threads may share the model. */

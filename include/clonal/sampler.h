@@ -20,7 +20,9 @@ typedef struct clonal_sampler clonal_sampler;
 
 /* Makes a sampler, copying what it needs from the model and the dataset. The caller finalizes it.
  * CLONAL_ERROR_INPUT if the dataset is empty, contradicts itself or holds several tumours;
- * CLONAL_ERROR_LIMIT if it is too large. Threads may share the model and the dataset. */
+ * CLONAL_ERROR_LIMIT if it is too large; CLONAL_ERROR_SETTING for a setting that could have no
+ * effect, or that says how files are read and differs from the dataset's. Threads may share the
+ * model and the dataset. */
 CLONAL_API clonal_status clonal_sampler_init(clonal_sampler **sampler, const clonal_model *model,
                                              const clonal_dataset *dataset);
 

@@ -13,7 +13,14 @@ extern "C" {
 #endif
 
 /* The version of these headers. clonal_version() gives the library's. */
-#define CLONAL_VERSION "1.0.0"
+#define CLONAL_VERSION "1.1.0"
+#define CLONAL_VERSION_MAJOR 1
+#define CLONAL_VERSION_MINOR 1
+#define CLONAL_VERSION_PATCH 0
+
+/* For comparisons in the preprocessor: 10100 is 1.1.0. Release 1.0.0 leaves it undefined. */
+#define CLONAL_VERSION_NUMBER                                                                      \
+    (CLONAL_VERSION_MAJOR * 10000 + CLONAL_VERSION_MINOR * 100 + CLONAL_VERSION_PATCH)
 
 /* Errors are negative. A number never changes its meaning; later releases may add more. */
 typedef enum clonal_status {

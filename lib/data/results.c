@@ -45,11 +45,43 @@ void summary_add_real(clonal_table *summary, const char *key, const char *of, do
     summary_add(summary, name, "%s", number);
 }
 
+/* What follows the prefix in a warning's key; NULL for any other note. */
+static const char *warning_code(const struct note *note)
+{
+    static const char PREFIX[] = "warning:";
+    return strncmp(note->key, PREFIX, strlen(PREFIX)) == 0 ? note->key + strlen(PREFIX) : NULL;
+}
+
 void summary_add_notes(clonal_table *summary, const struct note *notes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        summary_add(summary, strncmp(notes[i].key, "warning.", 8) == 0 ? "warning" : notes[i].key,
-                    "%s", notes[i].value);
+        summary_add(summary, warning_code(&notes[i]) ? "warning" : notes[i].key, "%s",
+                    notes[i].value);
+}
+
+clonal_table *warnings_begin(void)
+{
+    return table_begin("code:t sample_id:t message:t", 0);
+}
+
+void warnings_add(clonal_table *warnings, const char *code, const char *sample, const char *message)
+{
+    table_put_text(warnings, code);
+    table_put_text(warnings, sample);
+    table_put_text(warnings, message);
+}
+
+void warnings_add_notes(clonal_table *warnings, const struct note *notes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *rest = warning_code(&notes[i]);
+        if (!rest)
+            continue;
+        char code[64];
+        const size_t length = strcspn(rest, ":");
+        text_format(code, sizeof code, "%.*s", (int)length, rest);
+        warnings_add(warnings, code, rest[length] ? rest + length + 1 : NULL, notes[i].value);
+    }
 }
 
 struct trace_point {

@@ -17,6 +17,15 @@ void summary_add(clonal_table *summary, const char *key, const char *format, ...
 void summary_add_real(clonal_table *summary, const char *key, const char *of, double value);
 void summary_add_notes(clonal_table *summary, const struct note *notes, size_t count);
 
+/* Starts the table `code sample_id message`. A warning about no one sample has a NULL one. */
+clonal_table *warnings_begin(void);
+void warnings_add(clonal_table *warnings, const char *code, const char *sample,
+                  const char *message);
+
+/* Adds the notes whose keys are "warning:CODE" or "warning:CODE:SAMPLE". In the summary they have
+ * the key "warning". */
+void warnings_add_notes(clonal_table *warnings, const struct note *notes, size_t count);
+
 /* The objective after each step; start from {0}. */
 struct trace {
     struct names stages;

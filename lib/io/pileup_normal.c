@@ -118,13 +118,13 @@ static void check_contamination(struct reader *reader, struct pileup *pileup)
         }
     }
     if (pileup->contamination > MOST_CONTAMINATION) {
-        reader_note(reader, "warning.tumour_in_normal",
+        reader_note(reader, "warning:tumour_in_normal",
                     "the normal, File%zu, is about as imbalanced as File%zu, so it may be a tumour "
                     "sample: name the normal with the setting 'normal'",
                     pileup->normal + 1, pileup->contaminant + 1);
         pileup->contamination = 0;
     } else if (pileup->contamination > 0) {
-        reader_note(reader, "warning.tumour_in_normal",
+        reader_note(reader, "warning:tumour_in_normal",
                     "the normal, File%zu, has tumour in it, about %.0f%% as much as File%zu has; "
                     "the log ratios allow for that",
                     pileup->normal + 1, 100 * pileup->contamination, pileup->contaminant + 1);
@@ -142,7 +142,7 @@ void pileup_check_normal(struct reader *reader, struct pileup *pileup)
     }
     pileup->unmatched = strangers > 0 && strangers + 1 == pileup->file_count;
     if (pileup->unmatched) {
-        reader_note(reader, "warning.unmatched_normal",
+        reader_note(reader, "warning:unmatched_normal",
                     "the normal, File%zu, is another person's, so the tumour's own reads choose "
                     "the heterozygous sites",
                     pileup->normal + 1);
@@ -150,7 +150,7 @@ void pileup_check_normal(struct reader *reader, struct pileup *pileup)
     }
     for (size_t file = 0; file < pileup->file_count; file++)
         if (pileup->files[file].stranger)
-            reader_note(reader, "warning.swapped_sample",
+            reader_note(reader, "warning:swapped_sample",
                         "sample File%zu is another person's, so its reads are set aside", file + 1);
     check_contamination(reader, pileup);
 }

@@ -33,9 +33,12 @@ static const struct setting SETTINGS[] = {
 
 enum { SETTING_COUNT = COUNT_OF(SETTINGS), LONGEST_NAME = 64 };
 
+static const char GIVEN_TABLE[] = "(a table)";
+
 struct clonal_model {
     struct settings settings;
-    char *given[SETTING_COUNT]; /* Each value as the host wrote it; NULL if never set. */
+    char *given[SETTING_COUNT];          /* Each value as the host wrote it; NULL if never set. */
+    clonal_table *tables[SETTING_COUNT]; /* The host's, for a setting whose value is GIVEN_TABLE. */
 };
 
 static const char *value_of(const clonal_model *model, size_t index)
@@ -156,6 +159,8 @@ static clonal_status set_value(clonal_model *model, size_t index, const char *va
         return CLONAL_ERROR_MEMORY;
     free(model->given[index]);
     model->given[index] = copy;
+    clonal_table_finalize(model->tables[index]);
+    model->tables[index] = NULL;
     store(model, index);
     fit_to_machine(&model->settings);
     return CLONAL_OK;
@@ -175,8 +180,10 @@ clonal_status clonal_model_init(clonal_model **model)
 
 void clonal_model_finalize(clonal_model *model)
 {
-    for (size_t i = 0; model && i < SETTING_COUNT; i++)
+    for (size_t i = 0; model && i < SETTING_COUNT; i++) {
         free(model->given[i]);
+        clonal_table_finalize(model->tables[i]);
+    }
     free(model);
 }
 
@@ -199,6 +206,52 @@ clonal_status clonal_model_set_number(clonal_model *model, const char *name, dou
     return clonal_model_set(model, name, text);
 }
 
+static clonal_status copy_column(const clonal_table *from, const char *name, clonal_table *to)
+{
+    const clonal_type type = clonal_table_column_type(from, name);
+    if (type == CLONAL_TYPE_INTEGER)
+        return clonal_table_add_integers(to, name, clonal_table_integers(from, name));
+    if (type == CLONAL_TYPE_REAL)
+        return clonal_table_add_reals(to, name, clonal_table_reals(from, name));
+    size_t size;
+    const char *levels = clonal_table_levels(from, name, &size);
+    return clonal_table_add_codes(to, name, clonal_table_codes(from, name), levels, size);
+}
+
+static clonal_status set_table(clonal_model *model, size_t index, const clonal_table *table)
+{
+    clonal_table *copy = NULL;
+    clonal_status status = clonal_table_init(&copy, clonal_table_row_count(table));
+    for (size_t i = 0; status == CLONAL_OK && i < clonal_table_column_count(table); i++)
+        status = copy_column(table, clonal_table_column_name(table, i), copy);
+    if (status == CLONAL_OK)
+        status = set_value(model, index, GIVEN_TABLE);
+    if (status == CLONAL_OK)
+        model->tables[index] = copy;
+    else
+        clonal_table_finalize(copy);
+    return status;
+}
+
+clonal_status clonal_model_set_table(clonal_model *model, const char *name,
+                                     const clonal_table *table)
+{
+    if (is_null(model) || is_null(name) || is_null(table))
+        return CLONAL_ERROR_ARGUMENT;
+    const size_t index = find_setting(name);
+    if (index == SETTING_COUNT)
+        return CLONAL_ERROR_SETTING;
+    if (find_choice("clusters|tree|exclude|drivers", SETTINGS[index].name) < 0)
+        return error_raise(CLONAL_ERROR_SETTING, "setting '%s' does not take a table", name);
+    return set_table(model, index, table);
+}
+
+const clonal_table *model_table(const clonal_model *model, const char *name)
+{
+    const size_t index = find_setting(name);
+    return index < SETTING_COUNT ? model->tables[index] : NULL;
+}
+
 const char *clonal_model_get(const clonal_model *model, const char *name)
 {
     if (is_null(model) || is_null(name))
@@ -215,7 +268,7 @@ bool model_has_value(const clonal_model *model, size_t index, const char *value)
                                          : parse(setting, own) == parse(setting, value);
 }
 
-static bool is_default(const clonal_model *model, size_t index)
+bool model_is_default(const clonal_model *model, size_t index)
 {
     return model_has_value(model, index, SETTINGS[index].initial);
 }
@@ -232,7 +285,7 @@ const char *clonal_model_dump(const clonal_model *model)
     const char *dump = dump_begin();
     dump_printf("clonal_model: method %s", clonal_model_get(model, "method"));
     for (size_t i = 0; i < SETTING_COUNT; i++)
-        if (!is_default(model, i) && SETTINGS[i].offset != offsetof(struct settings, method))
+        if (!model_is_default(model, i) && SETTINGS[i].offset != offsetof(struct settings, method))
             dump_printf(", %s %s", SETTINGS[i].name, value_of(model, i));
     dump_printf("; other settings at their defaults\n");
     return dump;
@@ -263,12 +316,18 @@ const struct settings *model_settings(const clonal_model *model)
     return &model->settings;
 }
 
+clonal_status model_copy_setting(clonal_model *to, const clonal_model *from, size_t index)
+{
+    if (from->tables[index])
+        return set_table(to, index, from->tables[index]);
+    return from->given[index] ? set_value(to, index, from->given[index]) : CLONAL_OK;
+}
+
 clonal_status model_copy(const clonal_model *model, clonal_model **copy)
 {
     clonal_status status = clonal_model_init(copy);
     for (size_t i = 0; model && status == CLONAL_OK && i < SETTING_COUNT; i++)
-        if (model->given[i])
-            status = set_value(*copy, i, model->given[i]);
+        status = model_copy_setting(*copy, model, i);
     if (status != CLONAL_OK) {
         clonal_model_finalize(*copy);
         *copy = NULL;

@@ -28,11 +28,18 @@ const struct settings *model_settings(const clonal_model *model);
  * defaults. */
 clonal_status model_copy(const clonal_model *model, clonal_model **copy);
 
+/* Copies one setting, if the host gave it. */
+clonal_status model_copy_setting(clonal_model *to, const clonal_model *from, size_t index);
+
+/* The table that the host gave a setting, or NULL. The setting's text is then not empty. */
+const clonal_table *model_table(const clonal_model *model, const char *name);
+
 /* A setting's value as the host wrote it, or NULL if it never did. */
 const char *model_given(const clonal_model *model, size_t index);
 
 /* Whether a setting has this value, however it is written. */
 bool model_has_value(const clonal_model *model, size_t index, const char *value);
+bool model_is_default(const clonal_model *model, size_t index);
 
 /* Whether a checkpoint of this scope is tied to the setting. What the other input settings do, and
  * what the files that settings name hold, shows in the data. */

@@ -3,7 +3,10 @@
 
 static struct run_input input_of(const clonal_sampler *sampler)
 {
-    return (struct run_input){.scope = "tumour", .model = sampler->model, .study = &sampler->study};
+    return (struct run_input){.scope = "tumour",
+                              .model = sampler->model,
+                              .study = &sampler->study,
+                              .other = sampler->knowledge.constraints};
 }
 
 /* A fit that is still as it was adopted has no state worth keeping, and is adopted again. */

@@ -18,7 +18,7 @@ struct report {
 
 typedef clonal_status report_table(const struct report *report, clonal_table **table);
 
-report_table report_clones, report_solutions, report_summary, report_trace;
+report_table report_clones, report_solutions, report_summary, report_trace, report_warnings;
 report_table report_segments, report_sites;
 report_table report_mutations, report_genotypes;
 

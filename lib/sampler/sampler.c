@@ -1,24 +1,21 @@
 /* The sampler handle: its life, its steps and its state. */
 #include "sampler/sampler.h"
 
-#include "sampler/content_order.h"
+#include "data/run_study.h"
+#include "method/content_order.h"
+#include "sampler/choice.h"
 
 #include <stdlib.h>
 
 /* Room for shares that were rounded on their way through a file or a prompt. */
 static const double SUM_TOLERANCE = 1e-5;
 
-static const struct method *choose_method(const struct problem *problem)
-{
-    if (problem->settings->method == METHOD_PAPER)
-        return &paper_method;
-    return problem->tumour->somatic.count ? &somatic_method : &copy_number_method;
-}
-
 clonal_status sampler_start_method(clonal_sampler *sampler)
 {
-    sampler->method = choose_method(&sampler->problem);
-    return sampler->method->init(&sampler->state, &sampler->problem);
+    const struct best_fit *stored = sampler->stored.fit.clones ? &sampler->stored.fit : NULL;
+    const clonal_status status =
+        choose_method(sampler->model, &sampler->problem, stored, &sampler->method);
+    return status == CLONAL_OK ? sampler->method->init(&sampler->state, &sampler->problem) : status;
 }
 
 static void renew_glance(clonal_sampler *sampler)
@@ -54,9 +51,11 @@ static clonal_status pose_problem(clonal_sampler *sampler, const clonal_model *m
                                   const clonal_dataset *dataset)
 {
     struct study *study = &sampler->study;
-    clonal_status status = model_copy(model, &sampler->model);
+    struct knowledge *knowledge = &sampler->knowledge;
+    clonal_status status =
+        study_build_for_run(study, &sampler->model, model, dataset, STUDY_ONE_TUMOUR);
     if (status == CLONAL_OK)
-        status = study_build(study, dataset, STUDY_ONE_TUMOUR);
+        status = knowledge_exclude(knowledge, sampler->model, study->tumours);
     if (status != CLONAL_OK)
         return status;
     sampler->places = POOL_ARRAY(&study->pool, size_t, study->tumours->sample_count);
@@ -64,7 +63,10 @@ static clonal_status pose_problem(clonal_sampler *sampler, const clonal_model *m
         return CLONAL_ERROR_MEMORY;
     sampler->problem = (struct problem){
         .settings = model_settings(sampler->model), .study = study, .tumour = study->tumours};
-    return CLONAL_OK;
+    status = knowledge_read_clusters(knowledge, sampler->model, &sampler->problem);
+    return status == CLONAL_OK
+               ? knowledge_mark_drivers(knowledge, sampler->model, &sampler->problem)
+               : status;
 }
 
 /* From the checkpoint, unless that is NULL. */
@@ -110,6 +112,7 @@ void clonal_sampler_finalize(clonal_sampler *sampler)
     pool_release(&sampler->solution.pool);
     pool_release(&sampler->stored.pool);
     trace_release(&sampler->trace);
+    knowledge_release(&sampler->knowledge);
     study_release(&sampler->study);
     clonal_model_finalize(sampler->model);
     free(sampler);

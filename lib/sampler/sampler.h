@@ -3,6 +3,7 @@
 #define CLONAL_SAMPLER_SAMPLER_H
 
 #include "data/results.h"
+#include "sampler/knowledge.h"
 #include "sampler/stored_fit.h"
 
 #include <clonal/sampler.h>
@@ -10,7 +11,8 @@
 struct clonal_sampler {
     clonal_model *model;
     struct study study;
-    size_t *places; /* See sampler/content_order.h. */
+    size_t *places; /* See method/content_order.h. */
+    struct knowledge knowledge;
     struct problem problem;
 
     const struct method *method;

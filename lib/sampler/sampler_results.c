@@ -18,6 +18,7 @@ static const struct table_kind TABLES[] = {
     {"genotypes", report_genotypes, WITH_SOMATIC},
     {"solutions", report_solutions, ALWAYS},
     {"trace", report_trace, ALWAYS},
+    {"warnings", report_warnings, ALWAYS},
     {"summary", report_summary, ALWAYS},
 };
 
@@ -33,6 +34,35 @@ static const struct table_kind *table_at(const struct tumour *tumour, size_t ind
     return NULL;
 }
 
+/* Clones are numbered by the fit, so the summary says which each given cluster became. */
+static void note_clusters(const clonal_sampler *sampler, struct solution *solution)
+{
+    const struct problem *problem = &sampler->problem;
+    int32_t next = 0; /* Labels are numbered by their first sites. */
+    for (size_t site = 0; problem->label && site < problem->tumour->somatic.count; site++)
+        if (problem->label[site] == next) {
+            char key[ERROR_MESSAGE_SIZE];
+            text_format(key, sizeof key, "cluster.%s",
+                        names_text(&sampler->knowledge.labels, next++));
+            solution_note(solution, key, "%d", solution->mutations[site].cluster);
+        }
+}
+
+/* What the summary and the warnings say of the input, whatever the method. */
+static void note_input(const clonal_sampler *sampler, struct solution *solution)
+{
+    const struct names *notes = &sampler->knowledge.notes;
+    for (int32_t i = 0; i < (int32_t)notes->count; i++) {
+        const char *key = names_text(notes, i);
+        solution_note(solution, key, "%s", key + strlen(key) + 1);
+    }
+    note_clusters(sampler, solution);
+    if (sampler->unverified)
+        solution_warn(solution, "checkpoint_unverified", UNKNOWN,
+                      "the checkpoint is from another release, which read these files differently, "
+                      "so it may be of other data; fit afresh to be sure");
+}
+
 static clonal_status prepare_report(clonal_sampler *sampler, struct report *report)
 {
     clonal_status status = sampler_check(sampler);
@@ -40,10 +70,8 @@ static clonal_status prepare_report(clonal_sampler *sampler, struct report *repo
         pool_release(&sampler->solution.pool);
         sampler->solution = (struct solution){0};
         status = sampler->method->solve(sampler->state, &sampler->solution);
-        if (status == CLONAL_OK && sampler->unverified)
-            solution_warn(&sampler->solution, "checkpoint_unverified", UNKNOWN,
-                          "the checkpoint is from another release, which read these files "
-                          "differently, so it may be of other data; fit afresh to be sure");
+        if (status == CLONAL_OK)
+            note_input(sampler, &sampler->solution);
         if (status == CLONAL_OK)
             status = pool_status(&sampler->solution.pool);
         sampler->solved = status == CLONAL_OK;

@@ -9,7 +9,7 @@
 #include "sampler/version_1.h"
 
 #include "data/version_1.h"
-#include "sampler/content_order.h"
+#include "method/content_order.h"
 
 #include <float.h>
 #include <math.h>

@@ -9,7 +9,7 @@ const struct trial TRIALS[] = {
     {false, GENOME "snp-count=0 mutation-count=40"},
     {false, GENOME "snp-count=600 mutation-count=0"},
     {false, GENOME "snp-count=600 mutation-count=40"},
-    {false, "scenario=hetfhmm snp-count=300 clones=2"},
+    {false, "scenario=hetfhmm snp-count=300 clones=2 chains=independent"},
     {false, GENOME "snp-count=100 mutation-count=20 method=paper max-clones=3 sweeps=10"},
     {true, COHORT},
     {true, COHORT "method=paper"},

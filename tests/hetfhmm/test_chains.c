@@ -308,13 +308,11 @@ START_TEST(sites_with_no_dependency_still_give_the_prevalences)
 }
 END_TEST
 
-static enum chains_verdict verdict_on(const struct drawn *drawn)
+static bool suit(const struct drawn *drawn)
 {
-    struct blocks blocks = {0};
-    ASSERT_OK(blocks_build(&blocks, &drawn->problem));
-    const enum chains_verdict verdict = chains_judge(&blocks);
-    blocks_release(&blocks);
-    return verdict;
+    bool suits;
+    ASSERT_OK(chains_suit(&drawn->problem, &suits));
+    return suits;
 }
 
 /* Gives each run of 100 sites these copies, in a tumour without normal cells. */
@@ -334,18 +332,18 @@ static int one_haplotype_at_a_time(size_t run, size_t haplotype)
 
 static int mostly_diploid(size_t run, size_t haplotype)
 {
-    return run % 6 != 1 ? 1 : haplotype ? 3 : 0;
+    return run % 6 != 1 ? 1 : haplotype ? 3 : 1;
 }
 
 START_TEST(the_verdict_tells_chains_from_gains_and_losses)
 {
     struct drawn drawn;
     drawn_init(&drawn, "", linked(2, TWO_CLONES));
-    ck_assert_int_eq(verdict_on(&drawn), CHAINS_CERTAIN);
+    ck_assert(suit(&drawn));
     paint(&drawn, one_haplotype_at_a_time);
-    ck_assert_int_eq(verdict_on(&drawn), CHAINS_RULED_OUT);
+    ck_assert(!suit(&drawn));
     paint(&drawn, mostly_diploid);
-    ck_assert_int_eq(verdict_on(&drawn), CHAINS_POSSIBLE);
+    ck_assert(!suit(&drawn));
     pool_release(&drawn.pool);
 }
 END_TEST

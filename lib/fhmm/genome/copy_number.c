@@ -2,12 +2,10 @@
 #include "fhmm/genome/copy_number.h"
 
 #include "fhmm/genome/descent.h"
-#include "hetfhmm/chains/chains.h"
 
 #include <stdlib.h>
 
 enum { INDEPENDENT, RELATED, CONTENDERS };
-enum { FAIR_TRIAL = 3 }; /* Clones. */
 
 struct contender {
     const struct method *method;
@@ -20,42 +18,20 @@ struct copy_number {
     const struct problem *problem;
     struct blocks blocks;
     struct contender contender[CONTENDERS];
-    enum chains_verdict verdict;
     bool related_won; /* So far, and of two. */
 };
-
-/* On independent chains, from the setting or else from the blocks. Unphased sites are real ones,
- * whose noise can mislead the judge, so there its verdict counts for one step less. */
-static enum chains_verdict judge(const struct copy_number *self)
-{
-    const int chains = self->problem->settings->chains;
-    if (chains != CHAINS_AUTO)
-        return chains == CHAINS_INDEPENDENT ? CHAINS_CERTAIN : CHAINS_RULED_OUT;
-    const enum chains_verdict verdict = chains_judge(&self->blocks);
-    if (self->blocks.phased)
-        return verdict;
-    return verdict == CHAINS_CERTAIN ? CHAINS_POSSIBLE : CHAINS_RULED_OUT;
-}
 
 static clonal_status init(void **state, const struct problem *problem)
 {
     struct copy_number *self = *state = memory_zeroed(1, sizeof *self);
     if (!self)
         return CLONAL_ERROR_MEMORY;
-    struct contender *related = &self->contender[RELATED],
-                     *independent = &self->contender[INDEPENDENT];
     self->problem = problem;
-    *related = (struct contender){.method = &descent_method};
-    *independent = (struct contender){.method = &chains_method};
-    clonal_status status = blocks_build(&self->blocks, problem);
-    if (status != CLONAL_OK)
-        return status;
-    const enum chains_verdict verdict = self->verdict = judge(self);
-    if (verdict != CHAINS_CERTAIN || problem->tumour->somatic.count > 0)
-        status = descent_init(&related->state, problem, &self->blocks);
-    if (status == CLONAL_OK && verdict != CHAINS_RULED_OUT)
-        status = chains_init(&independent->state, problem, &self->blocks);
-    return status;
+    self->contender[RELATED].method = &descent_method;
+    const clonal_status status = blocks_build(&self->blocks, problem);
+    return status == CLONAL_OK
+               ? descent_init(&self->contender[RELATED].state, problem, &self->blocks)
+               : status;
 }
 
 static void finalize(void *state)
@@ -87,19 +63,6 @@ static size_t runner(const struct copy_number *self)
     return i;
 }
 
-/* Further clones gain less and less. Related clones are given up once they trail by more than all
- * that their first few have gained. */
-static bool related_clones_are_beaten(const struct copy_number *self)
-{
-    const struct contender *independent = &self->contender[INDEPENDENT];
-    const struct search *search = descent_search(self->contender[RELATED].state);
-    const struct shelf *shelf = search->shelf;
-    if (!independent->state || shelf[FAIR_TRIAL].count == 0)
-        return false;
-    const double best = descent_score(self->contender[RELATED].state);
-    return chains_score(independent->state) - best > best - shelf[1].kept[0].score;
-}
-
 static clonal_status step(void *state)
 {
     struct copy_number *self = state;
@@ -110,10 +73,7 @@ static clonal_status step(void *state)
     const clonal_status status = contender->method->step(contender->state);
     if (status < 0)
         return status;
-    contender->done = status == CLONAL_OK || (index == RELATED && related_clones_are_beaten(self));
-    const void *independent = self->contender[INDEPENDENT].state;
-    if (index == RELATED && independent && self->verdict == CHAINS_POSSIBLE)
-        self->related_won = descent_score(contender->state) > chains_score(independent);
+    contender->done = status == CLONAL_OK;
     return runner(self) == CONTENDERS ? CLONAL_OK : CLONAL_CONTINUE;
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "method/content_order.h"
 #include "numeric/counts.h"
-#include "sampler/content_order.h"
 
 #include <stdlib.h>
 #include <string.h>

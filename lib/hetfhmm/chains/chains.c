@@ -11,7 +11,7 @@ static const uint64_t HOST_STREAMS = UINT64_C(1) << 31;
 #define NOISE_SCALE "scale"
 
 struct chains {
-    struct blocks own_blocks; /* Unless they are borrowed. */
+    struct blocks blocks;
     struct contest contest;
     double *phi, *scale; /* The best champion's, for glances. */
 };
@@ -32,7 +32,7 @@ static clonal_status show_best(struct chains *chains, clonal_status status)
     return status;
 }
 
-clonal_status chains_init(void **state, const struct problem *problem, const struct blocks *blocks)
+static clonal_status chains_init(void **state, const struct problem *problem)
 {
     struct chains *chains = *state = memory_zeroed(1, sizeof *chains);
     if (!chains)
@@ -40,15 +40,10 @@ clonal_status chains_init(void **state, const struct problem *problem, const str
     chains->phi = POOL_ARRAY(&chains->contest.pool, double,
                              (BLEND_MAX_CLONES + 1) * problem->tumour->sample_count);
     chains->scale = POOL_ARRAY(&chains->contest.pool, double, problem->tumour->sample_count);
-    clonal_status status = blocks ? CLONAL_OK : blocks_build(&chains->own_blocks, problem);
+    clonal_status status = blocks_build(&chains->blocks, problem);
     if (status == CLONAL_OK)
-        status = contest_init(&chains->contest, problem, blocks ? blocks : &chains->own_blocks);
+        status = contest_init(&chains->contest, problem, &chains->blocks);
     return show_best(chains, status);
-}
-
-static clonal_status chains_init_alone(void **state, const struct problem *problem)
-{
-    return chains_init(state, problem, NULL);
 }
 
 static void chains_finalize(void *state)
@@ -57,7 +52,7 @@ static void chains_finalize(void *state)
     if (!chains)
         return;
     contest_release(&chains->contest);
-    blocks_release(&chains->own_blocks);
+    blocks_release(&chains->blocks);
     free(chains);
 }
 
@@ -120,15 +115,11 @@ static struct glance chains_glance(const void *state)
     };
 }
 
-double chains_score(const void *state)
-{
-    const struct contest *contest = &((const struct chains *)state)->contest;
-    return contest_score(contest, &contest->champions[contest->best]);
-}
-
 static clonal_status chains_solve(void *state, struct solution *solution)
 {
-    return contest_report(&((struct chains *)state)->contest, solution);
+    struct chains *chains = state;
+    solution_note(solution, "blocks", "%zu", chains->blocks.count);
+    return contest_report(&chains->contest, solution);
 }
 
 static void chains_transfer(void *state, struct archive *archive)
@@ -148,7 +139,7 @@ static clonal_status chains_adopt(void *state, const struct best_fit *fit, bool 
 const struct method chains_method = {
     .name = "chains",
     .version = 1,
-    .init = chains_init_alone,
+    .init = chains_init,
     .finalize = chains_finalize,
     .step = chains_step,
     .gibbs_sweep = chains_gibbs_sweep,

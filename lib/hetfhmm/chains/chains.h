@@ -3,19 +3,12 @@
 #define CLONAL_HETFHMM_CHAINS_CHAINS_H
 
 #include "method/method.h"
-#include "segments/blocks.h"
 
-/* For a tumour that has germline or phased sites. It leaves somatic sites alone. */
+/* For a tumour that has germline or phased sites, and no somatic ones. */
 extern const struct method chains_method;
 
-/* As chains_method.init, borrowing blocks that outlive the state; NULL builds them anew. */
-clonal_status chains_init(void **state, const struct problem *problem, const struct blocks *blocks);
-
-/* The best fit's marginal log-likelihood, less the penalty for its clones. */
-double chains_score(const void *state);
-
-/* Whether independent chains made this genome, in microseconds. Only a fit can settle POSSIBLE. */
-enum chains_verdict { CHAINS_RULED_OUT, CHAINS_POSSIBLE, CHAINS_CERTAIN };
-enum chains_verdict chains_judge(const struct blocks *blocks);
+/* Whether the genome looks like the work of independent chains. It reads only so many sites, and
+ * so is quick on any input. */
+clonal_status chains_suit(const struct problem *problem, bool *suit);
 
 #endif

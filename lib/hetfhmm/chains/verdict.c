@@ -1,9 +1,11 @@
 /* Two quick tests of whether a genome looks like the work of independent chains. */
 #include "hetfhmm/chains/chains.h"
+#include "segments/blocks.h"
 
 enum {
     PROBES = 64,
-    FEWEST_SITES = 12, /* A shorter block may be a cluster of badly mapped sites. */
+    MOST_READINGS = 100000, /* About a tenth of a second's work. More are thinned evenly. */
+    FEWEST_SITES = 12,      /* A shorter block may be a cluster of badly mapped sites. */
 };
 
 /* Under independent chains two far places look alike about as often as the largest clone has the
@@ -15,8 +17,7 @@ static const double MOST_ALIKE = 0.13;
  * or loss moves one, and only coincident breaks and artefacts seem to move both. */
 static const double BOTH_IF_INDEPENDENT = 0.5, BOTH_IF_RELATED = 0.15;
 
-/* Log odds beyond which no fit is needed to choose. Phased input is the paper's own setting, and
- * there any odds in favour will do: with few jumps the two fits' scores are no better a guide. */
+/* The log odds from the jumps that overrule the test of likeness. */
 static const double DECISIVE = 6;
 
 /* Whether two blocks could have the same copies, allowing for the errors of real data. */
@@ -55,7 +56,7 @@ static bool is_sound(const struct blocks *blocks, size_t block, const struct evi
 }
 
 /* The log odds for independent chains from the jump into a block in one sample, or 0 if it is
- * unclear. Copies are shares of the total before. Without phase, the smaller jump is believed. */
+ * unclear. Copies are shares of the total before. */
 static double jump_log_odds(const struct blocks *blocks, size_t block, size_t sample)
 {
     const double clear_errors = 4, least_ratio = 0.25;
@@ -69,30 +70,53 @@ static double jump_log_odds(const struct blocks *blocks, size_t block, size_t sa
         sqrt(1 / to->level_information + 1 / from->level_information + 1 / to->allele_information +
              1 / from->allele_information + 2 * wave * wave) *
         M_LN2 * greater(growth, 1);
-    bool clear = true, both = true;
-    for (int side = 0; side <= !blocks->block[block].phased; side++) {
-        const double fraction = side ? 1 - to->fraction : to->fraction;
-        const double a = fabs(growth * fraction - from->fraction);
-        const double b = fabs(growth * (1 - fraction) - (1 - from->fraction));
-        clear &= greater(a, b) > clear_errors * error;
-        both &= lesser(a, b) > least_ratio * greater(a, b);
-    }
-    return !clear ? 0
-           : both ? log(BOTH_IF_INDEPENDENT / BOTH_IF_RELATED)
-                  : log((1 - BOTH_IF_INDEPENDENT) / (1 - BOTH_IF_RELATED));
+    const double a = fabs(growth * to->fraction - from->fraction);
+    const double b = fabs(growth * (1 - to->fraction) - (1 - from->fraction));
+    if (greater(a, b) <= clear_errors * error)
+        return 0;
+    return lesser(a, b) > least_ratio * greater(a, b)
+               ? log(BOTH_IF_INDEPENDENT / BOTH_IF_RELATED)
+               : log((1 - BOTH_IF_INDEPENDENT) / (1 - BOTH_IF_RELATED));
 }
 
-enum chains_verdict chains_judge(const struct blocks *blocks)
+static bool look_independent(const struct blocks *blocks)
 {
     if (blocks->scattered)
-        return CHAINS_CERTAIN;
+        return true;
     double log_odds = 0; /* Samples see the same jumps, so theirs are averaged. */
     for (size_t block = 1; block < blocks->count; block++)
         for (size_t s = 0; s < blocks->samples; s++)
             log_odds += jump_log_odds(blocks, block, s) / (double)blocks->samples;
-    if (keeps_returning(blocks))
-        return log_odds > DECISIVE ? CHAINS_POSSIBLE : CHAINS_RULED_OUT;
-    return log_odds > (blocks->phased ? 0 : DECISIVE) ? CHAINS_CERTAIN
-           : log_odds < -DECISIVE                     ? CHAINS_RULED_OUT
-                                                      : CHAINS_POSSIBLE;
+    return log_odds > (keeps_returning(blocks) ? DECISIVE : -DECISIVE);
+}
+
+static struct sites thin(const struct sites *all, size_t samples, struct pool *pool)
+{
+    const size_t stride = 1 + all->count * samples / MOST_READINGS,
+                 count = 1 + (all->count - 1) / stride;
+    const struct sites few = {.count = count,
+                              .site = POOL_ARRAY(pool, struct site, count),
+                              .reading = POOL_ARRAY(pool, struct reading, count * samples)};
+    for (size_t i = 0; !pool->failed && i < count; i++) {
+        few.site[i] = all->site[i * stride];
+        memcpy(few.reading + i * samples, all->reading + i * stride * samples,
+               samples * sizeof *few.reading);
+    }
+    return few;
+}
+
+clonal_status chains_suit(const struct problem *problem, bool *suit)
+{
+    struct pool pool = {0};
+    struct blocks blocks = {0};
+    struct tumour tumour = *problem->tumour;
+    struct problem thinned = *problem;
+    tumour.germline = thin(&tumour.germline, tumour.sample_count, &pool);
+    thinned.tumour = &tumour;
+    const clonal_status status =
+        pool.failed ? CLONAL_ERROR_MEMORY : blocks_build(&blocks, &thinned);
+    *suit = status == CLONAL_OK && look_independent(&blocks);
+    blocks_release(&blocks);
+    pool_release(&pool);
+    return status;
 }

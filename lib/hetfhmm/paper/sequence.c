@@ -1,7 +1,7 @@
 #include "base/sort.h"
 #include "hetfhmm/paper/fit.h"
+#include "method/content_order.h"
 #include "numeric/counts.h"
-#include "sampler/content_order.h"
 
 static bool comes_first(const struct site *germline, const struct site *somatic)
 {

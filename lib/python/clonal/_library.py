@@ -84,6 +84,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "clonal_model_finalize": [None, ModelHandle],
     "clonal_model_set": [Status, ModelHandle, c_char_p, c_char_p],
     "clonal_model_set_number": [Status, ModelHandle, c_char_p, c_double],
+    "clonal_model_set_table": [Status, ModelHandle, c_char_p, TableHandle],
     "clonal_model_get": [c_char_p, ModelHandle, c_char_p],
     "clonal_model_dump": [c_char_p, ModelHandle],
     "clonal_dataset_init": [Status, POINTER(DatasetHandle), ModelHandle],

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
+from ._frames import to_table
 from ._library import ModelHandle, StrPath, decode, encode, lib
 from .errors import SettingError
 
-Setting = StrPath | int | float | Iterable[str] | None
+Setting = StrPath | int | float | Iterable[str] | pd.DataFrame | None
 
 
 def _describe(field: str) -> list[str]:
@@ -18,6 +19,12 @@ def _describe(field: str) -> list[str]:
 
 KEYWORDS = [name.replace("-", "_") for name in _describe("name")]
 SCOPES = dict(zip(KEYWORDS, _describe("scope"), strict=True))
+TABLE_COLUMNS = {
+    "clusters": ["mutation_id", "cluster_id"],
+    "tree": ["clone", "parent"],
+    "exclude": ["name"],
+    "drivers": ["name"],
+}
 
 
 def settings() -> pd.DataFrame:
@@ -35,6 +42,18 @@ def _spell(value: Setting) -> StrPath:
     return ",".join(map(str, value)) if isinstance(value, Iterable) else str(value)
 
 
+def _tabulate(name: str, value: Iterable[object]) -> pd.DataFrame:
+    """A mapping or a series gives each key its value, and any other collection lists names."""
+    columns = TABLE_COLUMNS[name]
+    if isinstance(value, pd.DataFrame):
+        return value
+    if len(columns) == 2 and not isinstance(value, Mapping | pd.Series):
+        raise SettingError(f"{name} takes a path, a data frame, or a mapping from {columns[0]}")
+    if isinstance(value, Mapping | pd.Series) and len(columns) == 2:
+        return pd.DataFrame(list(value.items()), columns=columns)
+    return pd.DataFrame({columns[0]: [str(item) for item in value]}, dtype=object)
+
+
 def make_model(scope: str, values: Mapping[str, Setting]) -> ModelHandle:
     """A model for a job of this scope. None leaves a setting at its default."""
     model = ModelHandle()
@@ -42,6 +61,10 @@ def make_model(scope: str, values: Mapping[str, Setting]) -> ModelHandle:
     for name, value in values.items():
         if SCOPES.get(name, scope) not in (scope, "common", "input"):
             raise SettingError(f"{name} is a {SCOPES[name]} setting, and has no effect here")
-        if value is not None:
+        if name in TABLE_COLUMNS and isinstance(value, Iterable) and not isinstance(value, str):
+            lib.clonal_model_set_table(model, encode(name), to_table(_tabulate(name, value)))
+        elif isinstance(value, pd.DataFrame):
+            raise SettingError(f"{name} does not take a table")
+        elif value is not None:
             lib.clonal_model_set(model, encode(name), encode(_spell(value)))
     return model

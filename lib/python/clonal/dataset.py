@@ -7,7 +7,7 @@ import pandas as pd
 from ._frames import make_table, to_frame, to_table
 from ._library import DatasetHandle, StrPath, decode, encode, lib
 from ._model import SCOPES, Setting, make_model
-from .errors import ArgumentError, SettingError
+from .errors import ArgumentError
 
 
 class Dataset:
@@ -45,7 +45,4 @@ def gather(
     dataset, *others = sources
     if others or not isinstance(dataset, Dataset):
         raise ArgumentError("a Dataset cannot be joined to other sources")
-    for key, value in settings.items():
-        if SCOPES.get(key) == "input" and value != dataset._settings.get(key):
-            raise SettingError(f"{key} says how files are read, so give it to the Dataset")
     return dataset._handle, {**dataset._settings, **settings}

@@ -12,13 +12,14 @@ from .errors import FileError, InputError
 # A folder may also hold the user's own files, which must not stray into a report.
 TABLE_NAMES = [
     *["summary", "clones", "solutions", "mutations", "genotypes", "segments", "sites"],
+    *["events", "measured", "regions", "relations", "draw", "warnings", "ranking", "interactions"],
     *["trees", "factors", "orders", "predictions", "edges", "alternatives", "ancestries"],
     *["tumours", "tuning", "trace"],
     *["pyclone", "true_clones", "true_segments", "true_mutations", "true_trees"],
 ]
 # Text, whatever it looks like: sample 007 is not 7, and a gene may be called NA.
 GENE_COLUMNS = {"gene", "ancestors", "node", "first", "second"}
-NAME_COLUMNS = {"sample_id", "mutation_id", "tumour_id", "group", "chrom", *GENE_COLUMNS}
+NAME_COLUMNS = {"sample_id", "mutation_id", "tumour_id", "group", "chrom", "name", *GENE_COLUMNS}
 
 
 class Result(Mapping[str, "pd.DataFrame"]):
@@ -40,7 +41,7 @@ class Result(Mapping[str, "pd.DataFrame"]):
 
     @property
     def warnings(self) -> list[str]:
-        """The summary's reasons to doubt the fit."""
+        """The summary's reasons to doubt the fit. `result["warnings"]` has their codes too."""
         return list(self.summary.value[self.summary.key == "warning"])
 
     def __getitem__(self, name: str) -> pd.DataFrame:
