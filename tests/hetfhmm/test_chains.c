@@ -258,6 +258,13 @@ static double accuracy(const struct drawn *drawn, const struct solution *solutio
     return right / (double)(solution->clones * drawn->tumour.germline.count);
 }
 
+static bool suit(const struct drawn *drawn)
+{
+    bool suits;
+    ASSERT_OK(chains_suit(&drawn->problem, &suits));
+    return suits;
+}
+
 /* The recipe must list its clones from the largest over all samples to the smallest. */
 static void check_recovery(const char *settings, struct recipe recipe, double tolerance,
                            double least_accuracy)
@@ -266,9 +273,10 @@ static void check_recovery(const char *settings, struct recipe recipe, double to
     struct solution solution = {0};
     void *state;
     drawn_init(&drawn, settings, recipe);
-    ASSERT_OK(copy_number_method.init(&state, &drawn.problem));
-    finish_schedule(&copy_number_method, state);
-    ASSERT_OK(copy_number_method.solve(state, &solution));
+    ck_assert(recipe.kind != SITE_PHASED || suit(&drawn));
+    ASSERT_OK(chains_method.init(&state, &drawn.problem));
+    finish_schedule(&chains_method, state);
+    ASSERT_OK(chains_method.solve(state, &solution));
     ck_assert(solution.rivals[0].independent);
     ck_assert_uint_eq(solution.clones, recipe.clones);
     for (size_t i = 0; i < recipe.samples * (recipe.clones + 1); i++) {
@@ -279,7 +287,7 @@ static void check_recovery(const char *settings, struct recipe recipe, double to
         ck_assert_double_eq_tol(solution.log_ratio_offset[0],
                                 recipe.offset + genotype_paper_offset(recipe.phi[0], 3), 0.05);
     ck_assert_double_ge(accuracy(&drawn, &solution), least_accuracy);
-    copy_number_method.finalize(state);
+    chains_method.finalize(state);
     pool_release(&solution.pool);
     pool_release(&drawn.pool);
 }
@@ -307,13 +315,6 @@ START_TEST(sites_with_no_dependency_still_give_the_prevalences)
     check_recovery("max-clones=2", recipe, 0.03, 0.1);
 }
 END_TEST
-
-static bool suit(const struct drawn *drawn)
-{
-    bool suits;
-    ASSERT_OK(chains_suit(&drawn->problem, &suits));
-    return suits;
-}
 
 /* Gives each run of 100 sites these copies, in a tumour without normal cells. */
 static void paint(struct drawn *drawn, int (*copies)(size_t run, size_t haplotype))

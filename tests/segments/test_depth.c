@@ -134,7 +134,7 @@ END_TEST
 START_TEST(a_faulty_normal_is_named_and_allowed_for)
 {
     const struct patient patients[] = {{.other_normal = true}, {.tumour_in_normal = 0.3}};
-    const char *const keys[] = {"warning.unmatched_normal", "warning.tumour_in_normal"};
+    const char *const keys[] = {"warning:unmatched_normal", "warning:tumour_in_normal"};
     for (size_t i = 0; i < COUNT_OF(patients); i++) {
         struct run run;
         ASSERT_OK(run_on(&run, NULL, pileup_of(patients[i]), NULL));
