@@ -25,6 +25,7 @@ struct folder {
     char stage[SHORT_NAME];
     bool stage_is_ours; /* To remove: it exists, and no name in the folder leads into it. */
     struct names files; /* The new run's; then, when publishing, the earlier run's too. */
+    struct names reserved;
 };
 
 struct path {
@@ -135,6 +136,12 @@ clonal_status folder_stage(struct folder *folder, const char *name, file_filler 
     return sink_fill_and_close((struct sink){descriptor, shown}, fill, source);
 }
 
+clonal_status folder_reserve(struct folder *folder, const char *name)
+{
+    return names_intern(&folder->reserved, name, strlen(name)) < 0 ? CLONAL_ERROR_MEMORY
+                                                                   : CLONAL_OK;
+}
+
 static clonal_status stage_manifest(struct folder *folder)
 {
     struct buffer list = {0};
@@ -176,17 +183,29 @@ static clonal_status keep_aside(const struct folder *folder, const char *name)
     return CLONAL_OK;
 }
 
-/* Moves strangers out of the way, and adds the earlier run's files to those that will change. */
+/* Moves away the files with these names that the earlier run did not write. */
+static clonal_status move_strangers(const struct folder *folder, const struct names *names,
+                                    const struct names *earlier)
+{
+    clonal_status status = CLONAL_OK;
+    for (int32_t i = 0; status == CLONAL_OK && (size_t)i < names->count; i++) {
+        const char *name = names_text(names, i);
+        if (*name != '.' && names_find(earlier, name, strlen(name)) < 0 &&
+            faccessat(folder->directory, name, F_OK, 0) == 0)
+            status = keep_aside(folder, name);
+    }
+    return status;
+}
+
+/* Clears the way, and adds the earlier run's files to those that will change. */
 static clonal_status list_changes(struct folder *folder)
 {
     struct names earlier = {0};
     clonal_status status = read_manifest(folder, &earlier);
-    for (int32_t i = 0; status == CLONAL_OK && (size_t)i < folder->files.count; i++) {
-        const char *name = names_text(&folder->files, i);
-        if (*name != '.' && names_find(&earlier, name, strlen(name)) < 0 &&
-            faccessat(folder->directory, name, F_OK, 0) == 0)
-            status = keep_aside(folder, name);
-    }
+    if (status == CLONAL_OK)
+        status = move_strangers(folder, &folder->reserved, &earlier);
+    if (status == CLONAL_OK)
+        status = move_strangers(folder, &folder->files, &earlier);
     for (int32_t i = 0; status == CLONAL_OK && (size_t)i < earlier.count; i++)
         if (names_intern(&folder->files, names_text(&earlier, i), names_length(&earlier, i)) < 0)
             status = CLONAL_ERROR_MEMORY;
@@ -201,16 +220,30 @@ static bool point(const struct folder *folder, const char *name, const char *tar
            renameat(folder->directory, link.text, folder->directory, name) == 0;
 }
 
-/* False on a file system without links, or on one that is full. */
+static bool is_unsupported(int error)
+{
+    return error == EPERM || error == EOPNOTSUPP || error == ENOSYS || error == EXDEV;
+}
+
+/* Where a hard link cannot cross folders, the file moves, and is missing until its name is pointed
+ * at it. */
+static bool hold_earlier(const struct folder *folder, const char *name)
+{
+    const struct path held = staged(folder, "old/", name);
+    return linkat(folder->directory, name, folder->directory, held.text, AT_SYMLINK_FOLLOW) == 0 ||
+           (is_unsupported(errno) &&
+            renameat(folder->directory, name, folder->directory, held.text) == 0) ||
+           errno == ENOENT;
+}
+
+/* False on a file system without symbolic links, or on one that is full. */
 static bool turn_links(const struct folder *folder)
 {
     const struct path current = staged(folder, "current", "");
     bool turned = point(folder, current.text, "old");
     for (int32_t i = 0; turned && (size_t)i < folder->files.count; i++) {
         const char *name = names_text(&folder->files, i);
-        turned = (linkat(folder->directory, name, folder->directory,
-                         staged(folder, "old/", name).text, AT_SYMLINK_FOLLOW) == 0 ||
-                  errno == ENOENT) &&
+        turned = hold_earlier(folder, name) &&
                  point(folder, name, staged(folder, "current/", name).text);
     }
     return turned && point(folder, current.text, "new");
@@ -238,7 +271,7 @@ clonal_status folder_publish(struct folder *folder)
         return status;
     folder->stage_is_ours = false;
     /* Where there are no links, the renames in settle are the best there is. */
-    if (!turn_links(folder) && errno != EPERM && errno != EOPNOTSUPP && errno != ENOSYS)
+    if (!turn_links(folder) && !is_unsupported(errno))
         return error_file("write in the folder", folder->path);
     if (!settle(folder))
         return error_file("write in the folder", folder->path);
@@ -261,6 +294,7 @@ void folder_close(struct folder *folder)
         close(folder->directory);
     }
     names_release(&folder->files);
+    names_release(&folder->reserved);
     free(folder->path);
     free(folder);
 }

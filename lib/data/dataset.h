@@ -80,6 +80,7 @@ struct row {
     int32_t alleles, gene, clone; /* Labels. Where there are alleles, the place is the identity. */
     uint8_t kind;                 /* An enum site_kind. */
     bool silent : 1;              /* It leaves the protein of its gene as it was. */
+    bool passenger : 1;    /* Its table says that it is no driver, so a cohort leaves it out. */
     bool uncalled : 1;     /* The caller did not find it here, so it needs a call elsewhere. */
     uint16_t normal_depth; /* 0 where not given. It tells one X from two. */
 };

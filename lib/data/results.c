@@ -198,6 +198,14 @@ void results_add_tables(struct results *results, table_maker *make, void *source
     }
 }
 
+void results_reserve_table(struct results *results, const char *name)
+{
+    char file[64];
+    text_format(file, sizeof file, "%s.tsv", name);
+    if (results->status == CLONAL_OK)
+        results->status = folder_reserve(results->folder, file);
+}
+
 void results_add_file(struct results *results, const char *file, clonal_status made,
                       const void *bytes, size_t size)
 {

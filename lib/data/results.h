@@ -62,6 +62,10 @@ typedef clonal_status table_maker(void *source, size_t index, const char **name,
 void results_add_tables(struct results *results, table_maker *make, void *source, size_t first,
                         size_t end);
 
+/* Names a table that some runs of the job write, so that none of another run stays in the folder.
+ */
+void results_reserve_table(struct results *results, const char *name);
+
 /* Adds any other file, unless `made`, the status of making it, is an error. The bytes stay the
  * caller's. */
 void results_add_file(struct results *results, const char *file, clonal_status made,

@@ -134,6 +134,8 @@ clonal_status clonal_cohort_write(clonal_cohort *cohort, const char *folder)
     /* Once the groups are tallied, the makers only read them, but for fitting the forecasts. The
      * factors do that, so the predictions wait. */
     const size_t predictions = COUNT_OF(REPORTS) - 1;
+    for (size_t i = 0; i < COUNT_OF(REPORTS); i++)
+        results_reserve_table(&results, REPORTS[i].name);
     results_add_tables(&results, make_tallied, cohort, 0, predictions);
     results_add_tables(&results, make_tallied, cohort, predictions, report_count(cohort));
     struct buffer prior = {0};

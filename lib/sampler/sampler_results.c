@@ -152,6 +152,8 @@ clonal_status clonal_sampler_write(clonal_sampler *sampler, const char *folder)
     size_t count = 0;
     while (table_at(sampler->problem.tumour, count))
         count++;
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++)
+        results_reserve_table(&results, TABLES[i].name);
     results_add_tables(&results, make_from_report, &report, 0, count);
     if (results.status == CLONAL_OK) {
         add_tree(sampler, "newick", "tree.nwk", &results);

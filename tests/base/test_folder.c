@@ -1,21 +1,34 @@
 #include "base/folder.h"
 #include "support/support.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Publishes a file for each letter of `names`, all with the same contents. */
+static bool links_cross_folders = true;
+
+/* Takes the place of the C library's, to stand in for a file system such as AFS. */
+int linkat(int fromfd, const char *from, int tofd, const char *to, int flags)
+{
+    errno = EXDEV;
+    return links_cross_folders ? (int)syscall(SYS_linkat, fromfd, from, tofd, to, flags) : -1;
+}
+
+/* Publishes a file for each letter of `names`, all with the same contents. Any job may write r. */
 static clonal_status publish(const char *path, const char *job, const char *names,
                              const char *contents)
 {
     struct folder *folder;
     clonal_status status = folder_open(&folder, path, job);
+    if (status == CLONAL_OK)
+        status = folder_reserve(folder, "r");
     for (; status == CLONAL_OK && *names; names++)
         status = folder_stage(folder, (char[]){*names, '\0'}, fill_with_bytes,
                               &(struct bytes){contents, strlen(contents)});
@@ -56,6 +69,29 @@ START_TEST(a_run_replaces_the_last_of_its_job_and_nothing_else)
     struct stat info;
     ck_assert(lstat(scratch_path("out/b"), &info) == 0 && S_ISREG(info.st_mode));
     ck_assert_uint_eq(count_matches("out/.clonal-*"), 2);
+}
+END_TEST
+
+START_TEST(a_table_copied_from_another_run_does_not_stay)
+{
+    ASSERT_OK(clonal_folder_prepare(scratch_path("out")));
+    scratch_file("out/r", "old");
+    scratch_file("out/c", "notes");
+    ASSERT_OK(publish(scratch_path("out"), "one", "a", "1"));
+    ck_assert_str_eq(state(), "1-n");
+    ck_assert_uint_eq(count_matches("out/r"), 0);
+    ck_assert_str_eq(file_contents(scratch_path("out/r.~1~")), "old");
+}
+END_TEST
+
+START_TEST(a_second_run_needs_no_hard_links)
+{
+    links_cross_folders = false;
+    ASSERT_OK(publish(scratch_path("out"), "one", "ab", "1"));
+    ASSERT_OK(publish(scratch_path("out"), "one", "bc", "2"));
+    links_cross_folders = true;
+    ck_assert_str_eq(state(), "-22");
+    ck_assert_uint_eq(count_matches("out/.clonal-*"), 1);
 }
 END_TEST
 
@@ -136,5 +172,6 @@ START_TEST(a_kill_at_any_moment_leaves_one_whole_run)
 END_TEST
 
 SUITE("base/folder", a_run_replaces_the_last_of_its_job_and_nothing_else,
+      a_table_copied_from_another_run_does_not_stay, a_second_run_needs_no_hard_links,
       a_users_file_in_the_way_is_kept, parents_are_made_and_an_impossible_folder_is_refused,
       a_failed_write_leaves_the_earlier_files, a_kill_at_any_moment_leaves_one_whole_run)

@@ -82,7 +82,11 @@ START_TEST(revolvers_drivers_become_counts)
     assert_cohort("", PATHS(FIXTURE("revolver.tsv")), "P1: EGFR@0 NF1@1 TP53@0; P2:");
     ASSERT_SITES("nominal-depth=200", PATHS(FIXTURE("revolver.tsv")),
                  "sample_id ref_counts alt_counts tumour_content",
-                 "R1 100 100 1; R2 104 96 1; R1 150 50 1; R2 200 0 1; R1 100 100 1; R2 104 96 1");
+                 "R1 100 100 1; R2 104 96 1; R1 150 50 1; R2 200 0 1; R1 100 100 1; R2 104 96 1; "
+                 "R1 150 50 1; R2 200 0 1; R1 100 100 1");
+    const char *twins = tabbed_file("a", "patientID variantID cluster is.driver CCF\n"
+                                         "P TTN 1 FALSE R1:1\nP TTN 1 FALSE R1:1\n");
+    ASSERT_SITES("", PATHS(twins), "mutation_id", "TTN/1/R1:1; TTN/1/R1:1#2");
     struct study study;
     ASSERT_OK(study_of(&study, STUDY_COHORT, "", PATHS(FIXTURE("revolver.tsv"))));
     ck_assert_ptr_nonnull(strstr(note_of(&study, "nominal_depth"), "100"));

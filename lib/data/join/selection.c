@@ -49,6 +49,8 @@ static enum fate judge(const struct join *join, const struct row *row, const boo
         return FATE_OTHER_SAMPLE;
     if (row->kind != SITE_SOMATIC)
         return join->purpose == STUDY_COHORT ? FATE_NOT_SOMATIC : FATE_USED;
+    if (join->purpose == STUDY_COHORT && row->passenger)
+        return FATE_NOT_DRIVER;
     if (join->purpose != STUDY_COHORT && !listed && join->settings->min_gene_frequency == 0)
         return FATE_USED;
     if (row->gene == BLANK)
