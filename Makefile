@@ -1,6 +1,7 @@
 # Builds libclonal and its programs under $(BUILD). The checks are in tests/rules.mk.
 VERSION := $(shell sed -n 's/.*CLONAL_VERSION "\(.*\)"/\1/p' include/clonal/status.h)
-SONAME := libclonal.so.$(firstword $(subst ., ,$(VERSION)))
+MAJOR := $(firstword $(subst ., ,$(VERSION)))
+SYSTEM ?= $(shell uname -s)
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -13,15 +14,37 @@ PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 
 PACKAGES := openblas zlib htslib
-PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
-LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
+PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(PACKAGES)))
+PACKAGE_LIBS := $(shell $(PKG_CONFIG) --silence-errors --libs $(PACKAGES))
+ifeq ($(PACKAGE_LIBS)$(filter clean dist,$(MAKECMDGOALS)),)
+$(error $(PKG_CONFIG) cannot find all of: $(PACKAGES). Install them, or set PKG_CONFIG_PATH. \
+    $(shell $(PKG_CONFIG) --print-errors --exists $(PACKAGES) 2>&1))
+endif
+
+ifeq ($(SYSTEM),Darwin)
+LINKNAME := libclonal.dylib
+SONAME := libclonal.$(MAJOR).dylib
+SHARED := $(BUILD)/libclonal.$(VERSION).dylib
+SHARED_FLAGS := -dynamiclib -install_name @rpath/$(SONAME) -current_version $(VERSION)
+SYSTEM_FLAGS := -D_DARWIN_C_SOURCE -include lib/base/darwin.h
+LIBS := $(PACKAGE_LIBS)
+# Apple's ld -r makes hidden symbols local by itself.
+LOCALIZE := true
+else
+LINKNAME := libclonal.so
+SONAME := libclonal.so.$(MAJOR)
+SHARED := $(BUILD)/libclonal.so.$(VERSION)
+SHARED_FLAGS := -shared -Wl,-soname,$(SONAME) -Wl,--version-script=lib/clonal.map
+SYSTEM_FLAGS := -D_GNU_SOURCE
+LIBS := -Wl,--as-needed $(PACKAGE_LIBS) -lm -pthread
+LOCALIZE := $(OBJCOPY) --localize-hidden
+endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
-HOST_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS) -pthread
+HOST_FLAGS := -std=c11 $(SYSTEM_FLAGS) -Iinclude $(WARNINGS) -pthread
 # These let loops vectorise. Unlike -ffast-math, they keep NaN and the host's floating-point mode.
 VECTOR_FLAGS := -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=fast
 ifneq ($(findstring clang,$(shell $(CC) --version)),)
-# Not -fveclib=libmvec: clang 14 then calls the AVX2 functions from SSE2 code, and gets wrong values.
 VECTOR_FLAGS += -Wno-pass-failed
 else
 # Partial redundancy elimination would move the clamp in exp(greater(x, floor)) after the call.
@@ -34,7 +57,6 @@ LIB_OBJECTS := $(call objects,$(sort $(wildcard lib/*/*.c lib/*/*/*.c)))
 PROGRAM_MAINS := $(wildcard examples/programs/clonal-*.c)
 PROGRAM_OBJECTS := $(call objects,$(filter-out $(PROGRAM_MAINS),$(wildcard examples/programs/*.c)))
 PROGRAMS := $(patsubst examples/programs/%.c,$(BUILD)/bin/%,$(PROGRAM_MAINS))
-SHARED := $(BUILD)/libclonal.so.$(VERSION)
 STATIC := $(BUILD)/libclonal.a
 MANUALS := $(patsubst $(BUILD)/bin/%,$(BUILD)/man/%.1,$(PROGRAMS))
 
@@ -53,15 +75,14 @@ $(BUILD)/obj/examples/%.o: examples/%.c
 	$(CC) $(HOST_FLAGS) $(PACKAGE_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(SHARED): $(LIB_OBJECTS) lib/clonal.map
-	$(CC) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=lib/clonal.map $(CFLAGS) $(LDFLAGS) \
-	    $(LIB_OBJECTS) $(LIBS) -o $@
+	$(CC) $(SHARED_FLAGS) $(CFLAGS) $(LDFLAGS) $(LIB_OBJECTS) $(LIBS) -o $@
 	ln -sf $(@F) $(BUILD)/$(SONAME)
-	ln -sf $(SONAME) $(BUILD)/libclonal.so
+	ln -sf $(SONAME) $(BUILD)/$(LINKNAME)
 
 # One object whose hidden symbols are made local, so that they cannot clash with a host's.
 $(STATIC): $(LIB_OBJECTS)
 	$(LD) -r $^ -o $(BUILD)/obj/clonal.o
-	$(OBJCOPY) --localize-hidden $(BUILD)/obj/clonal.o
+	$(LOCALIZE) $(BUILD)/obj/clonal.o
 	rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/clonal.o
 
 $(BUILD)/bin/%: $(BUILD)/obj/examples/programs/%.o $(PROGRAM_OBJECTS) $(STATIC)
@@ -73,13 +94,14 @@ $(BUILD)/man/%.1: $(BUILD)/bin/%
 	$< --man > $@
 
 install: all $(MANUALS)
-	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include/clonal' include/clonal/*.h
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/man/man1' $(MANUALS)
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/clonal' examples/gdb/clonal_printers.py
-	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(SHARED) $(STATIC)
-	cp -P $(BUILD)/$(SONAME) $(BUILD)/libclonal.so '$(DESTDIR)$(LIBDIR)'
-	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
+	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' \
+	    $(foreach folder,bin include/clonal share/man/man1 share/clonal,'$(DESTDIR)$(PREFIX)/$(folder)')
+	install -m 755 $(PROGRAMS) '$(DESTDIR)$(PREFIX)/bin'
+	install -m 644 include/clonal/*.h '$(DESTDIR)$(PREFIX)/include/clonal'
+	install -m 644 $(MANUALS) '$(DESTDIR)$(PREFIX)/share/man/man1'
+	install -m 644 examples/gdb/clonal_printers.py '$(DESTDIR)$(PREFIX)/share/clonal'
+	install -m 644 $(SHARED) $(STATIC) '$(DESTDIR)$(LIBDIR)'
+	cp -RP $(BUILD)/$(SONAME) $(BUILD)/$(LINKNAME) '$(DESTDIR)$(LIBDIR)'
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
 	    -e 's|@PACKAGES@|$(PACKAGES)|' -e 's|@RPATH@|$(RPATH)|' clonal.pc.in \
 	    > '$(DESTDIR)$(LIBDIR)/pkgconfig/clonal.pc'

@@ -4,7 +4,7 @@ TEST_MAINS := $(sort $(wildcard tests/*/test_*.c))
 TEST_HELPERS := $(filter-out $(TEST_MAINS) tests/bench/% tests/fuzz/%,$(wildcard tests/*/*.c))
 TEST_FLAGS = $(LIB_FLAGS) -Itests $(shell $(PKG_CONFIG) --cflags check)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-# For example: make unit ONLY=hintra
+# For example: make unit ONLY=hintra. A cross build sets EMULATOR.
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/$(ONLY)%,$(TEST_MAINS)))
 
 ABI := tests/abi/libclonal.abi
@@ -31,7 +31,7 @@ $(BUILD)/tests/faults/test_failures: override LDFLAGS += \
 
 unit: $(addsuffix .run,$(UNIT_TESTS))
 $(BUILD)/tests/%.run: $(BUILD)/tests/%
-	@$<
+	@$(EMULATOR) $<
 
 sanitize:
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' unit
@@ -55,7 +55,7 @@ exports: $(SHARED) $(STATIC)
 	nm -g --defined-only $(STATIC) | awk 'NF == 3 {print $$3}' | sort | diff $(BUILD)/declared -
 
 abi: exports
-	abidiff $(ABI_OPTIONS) --headers-dir2 include/clonal $(ABI) $(SHARED)
+	abidiff $(ABI_OPTIONS) --no-added-syms --headers-dir2 include/clonal $(ABI) $(SHARED)
 
 abi-baseline: $(SHARED)
 	abidw $(ABI_OPTIONS) --headers-dir include/clonal --no-corpus-path --no-comp-dir-path \

@@ -35,9 +35,13 @@ void error_record(clonal_status status, const char *format, ...)
 
 void error_record_file(const char *action, const char *path)
 {
-    char reason[128];
-    error_record(CLONAL_ERROR_FILE, "cannot %s '%s': %s", action, path,
-                 strerror_r(errno, reason, sizeof reason));
+    char room[128] = "";
+#ifdef __GLIBC__
+    const char *reason = strerror_r(errno, room, sizeof room);
+#else
+    const char *reason = strerror_r(errno, room, sizeof room) == 0 ? room : "unknown error";
+#endif
+    error_record(CLONAL_ERROR_FILE, "cannot %s '%s': %s", action, path, reason);
 }
 
 const char *clonal_error_message(void)

@@ -1,12 +1,17 @@
 #include "base/parallel.h"
 
 #include "base/error.h"
+#include "base/machine.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
+
+/* Linux's usual stack; macOS and musl would give far less. glibc also reserves 64 MB of address
+ * space for each thread's heap, so under a cap there are only as many as take a quarter of it. */
+enum { STACK_SIZE = 8 << 20, CAP_FOR_A_THREAD = 4 * (STACK_SIZE + (64 << 20)) };
 
 struct loop {
     parallel_task *task;
@@ -54,8 +59,14 @@ static size_t start_workers(struct loop *loop, size_t count, pthread_t *workers)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     size_t started = 0;
-    while (started < count && pthread_create(&workers[started], NULL, run_worker, loop) == 0)
-        started++;
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) == 0) {
+        pthread_attr_setstacksize(&attributes, STACK_SIZE);
+        while (started < count &&
+               pthread_create(&workers[started], &attributes, run_worker, loop) == 0)
+            started++;
+        pthread_attr_destroy(&attributes);
+    }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (started < count)
         keep_failure(loop, 0,
@@ -77,6 +88,8 @@ clonal_status parallel_for(size_t threads, size_t count, parallel_task *task, vo
 {
     threads = threads < count ? threads : count;
     threads = threads < PARALLEL_MAX_THREADS ? threads : PARALLEL_MAX_THREADS;
+    const size_t room = threads > 1 ? 1 + machine_address_cap() / CAP_FOR_A_THREAD : 1;
+    threads = threads < room ? threads : room;
     if (threads <= 1)
         return run_alone(count, task, context);
     struct loop loop = {.task = task,

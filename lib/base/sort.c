@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -102,8 +101,8 @@ static void set_text_key(struct keyed *item, const char *text, size_t level)
     }
     memcpy(&item->key, bytes + KEY_BYTES * level, sizeof item->key);
     memcpy(&item->subkey, bytes + KEY_BYTES * level + sizeof item->key, sizeof item->subkey);
-    item->key = be64toh(item->key);
-    item->subkey = be32toh(item->subkey);
+    item->key = __builtin_bswap64(item->key);
+    item->subkey = __builtin_bswap32(item->subkey);
 }
 
 static int compare_bytes(const void *a, const void *b, void *texts)

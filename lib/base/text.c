@@ -19,7 +19,11 @@ static bool is_digit(char c)
 /* glibc and musl answer this with a static object, so it is cheap and cannot fail. */
 static locale_t c_locale(void)
 {
+#ifdef __APPLE__
+    return _c_locale;
+#else
     return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+#endif
 }
 
 static bool parse_any_decimal(const char *text, size_t length, double *value)
@@ -142,7 +146,23 @@ int text_format(char *out, size_t size, const char *format, ...)
     return length;
 }
 
+/* As glibc's strverscmp. Digits after a leading zero are a fraction, and come before the rest. */
 int text_compare_natural(const char *a, const char *b)
 {
-    return strverscmp(a, b);
+    size_t at = 0, number = 0; /* Where the texts differ, and where the digits before that start. */
+    for (; a[at] && a[at] == b[at]; at++)
+        number = is_digit(a[at]) ? number : at + 1;
+    const int bytes = (unsigned char)a[at] - (unsigned char)b[at];
+    size_t more_a = 0, more_b = 0;
+    while (is_digit(a[at + more_a]))
+        more_a++;
+    while (is_digit(b[at + more_b]))
+        more_b++;
+    const bool whole =
+        is_digit(a[number]) && is_digit(b[number]) && a[number] != '0' && b[number] != '0';
+    if (whole && more_a != more_b)
+        return more_a < more_b ? -1 : 1;
+    if (number < at && strspn(a + number, "0") >= at - number && !more_a != !more_b)
+        return more_a ? -1 : 1;
+    return bytes;
 }

@@ -5,7 +5,6 @@
 
 #include "io/span.h"
 
-#include <endian.h>
 #include <math.h>
 #include <stdint.h>
 
@@ -16,7 +15,7 @@ static inline uint64_t digits_load(const char *text, size_t length)
 {
     uint64_t word;
     memcpy(&word, text, sizeof word);
-    return (le64toh(word) ^ EACH_BYTE('0')) << (8 * (8 - length));
+    return (word ^ EACH_BYTE('0')) << (8 * (8 - length));
 }
 
 /* The top bit of each byte that is no digit. */

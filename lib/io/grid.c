@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 /* A spreadsheet's comment may run over a few lines; past this many, a quote has gone astray. */
@@ -23,6 +25,12 @@ static inline uint64_t match_bytes(const char *text, char c)
     for (int at = 0; at < LINE_PADDING; at += (int)sizeof(__m128i)) {
         const __m128i bytes = _mm_loadu_si128((const __m128i *)(text + at));
         bits |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(c))) << at;
+    }
+#elif defined(__aarch64__)
+    const uint8x8_t places = vcreate_u8(UINT64_C(0x8040201008040201));
+    for (int at = 0; at < LINE_PADDING; at += (int)sizeof places) {
+        const uint8x8_t equal = vceq_u8(vld1_u8((const uint8_t *)text + at), vdup_n_u8((uint8_t)c));
+        bits |= (uint64_t)vaddv_u8(vand_u8(equal, places)) << at;
     }
 #else
     for (int at = 0; at < LINE_PADDING; at++)

@@ -1,10 +1,10 @@
 #include "model/settings.h"
 
+#include "base/machine.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/parallel.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -136,12 +136,8 @@ static void fit_to_machine(struct settings *settings)
 {
     const enum isa widest = isa_detect();
     settings->isa = settings->vector < (int)widest ? (enum isa)settings->vector : widest;
-    if (settings->threads == 0) {
-        cpu_set_t allowed;
-        const int cores =
-            sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-        settings->threads = cores < PARALLEL_MAX_THREADS ? cores : PARALLEL_MAX_THREADS;
-    }
+    if (settings->threads == 0)
+        settings->threads = (int64_t)lesser((double)machine_cores(), PARALLEL_MAX_THREADS);
 }
 
 static clonal_status set_value(clonal_model *model, size_t index, const char *value)

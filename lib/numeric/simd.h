@@ -5,7 +5,7 @@
  *     ...
  *     scale(isa, n, 2.0, x);
  *
- * With gcc, exp, log, expf and logf vectorise inside such loops, through glibc's libmvec. Keep
+ * exp, log, expf and logf vectorise inside such loops, through libmvec or elementary.h. Keep
  * exp's argument above EXP_FLOOR, as underflow takes a slow path. Loop tails round differently from
  * full vectors, so cut work into pieces that do not depend on the thread count.
  */
@@ -14,6 +14,7 @@
 
 #include <math.h>
 
+/* On arm64 the baseline has vector instructions, NEON, and is the only set. */
 enum isa { ISA_BASELINE, ISA_AVX2, ISA_AVX512 };
 
 /* The widest set that this processor has. */
@@ -33,11 +34,18 @@ enum isa isa_detect(void);
 #define SIMD_AVX512
 #endif
 
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+/* libmvec came with glibc 2.22. clang 14 would call its AVX2 functions from SSE2 code. */
+#if defined(__x86_64__) && !defined(__clang__) && (__GLIBC__ * 100 + __GLIBC_MINOR__ >= 222)
 __attribute__((simd("notinbranch"))) double exp(double);
 __attribute__((simd("notinbranch"))) double log(double);
 __attribute__((simd("notinbranch"))) float expf(float);
 __attribute__((simd("notinbranch"))) float logf(float);
+#else
+#include "numeric/elementary.h"
+#define exp(x) elementary_exp(x)
+#define log(x) elementary_log(x)
+#define expf(x) elementary_expf(x)
+#define logf(x) elementary_logf(x)
 #endif
 
 /* fmin and fmax must honour NaN, which keeps them scalar; these vectorise. */
@@ -58,6 +66,7 @@ static SIMD_BODY double clamp(double value, double low, double high)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parameter lists. */
 #define SIMD_LIST(...) __VA_ARGS__
+#if defined(__x86_64__)
 #define SIMD_DEFINE(type, give, name, parameters, arguments)                                       \
     type name(enum isa isa, SIMD_LIST parameters);                                                 \
     SIMD_AVX512 static type name##_avx512 parameters                                               \
@@ -78,6 +87,15 @@ static SIMD_BODY double clamp(double value, double low, double high)
              : isa == ISA_AVX2 ? name##_avx2                                                       \
                                : name##_baseline) arguments;                                       \
     }
+#else
+#define SIMD_DEFINE(type, give, name, parameters, arguments)                                       \
+    type name(enum isa isa, SIMD_LIST parameters);                                                 \
+    type name(enum isa isa, SIMD_LIST parameters)                                                  \
+    {                                                                                              \
+        (void)isa;                                                                                 \
+        give name##_body arguments;                                                                \
+    }
+#endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Defines `void name(enum isa, parameters...)` from name_body. May follow `static`. */

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,8 @@ class BuildWithLibrary(build_py):
             ["make", f"-j{os.cpu_count() or 1}", "shared", f"BUILD={folder}"], check=True
         )
         home = "lib/python" if self.editable_mode else self.build_lib
-        self.copy_file(f"{folder}/libclonal.so", f"{home}/clonal/libclonal.so")
+        name = "libclonal.dylib" if sys.platform == "darwin" else "libclonal.so"
+        self.copy_file(f"{folder}/{name}", f"{home}/clonal/libclonal.so")
 
 
 class PlatformWheel(bdist_wheel):

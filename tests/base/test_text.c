@@ -89,6 +89,25 @@ START_TEST(names_stay_text)
 }
 END_TEST
 
-SUITE("base/text", reals_are_read_as_strtod_reads_them, only_finite_decimals_are_numbers,
-      whole_numbers_may_be_written_as_reals, written_reals_keep_seven_digits,
-      integers_are_written_whole, names_stay_text)
+/* Version 1 checkpoints depend on this order. */
+START_TEST(natural_order_is_that_of_strverscmp)
+{
+    struct rng rng = rng_seeded(1, 0);
+    ck_assert(text_compare_natural("chr2", "chr10") < 0 && text_compare_natural("S01", "S1") < 0);
+    for (int i = 0; i < 200000; i++) {
+        char texts[2][6] = {""};
+        for (size_t at = 0; at < 10; at++)
+            texts[at % 2][at / 2] = "00019a."[rng_below(&rng, 8)];
+#ifdef __GLIBC__
+        const int ours = text_compare_natural(texts[0], texts[1]),
+                  glibcs = strverscmp(texts[0], texts[1]);
+        if ((ours < 0) != (glibcs < 0) || (ours > 0) != (glibcs > 0))
+            ck_abort_msg("%s and %s", texts[0], texts[1]);
+#endif
+    }
+}
+END_TEST
+
+SUITE("base/text", natural_order_is_that_of_strverscmp, reals_are_read_as_strtod_reads_them,
+      only_finite_decimals_are_numbers, whole_numbers_may_be_written_as_reals,
+      written_reals_keep_seven_digits, integers_are_written_whole, names_stay_text)

@@ -4,6 +4,7 @@
 #include "support/support.h"
 
 #include <math.h>
+#include <sys/resource.h>
 
 static float *random_values(struct pool *pool, struct rng *rng, size_t count)
 {
@@ -35,7 +36,7 @@ static void check_product(struct product shape, struct rng *rng)
     pool_release(&pool);
 }
 
-START_TEST(tiled_products_agree_with_the_triple_loop)
+static void check_products(void)
 {
     const size_t sizes[][3] = {{1, 1, 1}, {3, 2, 0}, {130, 70, 90}, {2, 3, 70000}, {9000, 5, 11}};
     struct rng rng = rng_seeded(1, 0);
@@ -48,6 +49,19 @@ START_TEST(tiled_products_agree_with_the_triple_loop)
                                            .transpose_b = flags & 2,
                                            .accumulate = flags & 4},
                           &rng);
+}
+
+/* The cap is too high to bind, even under a sanitizer. */
+START_TEST(tiled_products_agree_with_the_triple_loop_with_and_without_a_cap)
+{
+    check_products();
+    struct rlimit before;
+    ck_assert_int_eq(getrlimit(RLIMIT_AS, &before), 0);
+    const rlim_t high = (rlim_t)1 << 60;
+    setrlimit(RLIMIT_AS,
+              &(struct rlimit){before.rlim_cur < high ? before.rlim_cur : high, before.rlim_max});
+    check_products();
+    setrlimit(RLIMIT_AS, &before);
 }
 END_TEST
 
@@ -62,4 +76,5 @@ START_TEST(cholesky_solves_and_refuses)
 }
 END_TEST
 
-SUITE("numeric/matrix", tiled_products_agree_with_the_triple_loop, cholesky_solves_and_refuses)
+SUITE("numeric/matrix", tiled_products_agree_with_the_triple_loop_with_and_without_a_cap,
+      cholesky_solves_and_refuses)
