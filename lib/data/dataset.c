@@ -94,6 +94,13 @@ clonal_status note_add(struct names *notes, const char *key, const char *format,
     return names_intern(notes, note, length) < 0 ? CLONAL_ERROR_MEMORY : CLONAL_OK;
 }
 
+bool note_is(const struct names *notes, const char *key, const char *value)
+{
+    char note[ERROR_MESSAGE_SIZE];
+    const int length = text_format(note, sizeof note, "%s%c%s", key, '\0', value);
+    return (size_t)length < sizeof note && names_find(notes, note, (size_t)length) >= 0;
+}
+
 bool list_has(const char *list, const char *name)
 {
     const size_t length = strlen(name);

@@ -42,7 +42,8 @@ enum trait {
     TRAIT_NUMBERED_X = 128,   /* X has the number after the last autosome's. */
     TRAIT_SHARE_OF_ALL_CELLS = 256, /* Its segments' shares count the normal cells too. */
     TRAIT_MAY_OMIT_NEUTRAL = 512,   /* It may list the altered segments only. */
-    TRAIT_HAPLOID_Y = 1024 /* Its log ratios on Y are against one copy, whatever the sex. */
+    TRAIT_HAPLOID_Y = 1024, /* Its log ratios on Y are against one copy, whatever the sex. */
+    TRAIT_NO_DEPTH = 2048,  /* Its counts were made from fractions, at a nominal depth. */
 };
 
 struct range {
@@ -64,8 +65,9 @@ struct source {
 struct track {
     int32_t source;
     int32_t tumour, sample, group; /* Labels. */
-    double purity, ploidy;         /* NaN where not given. */
+    double purity, ploidy, time;   /* NaN where not given. */
     int sex;                       /* SEX_AUTO where not given. */
+    int32_t pair; /* Label: the T of T_vs_N, if the sample has no better name than that. */
     bool normal, unwanted;
     bool estimated; /* The purity and ploidy are a caller's, and yield to those of the user. */
 };
@@ -140,12 +142,16 @@ static inline int32_t place_contig(uint64_t key)
 /* Forgets whatever was added since `earlier`, a plain copy of the struct, was taken. */
 void dataset_roll_back(clonal_dataset *dataset, const clonal_dataset *earlier);
 
-/* The key of a note that names a sample which a file took for the normal. */
+/* The keys of notes that name a sample which a file took for the normal, or for RNA. */
 #define NOTE_NORMAL "normal_sample"
+#define NOTE_RNA "rna_sample_set_aside"
 
 /* Adds a line for the summary, unless it is there. */
 clonal_status note_add(struct names *notes, const char *key, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/* Whether there is a line with this key and value. */
+bool note_is(const struct names *notes, const char *key, const char *value);
 
 /* Whether a setting's list, joined by commas, has this name. */
 bool list_has(const char *list, const char *name);

@@ -47,9 +47,9 @@ struct tumour {
     const char *group; /* NULL unless tumours are grouped. */
     bool male;
     size_t sample_count;
-    const char **samples;    /* In natural order of name. */
-    double *purity, *ploidy; /* For each sample; NaN where not given. */
-    struct sites germline;   /* Germline and phased sites; each has a place. */
+    const char **samples;           /* In natural order of name. */
+    double *purity, *ploidy, *time; /* For each sample; NaN where not given. */
+    struct sites germline;          /* Germline and phased sites; each has a place. */
     struct sites somatic;
     struct sites depth; /* Places that have log ratios and no reads: bins, or points of segments. */
 };
@@ -84,6 +84,7 @@ enum fate {
     FATE_UNLISTED_GENE,
     FATE_RARE_GENE,
     FATE_NO_SITE,
+    FATE_SUPERSEDED,
     FATE_OTHER_SOLUTION,
     FATE_OTHER_SAMPLE,
     FATE_COUNT

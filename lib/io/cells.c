@@ -1,10 +1,16 @@
 /* The values in a grid's current row. A table's numbers cross as numbers. */
+#include "base/memory.h"
 #include "io/digits.h"
 #include "io/grid.h"
 
 #include <math.h>
 
 enum { SHOWN_LENGTH = 60, LONGEST_NUMBER = 64 };
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
 
 /* The cell as a number, if the grid is a table that holds it as one. */
 static bool take_number(const struct grid *grid, int column, double *value)
@@ -142,14 +148,60 @@ double grid_real(struct grid *grid, int column, double low, double high)
     return value >= low && value <= high ? value : any_real(grid, column, low, high);
 }
 
-/* Beside semicolons a comma marks decimals, so 1.000 may be a thousand; elsewhere 1,000 may be. */
+double grid_any_number(struct grid *grid, int column)
+{
+    double value;
+    const struct span text = grid_text(grid, column);
+    const bool found = text.length > 0 && (take_number(grid, column, &value) ||
+                                           text_to_real(text.text, text.length, &value) ||
+                                           parse_decimal_comma(text, &value));
+    return found && isfinite(value) ? value : NAN;
+}
+
+/* Digits in threes between equal marks, as in 1,234,567. Returns how many marks, or 0. */
+static size_t parse_groups(struct span text, struct span *mark, double *value)
+{
+    static const char *const marks[] = {",",           ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF",
+                                        "\xE2\x80\x99"};
+    size_t at = 0, groups = 0;
+    for (*value = 0; at < text.length && at < 3 && is_digit(text.text[at]); at++)
+        *value = 10 * *value + (text.text[at] - '0');
+    *mark = span_of("");
+    for (size_t i = 0; at > 0 && *text.text != '0' && i < COUNT_OF(marks); i++)
+        if (span_starts((struct span){text.text + at, text.length - at}, marks[i]))
+            *mark = span_of(marks[i]);
+    for (; mark->length > 0 && at + mark->length + 3 <= text.length; groups++) {
+        if (memcmp(text.text + at, mark->text, mark->length) != 0)
+            return 0;
+        at += mark->length;
+        for (const size_t end = at + 3; at < end; at++) {
+            if (!is_digit(text.text[at]))
+                return 0;
+            *value = 10 * *value + (text.text[at] - '0');
+        }
+    }
+    return at == text.length ? groups : 0;
+}
+
+/* Beside semicolons a comma marks decimals, and elsewhere a point. The other of the two marks
+ * thousands in 1,234, which is no whole number otherwise, but may not in 1,000. */
 static double parse_count(struct grid *grid, int column)
 {
-    const struct span text = raw_text(grid, column);
+    const struct span text = span_trim(raw_text(grid, column));
     const bool continental = grid->delimiter == ';';
-    if (continental && text.length >= 5 && text.length <= 7 && text.text[text.length - 4] == '.')
-        grid_fail(grid, column, "may have a thousands separator: write whole numbers without one");
-    return parse(grid, column, text, continental);
+    struct span mark;
+    double value;
+    const size_t groups = parse_groups(text, &mark, &value);
+    if (groups == 0 || (groups == 1 && *mark.text == (continental ? ',' : '.')))
+        return parse(grid, column, text, continental);
+    const bool doubtful = groups == 1 && strchr(",.", *mark.text) && fmod(value, 1000) == 0;
+    struct grid_column *seen = &grid->columns[column];
+    if (doubtful && grid->table)
+        return parse(grid, column, text, false);
+    if (doubtful && seen->doubtful_line == 0)
+        seen->doubtful_line = grid->cursor->line;
+    seen->has_no_decimals |= !doubtful;
+    return value;
 }
 
 __attribute__((noinline)) static int64_t any_count(struct grid *grid, int column, int64_t high)
@@ -171,5 +223,8 @@ int64_t grid_count(struct grid *grid, int column, int64_t high)
     if (column == ABSENT)
         return -1;
     const int64_t count = is_in_line(grid, column) ? digits_whole(cell_in_line(grid, column)) : -1;
-    return count >= 0 && count <= high ? count : any_count(grid, column, high);
+    if (count < 0 || count > high)
+        return any_count(grid, column, high);
+    grid->columns[column].has_no_decimals = true;
+    return count;
 }

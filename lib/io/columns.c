@@ -7,6 +7,7 @@ struct owner_columns columns_of_owner(struct reader *reader, struct grid *grid, 
                                   .sample = grid_column(grid, sample),
                                   .purity = grid_column(grid, COLUMN_PURITY),
                                   .ploidy = grid_column(grid, COLUMN_PLOIDY),
+                                  .time = grid_column(grid, "time"),
                                   .sex = grid_column(grid, COLUMN_SEX),
                                   .group = grid_column(grid, reader->settings->group_by),
                                   .track = UNKNOWN};
@@ -23,6 +24,13 @@ static void read_purity(struct grid *grid, int column, struct track *track)
         grid_fail(grid, column, "differs from the %g of this sample's earlier rows", track->purity);
     else if (isnan(track->purity) || purity > track->purity)
         track->purity = purity;
+}
+
+/* Clinical tables have words here too, such as "Aneuploid". */
+static double read_ploidy(struct grid *grid, int column)
+{
+    const double ploidy = grid_any_number(grid, column);
+    return ploidy > 0 && ploidy <= MAX_COPIES ? ploidy : NAN;
 }
 
 /* Any other word, such as "Unknown", leaves it open. */
@@ -52,7 +60,9 @@ void read_description(struct reader *reader, struct grid *grid, const struct own
     if (columns->purity != ABSENT)
         read_purity(grid, columns->purity, track);
     if (columns->ploidy != ABSENT && isnan(track->ploidy))
-        track->ploidy = grid_real(grid, columns->ploidy, 0, MAX_COPIES);
+        track->ploidy = read_ploidy(grid, columns->ploidy);
+    if (columns->time != ABSENT && isnan(track->time))
+        track->time = grid_any_number(grid, columns->time);
     if (columns->sex != ABSENT)
         read_sex(grid, columns->sex, track);
     if (columns->group != ABSENT)

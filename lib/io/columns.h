@@ -17,13 +17,14 @@
     "alt_counts|alt_count|alt_reads|var_counts|var_count|var_reads|variant_counts|variant_reads|"  \
     "t_alt_count|alt_depth|NrefCount"
 #define COLUMN_DEPTH "depth|total_counts|total_count|total_reads|total_depth|t_depth|coverage|DP"
+#define COLUMN_TOTAL_CN "total_cn|copy_number|cn"
 #define COLUMN_PURITY "tumour_content|tumor_content|purity"
 #define COLUMN_PLOIDY "ploidy|tumour_ploidy|tumor_ploidy"
 #define COLUMN_SEX "sex|gender"
 
 /* The columns that say whose row it is; any may be ABSENT. */
 struct owner_columns {
-    int tumour, sample, purity, ploidy, sex, group;
+    int tumour, sample, purity, ploidy, time, sex, group;
     int32_t track; /* Of the row before. */
 };
 

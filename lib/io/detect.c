@@ -1,12 +1,12 @@
 /* A table's header says what format it is. */
-#include "io/formats.h"
+#include "io/callers.h"
 
 /* Lines that may stand above a header, apart from GATK's SAM header, which has thousands. */
 enum { MAX_TITLE_LINES = 100, MAX_COMMENT_LINES = 10000 };
 
 static const struct format *const FAMILIES[] = {fit_formats,   maf_formats,    revolver_formats,
                                                 ssm_formats,   pileup_formats, hatchet_formats,
-                                                count_formats, caller_formats, sheet_formats};
+                                                caller_formats};
 
 /* The format that a header comes nearest to, for the message if it is none of them. */
 struct near_miss {
@@ -15,6 +15,12 @@ struct near_miss {
     size_t found, lacked;
     uint32_t line;
 };
+
+/* A header that lacks one of the few columns which mark a caller's format was not meant as that. */
+static bool is_general(const struct format *format)
+{
+    return !format->dialect || span_is(span_of(format->name), "counts|seg|PhyloWGS|Pairtree");
+}
 
 static bool matches(const struct grid *grid, const struct format *format, struct near_miss *nearest)
 {
@@ -25,7 +31,7 @@ static bool matches(const struct grid *grid, const struct format *format, struct
         else if (miss.lacked++ == 0)
             miss.lacking = format->signature[i];
     /* Of equals, the later format is the more general. */
-    if (miss.lacked == 1 && miss.found > 0 && miss.found >= nearest->found)
+    if (miss.lacked == 1 && miss.found > 0 && miss.found >= nearest->found && is_general(format))
         *nearest = miss;
     return miss.lacked == 0;
 }
@@ -37,14 +43,19 @@ static bool is_about_sites(const struct grid *grid)
                            "|" COLUMN_ALT) != ABSENT;
 }
 
+static bool is_about_samples(const struct format *format)
+{
+    return format->role >= ROLE_PURITY;
+}
+
 static const struct format *match(const struct grid *grid, struct near_miss *nearest)
 {
+    const bool about_sites = is_about_sites(grid);
     for (size_t family = 0; family < COUNT_OF(FAMILIES); family++)
         for (const struct format *format = FAMILIES[family]; format->name; format++)
-            if ((format->role != ROLE_DESCRIPTION || !is_about_sites(grid)) &&
-                matches(grid, format, nearest))
+            if (!(is_about_samples(format) && about_sites) && matches(grid, format, nearest))
                 return format;
-    return NULL;
+    return has_ascat_values(grid) ? &ascat_values_format : NULL;
 }
 
 static const struct format *match_line(struct grid *grid, struct span line,
@@ -61,21 +72,29 @@ static const struct format *match_line(struct grid *grid, struct span line,
     return NULL;
 }
 
-/* GATK names the sample in a SAM header above its tables, which a spreadsheet may have quoted. */
-static bool read_sam_line(struct reader *reader, struct span line)
+/* The value that follows a tag in a line, which a spreadsheet may have quoted. */
+static void read_sample_name(struct reader *reader, struct span line, const char *tag)
+{
+    const char *found = memmem(line.text, line.length, tag, strlen(tag));
+    if (!found)
+        return;
+    struct span name = {found + strlen(tag),
+                        (size_t)(line.text + line.length - found) - strlen(tag)};
+    for (const char *end = "\t\",;"; *end; end++)
+        name = span_cut(&name, *end);
+    reader->sample = reader_label(reader, span_trim(name));
+}
+
+/* GATK names the sample above its tables, in a SAM header or a line of metadata. */
+static bool read_gatk_line(struct reader *reader, struct span line)
 {
     if (span_starts(line, "\""))
         span_cut(&line, '"');
-    if (!span_starts(line, "@"))
-        return false;
-    const char *tag = span_starts(line, "@RG") ? memmem(line.text, line.length, "SM:", 3) : NULL;
-    if (tag) {
-        struct span name = {tag + 3, (size_t)(line.text + line.length - tag) - 3};
-        for (const char *end = "\t\",;"; *end; end++)
-            name = span_cut(&name, *end);
-        reader->sample = reader_label(reader, span_trim(name));
-    }
-    return true;
+    if (span_starts(line, "@RG"))
+        read_sample_name(reader, line, "SM:");
+    if (span_starts(line, "#<METADATA>"))
+        read_sample_name(reader, line, "SAMPLE=");
+    return span_starts(line, "@");
 }
 
 /* A title such as "Sample, P1" passes for a clinical table's header, unless a better one follows.
@@ -87,7 +106,7 @@ static bool has_better_header(struct grid *grid)
     for (size_t i = 0; i < MAX_TITLE_LINES && rest.text; i++) {
         const struct format *format =
             match_line(grid, span_cut(&rest, grid->stream->line_end), &unused);
-        if (format && format->role != ROLE_DESCRIPTION)
+        if (format && !is_about_samples(format))
             return true;
     }
     return false;
@@ -98,12 +117,14 @@ static const struct format *find_header(struct reader *reader, struct grid *grid
 {
     struct span line;
     size_t titles = 0, comments = 0;
+    if (has_parameters(grid->stream) && !has_better_header(grid))
+        return &parameters_format;
     while (titles <= MAX_TITLE_LINES && comments <= MAX_COMMENT_LINES &&
            stream_line(grid->stream, &line)) {
-        if (read_sam_line(reader, line))
+        if (read_gatk_line(reader, line))
             continue;
         const struct format *format = match_line(grid, line, nearest);
-        if (format && format->role == ROLE_DESCRIPTION)
+        if (format && is_about_samples(format))
             format = has_better_header(grid) ? NULL : match_line(grid, line, nearest);
         if (format)
             return format;

@@ -101,11 +101,12 @@ static bool split(struct grid *grid, struct fields *fields, struct span line)
 static bool hash_columns(struct grid *grid)
 {
     if (grid->column_count > MAX_COLUMNS ||
-        !cursor_check(grid->cursor, memory_reserve(&grid->hashes, &grid->hash_capacity,
-                                                   grid->column_count, sizeof *grid->hashes)))
+        !cursor_check(grid->cursor, memory_reserve(&grid->columns, &grid->column_capacity,
+                                                   grid->column_count, sizeof *grid->columns)))
         return false;
     for (size_t column = 0; column < grid->column_count; column++)
-        grid->hashes[column] = span_letters_hash(grid_column_name(grid, (int)column));
+        grid->columns[column] =
+            (struct grid_column){.hash = span_letters_hash(grid_column_name(grid, (int)column))};
     return true;
 }
 
@@ -139,7 +140,7 @@ bool grid_try_header(struct grid *grid, struct span line, char delimiter)
 void grid_release(struct grid *grid)
 {
     buffer_release(&grid->header_text);
-    free(grid->hashes);
+    free(grid->columns);
     free(grid->header.edges);
     free(grid->row.edges);
 }
@@ -150,11 +151,19 @@ struct span grid_column_name(const struct grid *grid, int column)
                                  : fields_at(&grid->header, (size_t)column));
 }
 
+static int find_pattern(const struct grid *grid, struct span pattern)
+{
+    for (int column = 0; column < (int)grid->column_count; column++)
+        if (span_stem(grid_column_name(grid, column), pattern).length > 0)
+            return column;
+    return ABSENT;
+}
+
 static int find_from(const struct grid *grid, struct span name, int first)
 {
     const uint32_t hash = span_letters_hash(name);
     for (int column = first; column < (int)grid->column_count; column++)
-        if (grid->hashes[column] == hash && span_alike(grid_column_name(grid, column), name))
+        if (grid->columns[column].hash == hash && span_alike(grid_column_name(grid, column), name))
             return column;
     return ABSENT;
 }
@@ -162,14 +171,21 @@ static int find_from(const struct grid *grid, struct span name, int first)
 int grid_find(const struct grid *grid, const char *names)
 {
     int column = ABSENT;
-    for (struct span rest = span_of(names ? names : ""); column == ABSENT && rest.length > 0;)
-        column = find_from(grid, span_cut(&rest, '|'), 0);
+    for (struct span rest = span_of(names ? names : ""); column == ABSENT && rest.length > 0;) {
+        const struct span name = span_cut(&rest, '|');
+        column = memchr(name.text, '*', name.length) ? find_pattern(grid, name)
+                                                     : find_from(grid, name, 0);
+    }
     return column;
 }
 
 int grid_column(struct grid *grid, const char *names)
 {
-    const int column = grid_find(grid, names);
+    return grid_use(grid, grid_find(grid, names));
+}
+
+int grid_use(struct grid *grid, int column)
+{
     if (column == ABSENT)
         return ABSENT;
     const struct span name = grid_column_name(grid, column);
@@ -240,6 +256,20 @@ static bool split_row(struct grid *grid, struct span line)
     return true;
 }
 
+static void check_doubts(struct grid *grid)
+{
+    for (size_t i = 0; i < grid->column_count; i++) {
+        if (grid->columns[i].doubtful_line == 0 || grid->columns[i].has_no_decimals)
+            continue;
+        const struct span name = grid_column_name(grid, (int)i);
+        grid->cursor->line = grid->columns[i].doubtful_line;
+        cursor_fail(grid->cursor, CLONAL_ERROR_INPUT,
+                    "column '%.*s': the last three zeros may be decimals or thousands: write whole "
+                    "numbers with no separator",
+                    (int)name.length, name.text);
+    }
+}
+
 static bool next_line(struct grid *grid)
 {
     struct span line;
@@ -252,6 +282,7 @@ static bool next_line(struct grid *grid)
         if (!is_blank_from(grid, 0))
             return check_width(grid);
     }
+    check_doubts(grid);
     return false;
 }
 

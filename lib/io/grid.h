@@ -21,14 +21,21 @@ static inline struct span fields_at(const struct fields *fields, size_t index)
     return (struct span){fields->text + start, (size_t)(fields->edges[index + 1] - start)};
 }
 
+struct grid_column {
+    uint32_t hash; /* Of its name, as every format's names are tried against it. */
+    /* 1,000 is a thousand only if the column's other numbers are not written with decimals. */
+    uint32_t doubtful_line;
+    bool has_no_decimals;
+};
+
 /* Start from a cursor, and either a stream or a table. */
 struct grid {
     struct cursor *cursor;
     struct stream *stream;
     const clonal_table *table;
-    size_t column_count, hash_capacity;
-    uint32_t *hashes; /* Of the columns' names, as every format's names are tried against them. */
-    size_t required;  /* Cells up to the last column in use. Editors strip the tabs after it. */
+    size_t column_count, column_capacity;
+    struct grid_column *columns;
+    size_t required; /* Cells up to the last column in use. Editors strip the tabs after it. */
     char delimiter;
     struct span header_line;
     struct buffer header_text;
@@ -46,9 +53,13 @@ void grid_release(struct grid *grid);
 struct span grid_column_name(const struct grid *grid, int column);
 
 /* The column with the first of the names in "first|second" that the grid has, or ABSENT, as
- * for NULL. Names match as in span_is. grid_column also refuses a name that two columns share. */
+ * for NULL. Names match as in span_is or span_stem. grid_column also refuses a name that two
+ * columns share. */
 int grid_find(const struct grid *grid, const char *names);
 int grid_column(struct grid *grid, const char *names);
+
+/* As grid_column, for a column that was found in another way. */
+int grid_use(struct grid *grid, int column);
 
 /* As grid_column, for one that the header must have. */
 int grid_require(struct grid *grid, const char *names);
@@ -64,6 +75,9 @@ int64_t grid_count(struct grid *grid, int column, int64_t high);
 
 /* A number from `low` to `high`, or NaN if the cell is missing or bad. */
 double grid_real(struct grid *grid, int column, double low, double high);
+
+/* A number, or NaN for whatever else a clinical table may hold. */
+double grid_any_number(struct grid *grid, int column);
 
 /* As grid_real, for a piece of the cell. */
 double grid_real_in(struct grid *grid, int column, struct span piece, double low, double high);

@@ -35,16 +35,6 @@ static void pool_snps(struct reading *reading, double snps)
     reading->ref = (int32_t)kept - reading->alt;
 }
 
-/* The rarer allele is the reference in half of the bins, or it would pass for reference bias. */
-static void orient(struct row *row)
-{
-    if (hash_bytes(0, &row->pos, sizeof row->pos) & 1) {
-        const int32_t ref = row->reading.ref;
-        row->reading.ref = row->reading.alt;
-        row->reading.alt = ref;
-    }
-}
-
 static void read_bins(struct reader *reader, struct grid *grid, const struct format *format)
 {
     (void)format;
@@ -56,6 +46,10 @@ static void read_bins(struct reader *reader, struct grid *grid, const struct for
     const int snps = grid_column(grid, "#SNPS"), gc = grid_column(grid, COLUMN_GC);
     /* HATCHet2 phases a bin's SNPs before it sums them, and writes these columns too. */
     const bool folded = grid_find(grid, "TOTAL_READS|CORRECTED_READS|SNP_COUNTS|HAPLO") == ABSENT;
+    if (grid_find(grid, "cn_clone1") != ABSENT)
+        reader_note(reader, "column_set_aside",
+                    "cn_clone1 of %s is HATCHet's fit to these bins; the .seg.ucn gives that fit",
+                    reader->cursor.name);
     while (reader_next(reader, grid)) {
         struct row row = reader_row(reader, read_owner(reader, grid, &owner));
         row.kind = SITE_GERMLINE;
@@ -71,7 +65,7 @@ static void read_bins(struct reader *reader, struct grid *grid, const struct for
             row.reading.log_ratio = (float)log2(depth_ratio);
         if (read_counts(grid, counts, &row.reading) && folded)
             pool_snps(&row.reading, (double)grid_count(grid, snps, MAX_READS));
-        orient(&row);
+        row_orient(&row);
         reader_add_row(reader, &row);
     }
 }

@@ -62,6 +62,12 @@ static void read_mutation(struct reader *reader, struct grid *grid, const struct
         variant = grid_text(grid, layout->first_allele);
     if (row->spelling != UNKNOWN && variant.length > 0)
         row->alleles = reader_pair(reader, reference, ":", variant);
+    const struct span first = grid_text(grid, layout->first_allele);
+    if (first.length > 0 && !span_equals(first, reference) && !span_equals(first, variant))
+        row->reading.ref = reads_without_variant(
+            row->reading.ref, row->reading.alt,
+            (int32_t)fmax(grid_real(grid, layout->counts.depth, -1, MAX_READS), 0));
+    row->uncalled = row->alleles != BLANK && span_is(grid_text(grid, layout->status), "UNCALLED");
     row_set_normal_depth(row, grid_real(grid, layout->normal_depth, -1, INFINITY));
     const bool silent = span_is(grid_text(grid, layout->effect), SILENT_CLASSES);
     const struct span gene = grid_text(grid, layout->gene);

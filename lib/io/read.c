@@ -40,6 +40,7 @@ static void apply_sheet(struct reader *reader, const struct track *given)
         track->sex = given->sex != SEX_AUTO ? given->sex : track->sex;
         track->purity = isnan(given->purity) ? track->purity : given->purity;
         track->ploidy = isnan(given->ploidy) ? track->ploidy : given->ploidy;
+        track->time = isnan(given->time) ? track->time : given->time;
         track->estimated &= isnan(given->purity);
     }
     if (!found)
@@ -62,6 +63,32 @@ static void mark_normals(const struct reader *reader)
     }
 }
 
+/* The word before the last PAIR_MARK in a name or a path, or an empty text. */
+static struct span tumour_of_pair(const char *text)
+{
+    const char *mark = NULL;
+    for (const char *at = strstr(text, PAIR_MARK); at; at = strstr(at + 1, PAIR_MARK))
+        mark = at;
+    const char *start = mark;
+    while (start && start > text && start[-1] != '/')
+        start--;
+    return mark ? (struct span){start, (size_t)(mark - start)} : span_of("");
+}
+
+/* A file's lone sample may be called only TUMOR, or nothing, where its path names the pair. */
+static void find_pair(struct reader *reader)
+{
+    const struct source *source = &reader->source;
+    if (source->tracks.end - source->tracks.first != 1 || source->role == ROLE_DESCRIPTION)
+        return;
+    struct track *track = &reader->dataset->tracks[source->tracks.first];
+    const struct span name = reader_text(reader, track->sample);
+    const bool generic = name.length == 0 || span_is(name, "TUMOR|TUMOUR");
+    const struct span pair = tumour_of_pair(generic ? reader->cursor.name : name.text);
+    if (pair.length > 0 && span_is_utf8(pair))
+        track->pair = reader_pair(reader, pair, "", span_of("")); /* A copy: labels may move. */
+}
+
 static clonal_status reader_finish(struct reader *reader, const struct track *given)
 {
     clonal_dataset *dataset = reader->dataset;
@@ -70,6 +97,8 @@ static clonal_status reader_finish(struct reader *reader, const struct track *gi
     if (source->role == ROLE_SOMATIC && reader->somatic_rows == 0 &&
         source->rows.end > source->rows.first)
         source->role = ROLE_GERMLINE;
+    if (!given || given->sample == BLANK)
+        find_pair(reader);
     if (given)
         apply_sheet(reader, given);
     if (cursor_check(&reader->cursor, CLONAL_OK) &&
@@ -92,7 +121,6 @@ static void read_grid(struct reader *reader, struct grid grid)
         reader->source.format = format->name;
         reader->source.role = format->role;
         reader->source.traits = format->traits;
-
         format->read(reader, &grid, format);
     }
     grid_release(&grid);

@@ -58,7 +58,8 @@ int32_t reader_id(struct reader *reader, struct span name)
     char *room = is_sound(reader) ? buffer_room(ids, name.length + 1) : NULL;
     if (!cursor_check(&reader->cursor, room ? CLONAL_OK : CLONAL_ERROR_MEMORY))
         return BLANK;
-    *(char *)mempcpy(room, name.text, name.length) = '\0';
+    memcpy(room, name.text, name.length);
+    room[name.length] = '\0';
     reader->id = (int32_t)ids->size;
     ids->size += name.length + 1;
     return reader->id;
@@ -173,7 +174,8 @@ int32_t reader_track(struct reader *reader, int32_t tumour, int32_t sample)
                                 .tumour = tumour,
                                 .sample = sample,
                                 .purity = NAN,
-                                .ploidy = NAN};
+                                .ploidy = NAN,
+                                .time = NAN};
     }
     return (int32_t)reader->source.tracks.first + number;
 }
@@ -214,6 +216,15 @@ void reader_set_gene(struct reader *reader, struct span gene, bool silent, struc
 {
     row->silent = silent && reader->settings->effects == EFFECTS_NON_SILENT;
     row->gene = row->silent ? BLANK : reader_label(reader, gene);
+}
+
+void row_orient(struct row *row)
+{
+    if (hash_bytes(0, &row->pos, sizeof row->pos) & 1) {
+        const int32_t ref = row->reading.ref;
+        row->reading.ref = row->reading.alt;
+        row->reading.alt = ref;
+    }
 }
 
 void reader_set_fraction(struct reader *reader, double cell_fraction, struct row *row)

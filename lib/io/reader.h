@@ -93,6 +93,10 @@ static inline void row_set_normal_depth(struct row *row, double depth)
     row->normal_depth = depth >= 1 ? (uint16_t)fmin(depth, UINT16_MAX) : 0;
 }
 
+/* For counts whose variant is the rarer allele: swaps the two at half of the positions, or they
+ * would pass for reference bias. */
+void row_orient(struct row *row);
+
 /* Gives a row the reads of a pure diploid sample in which this share of cells carry it. */
 void reader_set_fraction(struct reader *reader, double cell_fraction, struct row *row);
 

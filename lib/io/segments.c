@@ -5,26 +5,30 @@
 /* CNVkit gives a bin with no reads a log ratio of about -20, and itself drops those below this. */
 #define EMPTY_BIN_LOG_RATIO (-15.0F)
 
+/* Control-FREEC's bins are 50 kb unless it is told otherwise; a longer step is a gap. */
+enum { WIDEST_BIN = 100000 };
+
 /* HATCHet is run with up to about ten. */
 enum { MAX_CLONES = 64 };
 
 struct layout {
     struct owner_columns owner;
-    int contig, start, end, log_ratio, depth_ratio, share, subclonal, gc;
+    int contig, start, end, log_ratio, depth_ratio, major_share, share, subclonal, gc;
     struct copy_columns copies, others;
-    bool zero_based;
+    bool zero_based, abutting;
 };
 
 static struct layout find_layout(struct reader *reader, struct grid *grid,
                                  const struct column_names *names)
 {
-    const char *sample = names->sample ? names->sample : COLUMN_SAMPLE "|ID|GDC_Aliquot";
+    const char *sample = or_else(names->sample, COLUMN_SAMPLE "|ID|GDC_Aliquot");
     return (struct layout){.owner = columns_of_owner(reader, grid, COLUMN_TUMOUR, sample),
                            .contig = grid_column(grid, COLUMN_CONTIG),
-                           .start = grid_column(grid, COLUMN_START),
-                           .end = grid_column(grid, COLUMN_END),
+                           .start = grid_column(grid, or_else(names->position, COLUMN_START)),
+                           .end = grid_column(grid, or_else(names->position, COLUMN_END)),
                            .log_ratio = grid_column(grid, names->log_ratio),
                            .depth_ratio = grid_column(grid, names->depth_ratio),
+                           .major_share = grid_column(grid, names->major_share),
                            .share = grid_column(grid, names->share),
                            .subclonal = grid_column(grid, names->subclonal),
                            .gc = grid_column(grid, COLUMN_GC),
@@ -33,12 +37,28 @@ static struct layout find_layout(struct reader *reader, struct grid *grid,
                                       grid_column(grid, names->total), true},
                            .others = {grid_column(grid, names->other_major),
                                       grid_column(grid, names->other_minor), ABSENT, true},
-                           .zero_based = names->zero_based};
+                           .zero_based = names->zero_based,
+                           .abutting = names->abutting};
+}
+
+/* Stretches the bin on the line before up to this line's. A bin with no value ends it too. */
+static void close_bin(struct reader *reader, struct grid *grid, const struct layout *layout)
+{
+    const struct range bins = reader->source.segments;
+    if (bins.first == bins.end)
+        return;
+    const int64_t start = grid_count(grid, layout->start, UINT32_MAX);
+    const int32_t spelling = reader_contig(reader, grid_text(grid, layout->contig));
+    struct segment *last = &reader->dataset->segments[bins.end - 1];
+    if (last->spelling == spelling && last->start == last->end && start > last->start)
+        last->end = (uint32_t)fmin((double)start - 1, (double)last->start + WIDEST_BIN - 1);
 }
 
 static void add_segment(struct reader *reader, struct grid *grid, const struct layout *layout,
                         struct segment segment, struct copies copies)
 {
+    if (layout->abutting)
+        close_bin(reader, grid, layout);
     if (!segment_set_copies(&segment, copies)) {
         reader_set_aside(reader, FATE_NO_VALUE);
         return;
@@ -86,14 +106,16 @@ void read_segments(struct reader *reader, struct grid *grid, const struct format
 {
     const struct column_names *names = format->dialect;
     struct layout layout = find_layout(reader, grid, names);
-    if (grid_find(grid, names->unused) != ABSENT)
-        reader_note(reader, "column_set_aside", "%s of %s %s", names->unused, reader->cursor.name,
-                    names->reason);
+    note_unused(reader, grid, names);
     while (reader_next(reader, grid)) {
         struct segment segment = reader_segment(reader, read_owner(reader, grid, &layout.owner));
         segment.log_ratio = read_ratio(grid, &layout);
         segment.share = read_share(grid, &layout);
         struct copies copies = read_copies(grid, layout.copies);
+        const double major_share = grid_real(grid, layout.major_share, -INFINITY, INFINITY);
+        if (major_share > 0 && copies.total != UNKNOWN)
+            copies = copies_complete(
+                (struct copies){share_clamped(major_share) * copies.total, UNKNOWN, copies.total});
         if (names->other_major) {
             copies = mix_states(copies, read_copies(grid, layout.others), segment.share);
             segment.share = 1;

@@ -1,10 +1,11 @@
 /* Tables about samples: a sample sheet, which names their files, and a clinical table. */
-#include "io/formats.h"
+#include "io/callers.h"
 
 #include <sys/stat.h>
 
-#define COLUMN_FILE "file|path|filename"
-#define COLUMN_NAME COLUMN_SAMPLE "|" COLUMN_TUMOUR
+#define COLUMN_ASSESSED                                                                            \
+    "tumour_purity|tumor_purity|cellularity|tumour_fraction|tumor_fraction|ACF|"                   \
+    "AberrantCellFraction"
 
 /* A relative path starts from the sheet's folder. */
 static const char *resolve(struct reader *reader, struct grid *grid, int column)
@@ -26,7 +27,7 @@ static const char *resolve(struct reader *reader, struct grid *grid, int column)
     return reader->cursor.status == CLONAL_OK ? path->bytes : NULL;
 }
 
-static void read_sample_sheet(struct reader *reader, struct grid *grid, const struct format *format)
+void read_sample_sheet(struct reader *reader, struct grid *grid, const struct format *format)
 {
     if (reader->listed)
         cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "a %s cannot name another", format->name);
@@ -34,7 +35,7 @@ static void read_sample_sheet(struct reader *reader, struct grid *grid, const st
         columns_of_owner(reader, grid, COLUMN_TUMOUR, COLUMN_SAMPLE);
     const int file = grid_column(grid, COLUMN_FILE);
     while (reader_next(reader, grid)) {
-        struct track given = {.purity = NAN, .ploidy = NAN};
+        struct track given = {.purity = NAN, .ploidy = NAN, .time = NAN};
         given.tumour = reader_label(reader, grid_text(grid, columns.tumour));
         given.sample = reader_label(reader, grid_text(grid, columns.sample));
         read_description(reader, grid, &columns, &given);
@@ -46,19 +47,36 @@ static void read_sample_sheet(struct reader *reader, struct grid *grid, const st
     }
 }
 
-static void read_clinical(struct reader *reader, struct grid *grid, const struct format *format)
+/* A pathologist's purity may be a percentage, a range or a word. The column's highest number tells
+ * the first, and the others count as missing. */
+static void scale_assessments(const struct reader *reader)
 {
-    (void)format;
-    struct owner_columns columns = columns_of_owner(reader, grid, COLUMN_TUMOUR, COLUMN_SAMPLE);
-    while (reader_next(reader, grid)) {
-        const size_t known = reader->source.tracks.end;
-        read_owner(reader, grid, &columns);
-        if (reader->source.tracks.end == known)
-            reader_set_aside(reader, FATE_REPEATED);
+    enum { PERCENT = 100 };
+    struct track *first = reader->dataset->tracks + reader->source.tracks.first;
+    struct track *end = reader->dataset->tracks + reader->source.tracks.end;
+    bool percentages = false;
+    for (const struct track *track = first; track < end; track++)
+        percentages |= track->purity > 1;
+    for (struct track *track = first; track < end; track++) {
+        track->purity /= percentages ? PERCENT : 1;
+        track->purity = track->purity > 0 && track->purity <= 1 ? track->purity : NAN;
+        track->estimated = true;
     }
 }
 
-const struct format sheet_formats[] = {
-    {"sample sheet", {COLUMN_FILE, COLUMN_NAME}, ROLE_DESCRIPTION, 0, read_sample_sheet, NULL},
-    {"clinical table", {COLUMN_NAME}, ROLE_DESCRIPTION, 0, read_clinical, NULL},
-    {0}};
+void read_clinical(struct reader *reader, struct grid *grid, const struct format *format)
+{
+    (void)format;
+    struct owner_columns columns = columns_of_owner(reader, grid, COLUMN_TUMOUR, COLUMN_SAMPLE);
+    const int assessed = columns.purity == ABSENT ? grid_column(grid, COLUMN_ASSESSED) : ABSENT;
+    while (reader_next(reader, grid)) {
+        const size_t known = reader->source.tracks.end;
+        const int32_t track = read_owner(reader, grid, &columns);
+        if (reader->source.tracks.end == known)
+            reader_set_aside(reader, FATE_REPEATED);
+        else if (assessed != ABSENT && track != UNKNOWN)
+            reader->dataset->tracks[track].purity = grid_any_number(grid, assessed);
+    }
+    if (assessed != ABSENT && reader->source.tracks.end > reader->source.tracks.first)
+        scale_assessments(reader);
+}

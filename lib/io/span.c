@@ -44,6 +44,24 @@ bool span_alike(struct span a, struct span b)
     return false;
 }
 
+static bool is_break(char c)
+{
+    return c == '.' || c == '_' || c == '-' || c == ' ' || c == ':';
+}
+
+struct span span_stem(struct span name, struct span pattern)
+{
+    enum { LONGEST_NAME = 200 };
+    const bool stem_first = *pattern.text == '*';
+    for (size_t at = 1; at + 1 < name.length && name.length <= LONGEST_NAME; at++) {
+        const struct span left = {name.text, at},
+                          right = {name.text + at + 1, name.length - at - 1};
+        if (is_break(name.text[at]) && span_alike(stem_first ? right : left, pattern))
+            return span_trim(stem_first ? left : right);
+    }
+    return span_of("");
+}
+
 uint32_t span_letters_hash(struct span span)
 {
     uint32_t hash = 0;

@@ -41,6 +41,9 @@ struct span span_item(struct span list, char separator, size_t index);
  * ref_counts do. */
 bool span_alike(struct span a, struct span b);
 
+/* With the pattern "*ref" or "ref*", the P1 of a name like P1.ref or ref_P1; else an empty text. */
+struct span span_stem(struct span name, struct span pattern);
+
 /* Equal for texts that are alike. */
 uint32_t span_letters_hash(struct span span);
 

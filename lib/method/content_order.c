@@ -43,7 +43,7 @@ static void gather(void *rows, size_t count, size_t size, size_t before, const s
 clonal_status select_samples(struct tumour *tumour, const size_t *order, size_t count)
 {
     const size_t before = tumour->sample_count;
-    double *const reals[] = {tumour->purity, tumour->ploidy};
+    double *const reals[] = {tumour->purity, tumour->ploidy, tumour->time};
     struct sites *const kinds[] = {&tumour->germline, &tumour->somatic, &tumour->depth};
     char *spare = memory_zeroed(before, sizeof(struct reading));
     if (!spare)

@@ -53,7 +53,7 @@ START_TEST(contigs_join_whatever_their_spelling)
                  "chr2 4; chr10 -; chrM 3; chrUn_gl000220 5; chrX 2");
     const char *cattle = tabbed_file("c", SEGMENTS "23 1 9 2 0 2\n25 1 9 3 0 3\n2 1 9 4 0 4\n");
     ASSERT_SITES("", PATHS(cattle, sites), "total_cn", "4; -; -; -; -");
-    ASSERT_REFUSED("", PATHS(sites, tabbed_file("d", SEGMENTS "NC_000002 1 9 1 1 2\n")),
+    ASSERT_REFUSED("", PATHS(sites, tabbed_file("d", SEGMENTS "scaffold_2 1 9 1 1 2\n")),
                    "d shares no contig");
     ASSERT_REFUSED("", PATHS(sites, FIXTURE("titan.tsv")), "titan.tsv shares no contig");
     ASSERT_REFUSED("", PATHS(FIXTURE("pyclone.tsv"), segments), "no chrom and pos");

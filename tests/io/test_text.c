@@ -1,10 +1,12 @@
 /* Tables as people save them, and files that must be refused. */
+#include "base/file.h"
 #include "base/rng.h"
 #include "base/text.h"
 #include "io/digits.h"
 #include "io/inputs.h"
 
 #include <fcntl.h>
+#include <htslib/bgzf.h>
 #include <unistd.h>
 
 #define COLUMNS "mutation_id chrom pos ref_counts alt_counts log_ratio"
@@ -65,8 +67,11 @@ START_TEST(a_message_names_file_line_column_and_value)
          "a, line 5: column 'alt_counts': 'many' is not"},
         {HEADER "\nm1\t1\t5\t-6\t1\t0\n", "line 2: column 'ref_counts': '-6' is not between 0"},
         {HEADER "\nm1\t1\t5\t6.5\t1\t0\n", "'6.5' is not a whole number"},
-        {HEADER "\nm1\t1\t5\t1,000\t1\t0\n", "'1,000' is not a plain number"},
-        {"ref_counts;alt_counts\n1.000;5\n", "'1.000' may have a thousands separator"},
+        {HEADER "\nm1\t1\t5\t1,000\t1\t0\n",
+         "line 2: column 'ref_counts': the last three zeros may be"},
+        {"ref_counts;alt_counts\n1.000;5\n", "may be decimals or thousands"},
+        {HEADER "\nm1\t1\t5\t60,20\t1\t0\n", "'60,20' is not a plain number"},
+        {HEADER "\nm1\t1\t5\t1.234\t1\t0\n", "'1.234' is not a whole number"},
         {HEADER "\nm1\t1\t5\t6\t1\n" ROWS, "line 2: 5 cells where the header has 6"},
         {HEADER "\n" ROWS "m3\t1\t5\t6\t1\t0\t9\n", "line 4: 7 cells where the header has 6"},
         {HEADER "\n" ROWS "m3\t1\t5", "the file is truncated"},
@@ -87,6 +92,59 @@ START_TEST(a_message_names_file_line_column_and_value)
         {"", "the file is empty"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         ASSERT_REFUSED("", PATHS(scratch_file("a", cases[i][0])), cases[i][1]);
+}
+END_TEST
+
+START_TEST(thousands_may_be_separated)
+{
+    static const char *const files[] = {
+        "chrom\tpos\tref_counts\talt_counts\n1\t1,234,567\t2,000\t1,001\n1\t2,000,000\t5\t6\n",
+        "chrom,pos,ref_counts,alt_counts\n1,\"1,234,567\",\"2,000\",\"1,001\"\n1,2000000,5,6\n",
+        "chrom;pos;ref_counts;alt_counts\n1;1.234.567;2.000;1.001\n1;2.000.000;5;6\n",
+        "chrom;pos;ref_counts;alt_counts\n1;1 234 567;2'000;1\xC2\xA0"
+        "001\n1;2000000;5,0;6\n"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        ASSERT_SITES("", PATHS(scratch_file("a", files[i])), "pos ref_counts alt_counts",
+                     "1234567 2000 1001; 2000000 5 6");
+}
+END_TEST
+
+static const char *bgzipped_file(const char *name, const char *contents)
+{
+    BGZF *file = bgzf_open(scratch_path(name), "w");
+    ck_assert_int_eq(bgzf_write(file, contents, strlen(contents)), strlen(contents));
+    ck_assert_int_eq(bgzf_close(file), 0);
+    return scratch_path(name);
+}
+
+/* Reads a small file from a pipe, after these many zeros have been added to it. */
+static clonal_status read_piped(const char *path, size_t zeros)
+{
+    int ends[2];
+    struct buffer bytes = {0};
+    ASSERT_OK(file_read(path, SIZE_MAX, &bytes));
+    for (; zeros > 0; zeros--)
+        buffer_add(&bytes, "", 1);
+    ck_assert_int_eq(pipe(ends), 0);
+    ck_assert_int_eq(write(ends[1], bytes.bytes, bytes.size), bytes.size);
+    close(ends[1]);
+    buffer_release(&bytes);
+    char name[TEXT_NUMBER_SIZE];
+    text_format(name, sizeof name, "/dev/fd/%d", ends[0]);
+    const clonal_status status = try_study(STUDY_ONE_TUMOUR, "", PATHS(name));
+    close(ends[0]);
+    return status;
+}
+
+START_TEST(every_gzip_member_must_be_whole)
+{
+    enum { LAST_BLOCK_SIZE = 28 };
+    ASSERT_REFUSED("", PATHS(FIXTURE("gz_second_member_damaged.vcf.gz")), "is damaged");
+    const char *whole = bgzipped_file("whole", HEADER "\n" ROWS);
+    ASSERT_OK(read_piped(whole, 0));
+    ASSERT_OK(read_piped(whole, 100));
+    ASSERT_FAILS(read_piped(truncated_file("cut", whole, LAST_BLOCK_SIZE), 0), CLONAL_ERROR_INPUT,
+                 "truncated");
 }
 END_TEST
 
@@ -182,5 +240,6 @@ END_TEST
 
 SUITE("text", each_way_of_saving_gives_the_clean_result, standard_input_is_read_and_left_open,
       names_pass_through_unchanged, a_message_names_file_line_column_and_value,
+      thousands_may_be_separated, every_gzip_member_must_be_whole,
       files_that_are_not_whole_text_are_refused, input_past_a_limit_is_refused_by_name,
       lines_of_any_length_cross_the_ends_of_the_buffer, quick_numbers_agree_with_the_general_parser)

@@ -1,5 +1,5 @@
 /* Every line that was read is either used, or set aside for a reason. */
-#include "data/join/join.h"
+#include "data/join/maps.h"
 
 #include <string.h>
 
@@ -19,6 +19,7 @@ const char *fate_name(enum fate fate)
         [FATE_NOT_SOMATIC] = "not_somatic",
         [FATE_NOT_CALLED] = "not_called",
         [FATE_NO_SITE] = "covers_no_site",
+        [FATE_SUPERSEDED] = "superseded",
         [FATE_OTHER_SOLUTION] = "other_solution",
         [FATE_NOT_DRIVER] = "not_a_driver",
         [FATE_SILENT] = "silent",
@@ -43,22 +44,74 @@ static void tally_rows(const struct join *join, struct range range, struct tally
     }
 }
 
-static enum fate fate_of_track(const struct join *join, size_t track)
+/* A segment that gives depth has sites of its own, though only in the study of one tumour. */
+static void credit_depths(const struct join *join)
 {
-    return join->seats[track].tumour == UNKNOWN ? FATE_OTHER_SAMPLE : FATE_USED;
+    for (size_t i = 0; i < join->map_count && join->purpose == STUDY_AS_IS; i++)
+        for (const struct keyed *entry = join->maps[i].first;
+             join->maps[i].gives_depth && entry < join->maps[i].end; entry++)
+            if (!isnan(segment_of(join, entry)->log_ratio))
+                join->segment_fates[entry->index] = FATE_USED;
+}
+
+static void tally_segments(const struct join *join, struct range range, struct tally *tally)
+{
+    const struct segment *segments = join->dataset->segments;
+    for (size_t i = range.first; i < range.end;) {
+        uint8_t fate = FATE_COUNT;
+        for (const uint32_t line = segments[i].line; i < range.end && segments[i].line == line; i++)
+            fate = join->segment_fates[i] < fate ? join->segment_fates[i] : fate;
+        tally->lines[fate]++;
+    }
+}
+
+/* Each row of a table about samples is one track. */
+static enum fate fate_of_track(const struct join *join, size_t index)
+{
+    const struct track *track = &join->dataset->tracks[index];
+    if (join->seats[index].tumour == UNKNOWN)
+        return FATE_OTHER_SAMPLE;
+    const bool tells = !isnan(track->purity) || !isnan(track->ploidy) || !isnan(track->time) ||
+                       track->sex != SEX_AUTO || track->group != BLANK ||
+                       (track->tumour != BLANK && track->sample != BLANK);
+    return tells ? FATE_USED : FATE_NO_VALUE;
 }
 
 static struct tally tally_source(const struct join *join, const struct source *source)
 {
     struct tally tally = {join_label(join, source->name), source->format, source->read, {0}};
     memcpy(tally.lines, source->set_aside, sizeof tally.lines);
-    tally_rows(join, source->rows, &tally);
-    for (size_t i = source->segments.first;
-         i < source->segments.end && !(source->traits & TRAIT_RAW_DEPTH); i++)
-        tally.lines[fate_of_track(join, (size_t)join->dataset->segments[i].track)]++;
-    for (size_t i = source->tracks.first; i < source->tracks.end; i++)
-        tally.lines[fate_of_track(join, i)] += source->role == ROLE_DESCRIPTION;
+    if (source->role < ROLE_SEGMENTS)
+        tally_rows(join, source->rows, &tally);
+    else if (source->role == ROLE_SEGMENTS)
+        tally_segments(join, source->segments, &tally);
+    else
+        for (size_t i = source->tracks.first; i < source->tracks.end; i++)
+            tally.lines[fate_of_track(join, i)]++;
     return tally;
+}
+
+/* Counts the calls that were lost for no choice of the user's or the caller's. Germline calls that
+ * are homozygous are no loss, if the heterozygous ones were taken. */
+static clonal_status note_losses(struct join *join, const struct source *source,
+                                 const struct tally *tally)
+{
+    static const enum fate LOSSES[] = {FATE_NO_COUNTS,        FATE_NO_VALUE,    FATE_NO_VARIANT,
+                                       FATE_NOT_HETEROZYGOUS, FATE_NOT_SOMATIC, FATE_NOT_CALLED};
+    size_t lost = 0;
+    enum fate worst = LOSSES[0];
+    for (const enum fate *fate = LOSSES; fate < LOSSES + COUNT_OF(LOSSES); fate++) {
+        if (source->role == ROLE_GERMLINE && *fate == FATE_NOT_HETEROZYGOUS &&
+            tally->lines[FATE_USED] > 0)
+            continue;
+        lost += tally->lines[*fate];
+        worst = tally->lines[*fate] > tally->lines[worst] ? *fate : worst;
+    }
+    if (join->purpose != STUDY_ONE_TUMOUR || lost <= tally->lines[FATE_USED])
+        return CLONAL_OK;
+    return note_add(&join->notes, "warning:rows_lost",
+                    "%zu of the %zu passing rows of %s were set aside, most as %s", lost,
+                    lost + tally->lines[FATE_USED], tally->file, fate_name(worst));
 }
 
 static clonal_status note_totals(const struct study *study, struct names *notes)
@@ -95,11 +148,12 @@ static clonal_status note_gaps(struct join *join)
         gaps += tumour->somatic.reading[i].ref + tumour->somatic.reading[i].alt == 0;
     if (gaps * GAP_SHARE <= count)
         return CLONAL_OK;
-    return note_add(&join->notes, "warning",
-                    "%zu of %zu pairs of mutation and sample have no reads, which says nothing of "
-                    "whether the mutation is there: count every mutation in every sample, and give "
-                    "different patients a tumour_id",
-                    gaps, count);
+    return note_add(
+        &join->notes, "warning:missing_counts",
+        "%zu of %zu pairs of mutation and sample have no reads, and can only be taken as "
+        "not called: count every mutation in every sample, and give different patients "
+        "a tumour_id",
+        gaps, count);
 }
 
 static void publish(struct study *study, const struct names *notes)
@@ -119,8 +173,12 @@ clonal_status join_account(struct join *join)
     study->tallies = POOL_ARRAY(&study->pool, struct tally, dataset->source_count);
     if (!study->tallies || note_gaps(join) != CLONAL_OK)
         return CLONAL_ERROR_MEMORY;
-    for (size_t i = 0; i < dataset->source_count; i++)
+    credit_depths(join);
+    for (size_t i = 0; i < dataset->source_count; i++) {
         study->tallies[study->tally_count++] = tally_source(join, &dataset->sources[i]);
+        if (note_losses(join, &dataset->sources[i], &study->tallies[i]) != CLONAL_OK)
+            return CLONAL_ERROR_MEMORY;
+    }
     struct names totals = {0};
     const clonal_status status = note_totals(study, &totals);
     study->notes = POOL_ARRAY(&study->pool, struct note,

@@ -78,7 +78,7 @@ static clonal_status shift_x(struct join *join, struct map *map)
         return CLONAL_OK;
     map->x_shift = male ? 1 : -1;
     return note_add(&join->notes, "x_log_ratios", "those of %s are taken to be against %s",
-                    join_file(join, map->track), male ? "two copies" : "one copy");
+                    map->file, male ? "two copies" : "one copy");
 }
 
 static size_t count_covered(const struct join *join, const struct map *map,
@@ -110,8 +110,7 @@ static clonal_status find_omission(struct join *join, struct map *map)
     if ((double)covered >= COVERED_SHARE * (double)(tumour->somatic.count + tumour->germline.count))
         return CLONAL_OK;
     map->omits_neutral = true;
-    return note_add(&join->notes, "neutral_gaps", "%s lists altered segments only",
-                    join_file(join, map->track));
+    return note_add(&join->notes, "neutral_gaps", "%s lists altered segments only", map->file);
 }
 
 static bool is_altered(const struct segment *segment, int32_t normal_cn)
@@ -123,10 +122,12 @@ static bool is_altered(const struct segment *segment, int32_t normal_cn)
  * low, they may as well all be subclonal, and only a stated purity can tell. */
 static clonal_status find_clonal_share(struct join *join, struct map *map)
 {
+    const bool male = join->study->tumours[map->seat.tumour].male;
     struct histogram shares = {0};
     for (const struct keyed *entry = map->first; entry < map->end; entry++) {
         const struct segment *segment = segment_of(join, entry);
-        if (kind_at(join, entry) != CONTIG_X && has_copies(segment) && is_altered(segment, 2))
+        const bool haploid = male && kind_at(join, entry) == CONTIG_X;
+        if (has_copies(segment) && is_altered(segment, haploid ? 1 : 2))
             histogram_add(&shares, segment->share, segment_length(segment));
     }
     const double highest = histogram_quantile(&shares, 1 - STRAY_SHARE);
@@ -141,7 +142,7 @@ static clonal_status find_clonal_share(struct join *join, struct map *map)
     return note_add(&join->notes, "copy_numbers_set_aside",
                     "the altered segments of %s are in at most %.2f of all cells, and no purity "
                     "says if that is every tumour cell; their log ratios are used",
-                    join_file(join, map->track), highest);
+                    map->file, highest);
 }
 
 /* Least squares of the clonal segments' depth ratios on their copies, weighted by length. */

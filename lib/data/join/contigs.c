@@ -1,14 +1,49 @@
-/* One contig has many spellings: chr1 and 1, chrM and MT, and in human data 23 and X. */
+/* One contig has many spellings: chr1, 1 and NC_000001.11, chrM and MT, and in human data 23 and X.
+ */
 #include "data/join/join.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* Chromosomes with consecutive accessions: the autosomes, X and Y. */
+static const struct assembly {
+    const char *prefix;
+    long first, autosomes;
+} ASSEMBLIES[] = {{"NC_", 1, 22},     /* GRCh37 and GRCh38 in RefSeq, */
+                  {"CM", 663, 22},    /* and in GenBank. */
+                  {"NC_", 60925, 22}, /* T2T-CHM13. */
+                  {"NC_", 67, 19},    /* GRCm38 and GRCm39. */
+                  {"CM", 994, 19}};
+
+/* The usual name of a chromosome that is named by its accession, or NULL. */
+static const char *from_accession(const char *name)
+{
+    static const char *const numbers[] = {"1",  "2",  "3",  "4",  "5",  "6",  "7",  "8",
+                                          "9",  "10", "11", "12", "13", "14", "15", "16",
+                                          "17", "18", "19", "20", "21", "22"};
+    enum { DIGITS = 6 };
+    if (strncmp(name, "NC_012920", strlen("NC_") + DIGITS) == 0 ||
+        strncmp(name, "NC_005089", strlen("NC_") + DIGITS) == 0)
+        return "MT";
+    for (const struct assembly *a = ASSEMBLIES; a < ASSEMBLIES + COUNT_OF(ASSEMBLIES); a++) {
+        if (strncmp(name, a->prefix, strlen(a->prefix)) != 0)
+            continue;
+        const char *digits = name + strlen(a->prefix);
+        if (strspn(digits, "0123456789") != DIGITS || (digits[DIGITS] && digits[DIGITS] != '.'))
+            continue;
+        const long index = strtol(digits, NULL, 10) - a->first;
+        if (index >= 0 && index < a->autosomes + 2)
+            return index < a->autosomes ? numbers[index] : index == a->autosomes ? "X" : "Y";
+    }
+    return NULL;
+}
+
 static const char *without_prefix(const char *name)
 {
     const bool prefixed = (name[0] | ' ') == 'c' && (name[1] | ' ') == 'h' &&
                           (name[2] | ' ') == 'r' && name[3] != '\0';
-    return prefixed ? name + 3 : name;
+    const char *usual = prefixed ? name + 3 : from_accession(name);
+    return usual ? usual : name;
 }
 
 static const char *spelt(const struct join *join, size_t spelling)
@@ -37,10 +72,28 @@ static bool numbers_sex_contigs(const struct join *join)
     return true;
 }
 
-static const char *plain_name(const char *spelling, bool numbered)
+/* FACETS numbers a mouse's X 20. Its file then stops there, and no other file has an autosome 20.
+ */
+static bool numbers_mouse_x(const struct join *join)
+{
+    bool found = false;
+    for (size_t i = 0; i < join->dataset->source_count; i++) {
+        const struct source *source = &join->dataset->sources[i];
+        const bool has_20 = has_contig(join, source->spellings, "20");
+        const bool has_x = has_contig(join, source->spellings, "X");
+        if ((has_20 && (has_x || !(source->traits & TRAIT_NUMBERED_X))) ||
+            has_contig(join, source->spellings, "21") ||
+            has_contig(join, source->spellings, "22") || has_contig(join, source->spellings, "23"))
+            return false;
+        found |= has_20;
+    }
+    return found;
+}
+
+static const char *plain_name(const char *spelling, bool numbered, bool mouse)
 {
     const char *name = without_prefix(spelling);
-    if (list_has(numbered ? "x,23" : "x", name))
+    if (list_has(mouse ? "x,20" : numbered ? "x,23" : "x", name))
         return "X";
     if (list_has(numbered ? "y,24" : "y", name))
         return "Y";
@@ -74,12 +127,12 @@ static int compare_spellings(const void *left, const void *right)
 
 static void list_spellings(const struct join *join, struct spelling *spellings)
 {
-    const bool numbered = numbers_sex_contigs(join);
+    const bool numbered = numbers_sex_contigs(join), mouse = numbers_mouse_x(join);
     for (size_t s = 0; s < join->dataset->source_count; s++) {
         const struct source *source = &join->dataset->sources[s];
         for (size_t i = source->spellings.first; i < source->spellings.end; i++)
-            spellings[i] = (struct spelling){plain_name(spelt(join, i), numbered), spelt(join, i),
-                                             source->role, i};
+            spellings[i] = (struct spelling){plain_name(spelt(join, i), numbered, mouse),
+                                             spelt(join, i), source->role, i};
     }
     qsort(spellings, join->dataset->spelling_count, sizeof *spellings, compare_spellings);
 }

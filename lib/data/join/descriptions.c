@@ -102,7 +102,7 @@ static clonal_status assign_groups(struct join *join)
     for (size_t i = 0; i < study->tumour_count; i++)
         if (!study->tumours[i].group)
             study->tumours[i].group = "unknown";
-    return mixed ? note_add(&join->notes, "warning",
+    return mixed ? note_add(&join->notes, "warning:mixed_groups",
                             "some tumours have samples in several groups, and go with their first")
                  : CLONAL_OK;
 }

@@ -108,7 +108,8 @@ clonal_status join_germline(struct join *join, size_t index)
         struct site *site = &sites->site[sites->count++];
         *site = describe(join, run);
         status = sites_fill(join, run, tumour, site, readings);
-        if (patient->has_normal)
+        if (patient->has_normal &&
+            !(join_source(join, row_of(join, run.first)->track)->traits & TRAIT_NO_DEPTH))
             compare_depths(normal_reading(join, run), tumour->sample_count, readings);
     }
     return status;

@@ -17,16 +17,18 @@ static void set_keys(const struct join *join, struct run all)
     }
 }
 
-static int32_t sample_of(const struct join *join, const struct keyed *entry)
-{
-    return join->seats[row_of(join, entry)->track].sample;
-}
+struct hit {
+    int32_t sample;
+    uint32_t index;
+    const struct reading *reading;
+};
 
 /* By sample, and then from the highest allele fraction down. */
-static int compare_fractions(const void *left, const void *right, void *join)
+static int compare_hits(const void *left, const void *right)
 {
-    const struct reading *a = &row_of(join, left)->reading, *b = &row_of(join, right)->reading;
-    const int64_t keys[] = {sample_of(join, left) - sample_of(join, right),
+    const struct hit *first = left, *second = right;
+    const struct reading *a = first->reading, *b = second->reading;
+    const int64_t keys[] = {first->sample - second->sample,
                             (b->alt > 0) - (a->alt > 0),
                             (int64_t)b->alt * a->ref - (int64_t)a->alt * b->ref,
                             b->alt + b->ref - a->alt - a->ref,
@@ -40,14 +42,25 @@ static int compare_fractions(const void *left, const void *right, void *join)
 
 /* Rows that say only their gene pair up across samples by the rank of their allele fraction, which
  * does not depend on their order. With no gene either, equal rows are different mutations. */
-static void rank_within_gene(struct join *join, struct run run)
+static clonal_status rank_within_gene(struct join *join, struct run run)
 {
     const bool has_gene = row_of(join, run.first)->gene != BLANK;
-    qsort_r(run.first, (size_t)(run.end - run.first), sizeof *run.first, compare_fractions, join);
-    for (struct keyed *entry = run.first + 1; entry < run.end; entry++)
-        if (sample_of(join, entry) == sample_of(join, entry - 1))
-            entry->subkey =
-                entry[-1].subkey + (!has_gene || compare_fractions(entry, entry - 1, join) != 0);
+    const size_t count = (size_t)(run.end - run.first);
+    struct hit *hits = POOL_ARRAY(&join->scratch, struct hit, count);
+    if (!hits)
+        return CLONAL_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        const struct row *row = row_of(join, &run.first[i]);
+        hits[i] = (struct hit){join->seats[row->track].sample, run.first[i].index, &row->reading};
+    }
+    qsort(hits, count, sizeof *hits, compare_hits);
+    for (size_t i = 0; i < count; i++) {
+        run.first[i].index = hits[i].index;
+        if (i > 0 && hits[i].sample == hits[i - 1].sample)
+            run.first[i].subkey =
+                run.first[i - 1].subkey + (!has_gene || compare_hits(&hits[i], &hits[i - 1]) != 0);
+    }
+    return CLONAL_OK;
 }
 
 static clonal_status rank_unnamed(struct join *join, struct run all, const struct tumour *tumour)
@@ -60,8 +73,8 @@ static clonal_status rank_unnamed(struct join *join, struct run all, const struc
                                "%s, line %u: with several samples, a mutation needs a mutation_id, "
                                "a chrom and pos, or a gene",
                                join_file(join, row->track), row->line);
-        if (run.end - run.first > 1)
-            rank_within_gene(join, run);
+        if (run.end - run.first > 1 && rank_within_gene(join, run) != CLONAL_OK)
+            return CLONAL_ERROR_MEMORY;
     }
     return CLONAL_OK;
 }
@@ -87,7 +100,8 @@ static clonal_status rank_ids(const struct join *join, struct run all)
     const char **texts = memory_zeroed(size, sizeof *texts);
     clonal_status status = CLONAL_ERROR_MEMORY;
     if (copy && texts) {
-        struct keyed *order = mempcpy(copy, all.first, size * sizeof *copy);
+        memcpy(copy, all.first, size * sizeof *copy);
+        struct keyed *order = copy + size;
         size_t count = 0;
         for (struct keyed *at = all.first; at < all.end; at = run_from(at, all).end) {
             texts[at - all.first] = join->id_text + (at->key - KEY_ID);

@@ -39,6 +39,8 @@ struct join {
     struct keyed *entries;            /* The rows in use, by tumour and kind. */
     struct map *maps;                 /* By seat, and then from the fewest segments up. */
     size_t map_count;
+    uint8_t *segment_fates; /* For each segment. */
+    bool picks_samples;     /* The setting `tumour` names samples. */
 };
 
 static inline const char *join_label(const struct join *join, int32_t label)

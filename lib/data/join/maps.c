@@ -7,7 +7,7 @@
 /* Against one copy, a man's Y lies near 0, and a woman's stray reads far below this. */
 #define LEAST_Y_LOG_RATIO (-1.0F)
 
-static int compare_maps(const void *left, const void *right, void *join)
+static int compare_maps(const void *left, const void *right)
 {
     const struct map *a = left, *b = right;
     if (!same_seat(a->seat, b->seat))
@@ -15,7 +15,7 @@ static int compare_maps(const void *left, const void *right, void *join)
                                                 : a->seat.sample - b->seat.sample;
     if (a->end - a->first != b->end - b->first)
         return a->end - a->first < b->end - b->first ? -1 : 1;
-    return strcmp(join_file(join, a->track), join_file(join, b->track));
+    return strcmp(a->file, b->file);
 }
 
 /* Orders a map's entries by start, and then longest first. */
@@ -45,7 +45,9 @@ static clonal_status make_maps(struct join *join, struct keyed *entries)
     size_t count = 0;
     for (size_t i = 0; i < join->dataset->segment_count; i++) {
         const int32_t track = join->dataset->segments[i].track;
-        if (join->seats[track].tumour != UNKNOWN)
+        const bool seated = join->seats[track].tumour != UNKNOWN;
+        join->segment_fates[i] = seated ? FATE_NO_SITE : FATE_OTHER_SAMPLE;
+        if (seated)
             entries[count++] = (struct keyed){(uint64_t)track, 0, (uint32_t)i};
     }
     clonal_status status = sort_keyed(entries, count);
@@ -55,6 +57,7 @@ static clonal_status make_maps(struct join *join, struct keyed *entries)
             end++;
         struct map *map = &join->maps[join->map_count++];
         *map = (struct map){.track = track,
+                            .file = join_file(join, track),
                             .seat = join->seats[track],
                             .traits = join_source(join, track)->traits,
                             .first = entries + first,
@@ -71,9 +74,10 @@ clonal_status join_maps(struct join *join)
         return CLONAL_OK;
     struct keyed *entries = POOL_ARRAY(&join->scratch, struct keyed, dataset->segment_count);
     join->maps = POOL_ARRAY(&join->scratch, struct map, dataset->track_count);
-    if (!entries || !join->maps)
+    join->segment_fates = POOL_ARRAY(&join->scratch, uint8_t, dataset->segment_count);
+    if (!entries || !join->maps || !join->segment_fates)
         return CLONAL_ERROR_MEMORY;
     const clonal_status status = make_maps(join, entries);
-    qsort_r(join->maps, join->map_count, sizeof *join->maps, compare_maps, join);
+    qsort(join->maps, join->map_count, sizeof *join->maps, compare_maps);
     return status;
 }

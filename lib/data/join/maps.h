@@ -6,6 +6,7 @@
 
 struct map {
     int32_t track;
+    const char *file;
     struct seat seat;
     unsigned traits;           /* Its source's. */
     struct keyed *first, *end; /* By start, and then longest first. */
@@ -38,8 +39,8 @@ clonal_status map_calibrate(struct join *join, struct map *map);
 
 /* Copies a map's copy numbers, and its log ratios if asked, onto the sites that it covers. The
  * stack has room for its segments. */
-void map_lay(const struct join *join, const struct map *map, const struct sites *sites, bool ratios,
-             struct keyed *stack);
+size_t map_lay(const struct join *join, const struct map *map, const struct sites *sites,
+               bool ratios, struct keyed *stack);
 
 /* The share of the tumour cells that have a segment's copies, or NaN if the map cannot tell. */
 double map_share(const struct map *map, const struct segment *segment, int32_t normal_cn);

@@ -1,5 +1,6 @@
-/* Each sample's stated purity and ploidy. The user's own values must agree, and stand. Callers'
- * estimates never quite agree, so a sample with no other value takes their mean. */
+/* Each sample's stated purity, ploidy and time. The user's own values must agree, and stand.
+ * Callers' estimates never quite agree, so a sample with no other value takes their mean, or
+ * failing that a pathologist's. */
 #include "data/join/join.h"
 
 struct mean {
@@ -20,7 +21,7 @@ static double mean_of(struct mean mean)
 
 /* What the tracks say of one sample. */
 struct statements {
-    struct mean called_purity, called_ploidy, ploidy;
+    struct mean called_purity, assessed_purity, called_ploidy, ploidy;
 };
 
 static clonal_status take_statement(const struct join *join, int32_t index, size_t sample,
@@ -29,8 +30,11 @@ static clonal_status take_statement(const struct join *join, int32_t index, size
     const struct track *track = &join->dataset->tracks[index];
     const struct tumour *tumour = &join->study->tumours[join->seats[index].tumour];
     mean_add(track->estimated ? &statements->called_ploidy : &statements->ploidy, track->ploidy);
+    tumour->time[sample] = fmin(tumour->time[sample], track->time);
     if (track->estimated)
-        mean_add(&statements->called_purity, track->purity);
+        mean_add(join_source(join, index)->role == ROLE_DESCRIPTION ? &statements->assessed_purity
+                                                                    : &statements->called_purity,
+                 track->purity);
     else if (fabs(tumour->purity[sample] - track->purity) > PURITY_TOLERANCE)
         return error_raise(
             CLONAL_ERROR_INPUT, "%s gives sample %s a tumour_content of %g, and another file %g",
@@ -65,7 +69,9 @@ static void settle(const struct join *join, size_t index, const struct statement
         const double called = mean_of(said->called_purity);
         join->patients[index].called_purity[sample] = called;
         if (isnan(tumour->purity[sample]))
-            tumour->purity[sample] = join->settings->purity > 0 ? join->settings->purity : called;
+            tumour->purity[sample] = join->settings->purity > 0 ? join->settings->purity
+                                     : !isnan(called)           ? called
+                                                                : mean_of(said->assessed_purity);
         tumour->ploidy[sample] =
             mean_of(said->ploidy.count > 0 ? said->ploidy : said->called_ploidy);
     }

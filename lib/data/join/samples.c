@@ -1,32 +1,11 @@
 /* Which tumour and which sample each track belongs to. */
-#include "data/join/join.h"
+#include "data/join/members.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* The tumour of a sample name that several tumours use. */
 enum { SHARED = -1 };
-
-/* A track, with its names as far as they are settled. */
-struct member {
-    int32_t track, tumour, sample; /* The last two are labels. */
-    enum role role;
-};
-
-/* The tracks of one tumour, by role. */
-struct family {
-    struct member *first, *end;
-};
-
-static bool has_counts(const struct member *member)
-{
-    return member->role < ROLE_SEGMENTS;
-}
-
-static bool is_normal(const struct join *join, const struct member *member)
-{
-    return join->dataset->tracks[member->track].normal;
-}
 
 /* Fills in tumours from any other track that has the same sample, as a clinical table does. */
 static void borrow_tumours(struct family all, int32_t *tumour_of)
@@ -71,141 +50,19 @@ static clonal_status name_tumours(struct join *join, struct family all)
     return CLONAL_OK;
 }
 
-static bool is_word_byte(char c)
-{
-    return (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
-}
-
-/* Where the last mention of a name as a whole word ends in a path, or 0. */
-static size_t mention(const char *path, const char *name)
-{
-    const size_t length = strlen(name);
-    size_t end = 0;
-    for (const char *at = strstr(path, name); at; at = strstr(at + 1, name))
-        if ((at == path || !is_word_byte(at[-1])) && !is_word_byte(at[length]))
-            end = (size_t)(at - path) + length;
-    return end;
-}
-
-/* The sample that a track's path names, or BLANK. A later mention wins, and then a longer one. */
-static int32_t sample_in_path(const struct join *join, struct family family, int32_t track)
-{
-    int32_t best = BLANK;
-    size_t best_end = 0;
-    for (const struct member *m = family.first; m < family.end; m++) {
-        if (!has_counts(m) || m->sample == BLANK || is_normal(join, m))
-            continue;
-        const char *name = join_label(join, m->sample);
-        const size_t end = mention(join_file(join, track), name);
-        if (end > best_end ||
-            (end > 0 && end == best_end && strlen(name) > strlen(join_label(join, best)))) {
-            best = m->sample;
-            best_end = end;
-        }
-    }
-    return best;
-}
-
-/* Another unnamed file of the same format and contigs, which must be another sample; or NULL. */
-static const struct member *rival_of(const struct join *join, struct family family,
-                                     const struct member *member)
-{
-    const struct source *source = join_source(join, member->track);
-    if (!(source->traits & TRAIT_WHOLE_SAMPLE))
-        return NULL;
-    for (const struct member *m = family.first; m < family.end; m++) {
-        const struct source *other = join_source(join, m->track);
-        if (other->name != source->name && other->format == source->format &&
-            join->dataset->tracks[m->track].sample == BLANK && !is_normal(join, m) &&
-            join_overlap(join, source, other))
-            return m;
-    }
-    return NULL;
-}
-
-static clonal_status refuse_unnamed(const struct join *join, const struct member *member)
-{
-    return error_raise(CLONAL_ERROR_INPUT,
-                       "%s does not say which sample it is of: put the sample's name in the file's "
-                       "name, or list the files in a sample sheet (columns sample_id and file)",
-                       join_file(join, member->track));
-}
-
-static clonal_status name_rivals(const struct join *join, struct family family)
-{
-    for (struct member *m = family.first; m < family.end; m++) {
-        const struct member *rival = m->sample == BLANK ? rival_of(join, family, m) : NULL;
-        if (!rival || is_normal(join, m))
-            continue;
-        struct family leaders = {family.first, family.first};
-        while (leaders.end->role < m->role)
-            leaders.end++;
-        m->sample = sample_in_path(join, leaders, m->track);
-        if (m->sample == BLANK)
-            m->sample = join_source(join, m->track)->stem;
-        if (m->sample == rival->sample)
-            return refuse_unnamed(join, m);
-    }
-    return CLONAL_OK;
-}
-
-/* The name to give every track, if no kind of file has two samples: a VCF's TUMOR and a segment
- * file's P1 are then the same. Otherwise UNKNOWN. */
-static int32_t only_sample(const struct join *join, struct family family)
-{
-    int32_t names[ROLE_DESCRIPTION] = {BLANK}, name = BLANK;
-    for (const struct member *m = family.first; m < family.end; m++) {
-        if (m->sample == BLANK || is_normal(join, m))
-            continue;
-        if (names[m->role] != BLANK && names[m->role] != m->sample)
-            return UNKNOWN;
-        names[m->role] = m->sample;
-        name = name == BLANK ? m->sample : name;
-    }
-    return name == BLANK ? DEFAULT_SAMPLE : name;
-}
-
-static clonal_status name_alike(struct join *join, struct family family, int32_t name)
-{
-    clonal_status status = CLONAL_OK;
-    for (struct member *m = family.first; status == CLONAL_OK && m < family.end; m++) {
-        if (m->sample != BLANK && m->sample != name && !is_normal(join, m))
-            status = note_add(&join->notes, "same_sample", "%s of %s is taken to be %s",
-                              join_label(join, m->sample), join_file(join, m->track),
-                              join_label(join, name));
-        m->sample = name;
-    }
-    return status;
-}
-
-static clonal_status name_samples(struct join *join, struct family family)
-{
-    const clonal_status status = name_rivals(join, family);
-    if (status != CLONAL_OK)
-        return status;
-    const int32_t only = only_sample(join, family);
-    if (only != UNKNOWN)
-        return name_alike(join, family, only);
-    struct family counted = {family.first, family.first};
-    while (counted.end < family.end && has_counts(counted.end))
-        counted.end++;
-    const int32_t only_counted = only_sample(join, counted);
-    for (struct member *m = family.first; m < family.end; m++) {
-        if (m->sample != BLANK || is_normal(join, m))
-            continue;
-        m->sample = only_counted != UNKNOWN ? only_counted : sample_in_path(join, family, m->track);
-        if (m->sample == BLANK)
-            return refuse_unnamed(join, m);
-    }
-    return CLONAL_OK;
-}
-
-static int compare_samples(const void *left, const void *right, void *join)
+static int compare_samples(const void *left, const void *right)
 {
     const struct member *a = left, *b = right;
-    if (a->sample == b->sample)
-        return (int)a->role - (int)b->role;
-    return text_compare_natural(join_label(join, a->sample), join_label(join, b->sample));
+    return a->sample == b->sample ? (int)a->role - (int)b->role
+                                  : text_compare_natural(a->name, b->name);
+}
+
+static double *unknown_values(struct join *join, size_t count)
+{
+    double *values = POOL_ARRAY(&join->study->pool, double, count);
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = NAN;
+    return values;
 }
 
 /* Samples are those that have counts; segments of any other sample go unused. */
@@ -215,20 +72,22 @@ static clonal_status seat_family(struct join *join, struct family family, struct
     const int32_t index = (int32_t)(tumour - join->study->tumours);
     tumour->name = join_label(join, family.first->tumour);
     tumour->samples = POOL_ARRAY(&join->study->pool, const char *, size);
-    tumour->purity = POOL_ARRAY(&join->study->pool, double, size);
-    tumour->ploidy = POOL_ARRAY(&join->study->pool, double, size);
-    if (!tumour->samples || !tumour->purity || !tumour->ploidy)
+    tumour->purity = unknown_values(join, size);
+    tumour->ploidy = unknown_values(join, size);
+    tumour->time = unknown_values(join, size);
+    if (!tumour->samples || join->study->pool.failed)
         return CLONAL_ERROR_MEMORY;
-    qsort_r(family.first, size, sizeof *family.first, compare_samples, join);
+    for (struct member *m = family.first; m < family.end; m++)
+        m->name = join_label(join, m->sample);
+    qsort(family.first, size, sizeof *family.first, compare_samples);
     int32_t latest = UNKNOWN;
     for (const struct member *m = family.first; m < family.end; m++) {
-        if (is_normal(join, m)) {
+        if (m->normal) {
             join->seats[m->track] = (struct seat){has_counts(m) ? index : UNKNOWN, NORMAL_SAMPLE};
             continue;
         }
         if (has_counts(m) && m->sample != latest) {
             latest = m->sample;
-            tumour->purity[tumour->sample_count] = tumour->ploidy[tumour->sample_count] = NAN;
             tumour->samples[tumour->sample_count++] = join_label(join, latest);
         }
         if (m->sample == latest)
@@ -242,11 +101,24 @@ static clonal_status seat_family(struct join *join, struct family family, struct
     return CLONAL_OK;
 }
 
-static bool is_wanted(const struct join *join, const struct member *member)
+/* The setting `tumour` lists tumours, or else samples. Marks the labels of the tumours it means. */
+static void choose_tumours(struct join *join, struct family all, bool *chosen)
 {
     const char *wanted = join->settings->tumour;
+    bool found = false;
+    for (const struct member *m = all.first; m < all.end; m++)
+        if (!*wanted || list_has(wanted, join_label(join, m->tumour)))
+            found = chosen[m->tumour] = true;
+    join->picks_samples = *wanted && !found;
+    for (const struct member *m = all.first; join->picks_samples && m < all.end; m++)
+        chosen[m->tumour] |=
+            has_counts(m) && !m->normal && list_has(wanted, join_label(join, m->sample));
+}
+
+static bool is_wanted(const struct join *join, const struct member *member, const bool *chosen)
+{
     return member->role != ROLE_DESCRIPTION && !join->dataset->tracks[member->track].unwanted &&
-           (!*wanted || list_has(wanted, join_label(join, member->tumour)));
+           chosen[member->tumour];
 }
 
 /* Keeps the tracks of tumours that have counts, ordered by tumour and role. */
@@ -256,15 +128,17 @@ static clonal_status gather(struct join *join, struct family *all)
     int32_t *rank = join_unknowns(join, join->dataset->labels.count);
     struct keyed *order = POOL_ARRAY(&join->scratch, struct keyed, count);
     struct member *sorted = POOL_ARRAY(&join->scratch, struct member, count);
-    if (!rank || !order || !sorted)
+    bool *chosen = POOL_ARRAY(&join->scratch, bool, join->dataset->labels.count);
+    if (!rank || !order || !sorted || !chosen)
         return CLONAL_ERROR_MEMORY;
+    choose_tumours(join, *all, chosen);
     for (const struct member *m = all->first; m < all->end; m++)
-        if (has_counts(m) && is_wanted(join, m) && !is_normal(join, m))
+        if (has_counts(m) && is_wanted(join, m, chosen) && !m->normal)
             rank[m->tumour] = 0;
     clonal_status status = join_rank_labels(join, rank, &join->study->tumour_count);
     size_t kept = 0;
     for (const struct member *m = all->first; m < all->end; m++)
-        if (rank[m->tumour] != UNKNOWN && is_wanted(join, m))
+        if (rank[m->tumour] != UNKNOWN && is_wanted(join, m, chosen))
             order[kept++] = (struct keyed){(uint64_t)rank[m->tumour], m->role, (uint32_t)m->track};
     if (status == CLONAL_OK)
         status = sort_keyed(order, kept);
@@ -278,7 +152,7 @@ static clonal_status check_tumours(const struct join *join, struct family all)
 {
     const size_t count = join->study->tumour_count;
     if (count == 0 && *join->settings->tumour)
-        return error_raise(CLONAL_ERROR_INPUT, "the input has no tumour '%s'",
+        return error_raise(CLONAL_ERROR_INPUT, "the input has no tumour or sample '%s'",
                            join->settings->tumour);
     if (count > 0 && all.first->tumour == BLANK && (count > 1 || join->purpose == STUDY_COHORT))
         return error_raise(CLONAL_ERROR_INPUT,
@@ -305,9 +179,13 @@ static clonal_status seat_all(struct join *join, struct family all)
         family.first = family.end;
         while (family.end < all.end && family.end->tumour == family.first->tumour)
             family.end++;
-        status = name_samples(join, family);
+        struct family picked = family;
+        if (join->picks_samples)
+            status = family_pick_samples(join, &picked);
         if (status == CLONAL_OK)
-            status = seat_family(join, family, &study->tumours[tumour]);
+            status = family_name_samples(join, picked);
+        if (status == CLONAL_OK)
+            status = seat_family(join, picked, &study->tumours[tumour]);
     }
     return status;
 }
@@ -323,6 +201,15 @@ static void let_segments_lead(struct family all)
             m->role = ROLE_GERMLINE;
 }
 
+/* A file of counts at common SNPs may be of a sample that a VCF knows for the normal. */
+static bool is_normal(const struct join *join, int32_t index)
+{
+    const struct track *track = &join->dataset->tracks[index];
+    return track->normal ||
+           (join_source(join, index)->traits & TRAIT_UNGENOTYPED &&
+            note_is(&join->dataset->notes, NOTE_NORMAL, join_label(join, track->sample)));
+}
+
 clonal_status join_samples(struct join *join)
 {
     const size_t count = join->dataset->track_count;
@@ -332,7 +219,8 @@ clonal_status join_samples(struct join *join)
         return CLONAL_ERROR_MEMORY;
     for (int32_t i = 0; i < (int32_t)count; i++) {
         const struct track *track = &join->dataset->tracks[i];
-        members[i] = (struct member){i, track->tumour, track->sample, join_source(join, i)->role};
+        members[i] = (struct member){
+            i, track->tumour, track->sample, join_source(join, i)->role, is_normal(join, i), NULL};
         join->seats[i] = (struct seat){UNKNOWN, UNKNOWN};
     }
     struct family all = {members, members + count};

@@ -55,20 +55,22 @@ static float mean_copies(float altered, int32_t normal, double share)
     return altered == UNKNOWN ? UNKNOWN : (float)(share * altered + (1 - share) * normal);
 }
 
-/* A site's own copy numbers stand, and otherwise both alleles beat a total. */
-static void copy_numbers(const struct map *map, const struct segment *segment,
+/* A site's own copy numbers stand, and otherwise both alleles beat a total. Returns whether the
+ * segment's were taken. */
+static bool copy_numbers(const struct map *map, const struct segment *segment,
                          struct reading *reading)
 {
     if (!has_copies(segment) || reading->major_cn != UNKNOWN ||
         (reading->total_cn != UNKNOWN && segment->major_cn == UNKNOWN) ||
         (reading->normal_cn == 1 && map->traits & TRAIT_DIPLOID_X))
-        return;
+        return false;
     const double share = map_share(map, segment, reading->normal_cn);
     if (isnan(share))
-        return;
+        return false;
     reading->major_cn = mean_copies(segment->major_cn, (reading->normal_cn + 1) / 2, share);
     reading->minor_cn = mean_copies(segment->minor_cn, reading->normal_cn / 2, share);
     reading->total_cn = mean_copies(segment->total_cn, reading->normal_cn, share);
+    return true;
 }
 
 static float log_ratio_at(const struct map *map, const struct segment *segment,
@@ -79,24 +81,49 @@ static float log_ratio_at(const struct map *map, const struct segment *segment,
     return segment->log_ratio + (kind == CONTIG_X ? map->x_shift : 0);
 }
 
-void map_lay(const struct join *join, const struct map *map, const struct sites *sites, bool ratios,
-             struct keyed *stack)
+static void credit(const struct join *join, const struct segment *segment, bool used)
+{
+    uint8_t *fate = &join->segment_fates[segment - join->dataset->segments];
+    *fate = used || *fate == FATE_USED ? FATE_USED : FATE_SUPERSEDED;
+}
+
+size_t map_lay(const struct join *join, const struct map *map, const struct sites *sites,
+               bool ratios, struct keyed *stack)
 {
     const size_t sample_count = join->study->tumours[map->seat.tumour].sample_count;
+    size_t reached = 0;
     struct walk walk = {.next = map->first, .end = map->end, .open = stack};
     for (size_t i = 0; i < sites->count && sites->site[i].contig != UNKNOWN; i++) {
         const struct site *site = &sites->site[i];
         struct reading *reading = &sites->reading[i * sample_count + (size_t)map->seat.sample];
         const uint64_t place = place_key(site->contig, (uint32_t)site->pos);
         const struct segment *segment = walk_to(join, &walk, place);
-        if (segment)
-            copy_numbers(map, segment, reading);
-        else
+        const bool gave_copies = segment && copy_numbers(map, segment, reading);
+        if (!segment && map->has_ratios)
             segment = flanking(join, &walk, place);
         if (ratios)
             reading->log_ratio =
                 log_ratio_at(map, segment, join->study->contigs[site->contig].kind);
+        if (segment)
+            credit(join, segment, gave_copies || (ratios && !isnan(segment->log_ratio)));
+        reached += segment != NULL;
     }
+    return reached;
+}
+
+/* Another genome build, or bins of other targets, look like this. */
+static clonal_status check_reach(struct join *join, const struct map *map, size_t reached)
+{
+    const struct tumour *tumour = &join->study->tumours[map->seat.tumour];
+    const size_t count = tumour->germline.count + tumour->somatic.count;
+    if (join->purpose != STUDY_ONE_TUMOUR || 2 * reached >= count || map->omits_neutral ||
+        map->traits & TRAIT_RAW_DEPTH ||
+        (tumour->germline.count == 0 && segment_length(segment_of(join, map->first)) == 1))
+        return CLONAL_OK;
+    return note_add(
+        &join->notes, "warning:few_sites_covered",
+        "%s covers only %zu of the %zu sites of sample %s, and says nothing of the rest", map->file,
+        reached, count, tumour->samples[map->seat.sample]);
 }
 
 /* Whether the rows of a sample state log ratios of their own, rather than raw depths. */
@@ -113,8 +140,8 @@ static bool states_ratios(const struct join *join, struct range entries, int32_t
 
 /* Log ratios from two sources have two offsets, so a sample takes them from one. The chains want
  * the finest bins, and a mutation wants the long segments, which have less noise. */
-static void lay_sample(const struct join *join, struct map *first, struct map *end,
-                       struct keyed *stack)
+static clonal_status lay_sample(struct join *join, struct map *first, struct map *end,
+                                struct keyed *stack)
 {
     const struct seat seat = first->seat;
     const struct patient *patient = &join->patients[seat.tumour];
@@ -131,13 +158,16 @@ static void lay_sample(const struct join *join, struct map *first, struct map *e
         finest = raw = NULL;
     if (states_ratios(join, patient->somatic, seat.sample))
         coarsest = NULL;
-    for (struct map *map = first; map < end; map++) {
+    clonal_status status = CLONAL_OK;
+    for (struct map *map = first; status == CLONAL_OK && map < end; map++) {
         /* Log ratios alone would say less than the calls that were made from them. */
         map->gives_depth =
             map == (finest ? finest : raw) && (!map->has_alleles || tumour->germline.count > 0);
-        map_lay(join, map, &tumour->germline, map == finest, stack);
-        map_lay(join, map, &tumour->somatic, map == coarsest, stack);
+        const size_t snps = map_lay(join, map, &tumour->germline, map == finest, stack);
+        status = check_reach(join, map,
+                             snps + map_lay(join, map, &tumour->somatic, map == coarsest, stack));
     }
+    return status;
 }
 
 clonal_status join_segments(struct join *join)
@@ -150,7 +180,7 @@ clonal_status join_segments(struct join *join)
     for (size_t first = 0, end = 0; status == CLONAL_OK && first < join->map_count; first = end) {
         while (end < join->map_count && same_seat(maps[end].seat, maps[first].seat))
             end++;
-        lay_sample(join, maps + first, maps + end, stack);
+        status = lay_sample(join, maps + first, maps + end, stack);
     }
     return status;
 }

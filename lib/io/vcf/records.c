@@ -173,8 +173,7 @@ static void make_tracks(struct vcf *vcf)
         if (s->tissue == TISSUE_TUMOUR)
             s->track = reader_track(reader, BLANK, label);
         else
-            reader_note(reader, s->tissue == TISSUE_RNA ? "rna_sample_set_aside" : NOTE_NORMAL,
-                        "%s", s->name);
+            reader_note(reader, s->tissue == TISSUE_RNA ? NOTE_RNA : NOTE_NORMAL, "%s", s->name);
     }
     if (reader->source.tracks.first == reader->source.tracks.end)
         cursor_fail(
