@@ -92,7 +92,7 @@ static struct tally tally_source(const struct join *join, const struct source *s
 }
 
 /* Counts the calls that were lost for no choice of the user's or the caller's. Germline calls that
- * are homozygous are no loss, if the heterozygous ones were taken. */
+ * are homozygous are no loss, if the heterozygous ones or their depths were taken. */
 static clonal_status note_losses(struct join *join, const struct source *source,
                                  const struct tally *tally)
 {
@@ -102,7 +102,7 @@ static clonal_status note_losses(struct join *join, const struct source *source,
     enum fate worst = LOSSES[0];
     for (const enum fate *fate = LOSSES; fate < LOSSES + COUNT_OF(LOSSES); fate++) {
         if (source->role == ROLE_GERMLINE && *fate == FATE_NOT_HETEROZYGOUS &&
-            tally->lines[FATE_USED] > 0)
+            (tally->lines[FATE_USED] > 0 || source->segments.end > source->segments.first))
             continue;
         lost += tally->lines[*fate];
         worst = tally->lines[*fate] > tally->lines[worst] ? *fate : worst;

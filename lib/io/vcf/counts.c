@@ -8,16 +8,21 @@ enum pick {
     OF_ALLELE,  /* It has a value for the reference, and one for each variant allele. */
     OF_VARIANT, /* It has one for each variant allele. */
     OF_BASE,    /* It has one for each of A, C, G and T. */
+    OWN_BASE,   /* There is a field for each base: the first value of the allele's, */
+    EACH_BASE,  /* and of all four. */
     LAST_TWO    /* It has the reference's two strands, and the only variant's. */
 };
 
-/* In a tag, ? stands for the allele's base, and * for each base in turn. */
 struct term {
-    const char *tag;
+    const char *tag; /* Of a field for each base, the four in a row, each ended by a NUL. */
     enum pick pick;
 };
 
-enum { MAX_TERMS = 2, MAX_TAG = 8 };
+enum { MAX_TERMS = 2 };
+
+#define STRELKA "AU\0CU\0GU\0TU"
+#define FORWARD "FAZ\0FCZ\0FGZ\0FTZ"
+#define REVERSE "RAZ\0RCZ\0RGZ\0RTZ"
 
 /* Each count is a sum of terms. Where the depth includes reads of alleles that the record does not
  * list, `ref` tells them apart, as they are mostly errors. */
@@ -43,10 +48,11 @@ static const struct recipe RECIPES[] = {
     {.alt = {{"AO", OF_VARIANT}}, .depth = {{"RO", FIRST}, {"AO", ALL}}},
     /* Strelka's first tier, of indels and of bases. */
     {.alt = {{"TIR", FIRST}}, .depth = {{"TAR", FIRST}, {"TIR", FIRST}}},
-    {.alt = {{"?U", FIRST}}, .depth = {{"*U", FIRST}}, .ref = {{"?U", FIRST}}},
+    {.alt = {{STRELKA, OWN_BASE}}, .depth = {{STRELKA, EACH_BASE}}, .ref = {{STRELKA, OWN_BASE}}},
     /* CaVEMan and cgpPindel, by strand. */
-    {.alt = {{"F?Z", FIRST}, {"R?Z", FIRST}}, .depth = {{"F*Z", FIRST}, {"R*Z", FIRST}},
-     .ref = {{"F?Z", FIRST}, {"R?Z", FIRST}}},
+    {.alt = {{FORWARD, OWN_BASE}, {REVERSE, OWN_BASE}},
+     .depth = {{FORWARD, EACH_BASE}, {REVERSE, EACH_BASE}},
+     .ref = {{FORWARD, OWN_BASE}, {REVERSE, OWN_BASE}}},
     {.alt = {{"PU", FIRST}, {"NU", FIRST}}, .depth = {{"PR", FIRST}, {"NR", FIRST}}},
     /* Platypus. */
     {.alt = {{"NV", OF_VARIANT}}, .depth = {{"NR", OF_VARIANT}}},
@@ -85,8 +91,10 @@ static int base_of(const struct vcf *vcf, int allele)
 static int widest(const struct vcf *vcf, const struct vcf_field *field)
 {
     int width = 0;
-    for (int sample = 0; sample < vcf->sample_count; sample++)
-        width = vcf_width(field, sample) > width ? vcf_width(field, sample) : width;
+    for (int sample = 0; sample < vcf->sample_count; sample++) {
+        const int own = vcf_width(field, sample);
+        width = own > width ? own : width;
+    }
     return width;
 }
 
@@ -96,7 +104,7 @@ static bool add_part(const struct vcf *vcf, struct vcf_field field, enum pick pi
 {
     if (!field.present || (field.stride == 0 && vcf->sample_count > 1))
         return false;
-    const int width = widest(vcf, &field), alleles = (int)vcf->record->n_allele;
+    const int width = pick == FIRST ? 1 : widest(vcf, &field), alleles = (int)vcf->record->n_allele;
     const int first = pick == OF_ALLELE    ? allele
                       : pick == OF_VARIANT ? allele - 1
                       : pick == OF_BASE    ? base_of(vcf, allele)
@@ -108,27 +116,21 @@ static bool add_part(const struct vcf *vcf, struct vcf_field field, enum pick pi
            (pick != LAST_TWO || (width == 4 && alleles == 2));
 }
 
-static bool add_term(const struct vcf *vcf, struct term term, int allele, struct sum *sum)
+static bool add_term(struct vcf *vcf, struct term term, int allele, struct sum *sum)
 {
-    const size_t at = strcspn(term.tag, "?*");
-    if (!term.tag[at])
+    if (term.pick != OWN_BASE && term.pick != EACH_BASE)
         return add_part(vcf, vcf_field(vcf, term.tag), term.pick, allele, sum);
     const int own = base_of(vcf, allele);
+    const size_t size = strlen(term.tag) + 1;
     bool found = own >= 0;
-    for (int base = 0; found && BASES[base]; base++) {
-        char tag[MAX_TAG];
-        if (term.tag[at] == '?' && base != own)
-            continue;
-        memcpy(tag, term.tag, strlen(term.tag) + 1);
-        tag[at] = BASES[base];
-        struct vcf_field field = vcf_field(vcf, tag);
-        field.tag = term.tag;
-        found = add_part(vcf, field, term.pick, allele, sum);
-    }
+    for (int base = 0; found && BASES[base]; base++)
+        if (term.pick == EACH_BASE || base == own)
+            found =
+                add_part(vcf, vcf_field(vcf, term.tag + size * (size_t)base), FIRST, allele, sum);
     return found;
 }
 
-static bool find_sum(const struct vcf *vcf, const struct term *terms, int allele, struct sum *sum)
+static bool find_sum(struct vcf *vcf, const struct term *terms, int allele, struct sum *sum)
 {
     sum->count = 0;
     for (size_t i = 0; i < MAX_TERMS && terms[i].tag; i++)
@@ -154,12 +156,46 @@ struct sums {
     struct sum alt, depth, ref;
 };
 
-static bool find_sums(const struct vcf *vcf, int allele, struct sums *sums)
+static bool follow_recipe(struct vcf *vcf, const struct recipe *recipe, int allele,
+                          struct sums *sums)
 {
-    for (const struct recipe *r = RECIPES; r < RECIPES + COUNT_OF(RECIPES); r++)
-        if ((!r->mark || vcf_field(vcf, r->mark).present) &&
-            find_sum(vcf, r->alt, allele, &sums->alt) &&
-            find_sum(vcf, r->depth, allele, &sums->depth) && find_sum(vcf, r->ref, 0, &sums->ref))
+    return (!recipe->mark || vcf_field(vcf, recipe->mark).present) &&
+           find_sum(vcf, recipe->alt, allele, &sums->alt) &&
+           find_sum(vcf, recipe->depth, allele, &sums->depth) &&
+           find_sum(vcf, recipe->ref, 0, &sums->ref);
+}
+
+/* Most recipes start with a field that the record lacks. Records mostly repeat the fields of the
+ * one before, and then those recipes need not be tried again. */
+static void list_recipes(struct vcf *vcf)
+{
+    _Static_assert(COUNT_OF(RECIPES) <= 32, "each has a bit");
+    vcf->recipes = 0;
+    for (size_t i = 0; i < COUNT_OF(RECIPES); i++) {
+        const char *tag = RECIPES[i].mark ? RECIPES[i].mark : RECIPES[i].alt->tag;
+        if (strchr(tag, '/') || vcf_field(vcf, tag).present)
+            vcf->recipes |= UINT32_C(1) << i;
+    }
+}
+
+static bool has_new_fields(struct vcf *vcf)
+{
+    const size_t count = vcf->record->n_sample > 0 ? vcf->record->n_fmt : 0;
+    bool changed = vcf->recipes == 0 || count != vcf->field_count;
+    for (size_t i = 0; i < count; i++) {
+        changed |= vcf->fields[i] != vcf->record->d.fmt[i].id;
+        vcf->fields[i] = vcf->record->d.fmt[i].id;
+    }
+    vcf->field_count = count;
+    return changed;
+}
+
+static bool find_sums(struct vcf *vcf, int allele, struct sums *sums)
+{
+    if (has_new_fields(vcf))
+        list_recipes(vcf);
+    for (uint32_t left = vcf->recipes; left; left &= left - 1)
+        if (follow_recipe(vcf, &RECIPES[__builtin_ctz(left)], allele, sums))
             return true;
     return false;
 }
@@ -168,7 +204,7 @@ static struct call count_reads(struct vcf *vcf, const struct sums *sums, int sam
 {
     const int32_t alt = (int32_t)add_up(vcf, &sums->alt, sample);
     const int32_t depth = (int32_t)add_up(vcf, &sums->depth, sample);
-    const int32_t ref = (int32_t)add_up(vcf, &sums->ref, sample);
+    const int32_t ref = sums->ref.count > 0 ? (int32_t)add_up(vcf, &sums->ref, sample) : -1;
     if (alt >= 0 && ref >= 0)
         return (struct call){reads_without_variant(ref, alt, depth), alt, GENOTYPE_UNKNOWN};
     if (alt >= 0 && depth >= alt)

@@ -4,15 +4,36 @@
 
 #define INFO_PREFIX "INFO/"
 
-struct vcf_field vcf_field(const struct vcf *vcf, const char *tag)
+/* htslib adds a field to the header when it meets one that was not declared. */
+static const struct vcf_tag *look_up(struct vcf *vcf, const char *tag)
 {
-    if (tag && span_starts(span_of(tag), INFO_PREFIX)) {
-        const bcf_info_t *info = bcf_get_info(vcf->header, vcf->record, tag + strlen(INFO_PREFIX));
-        if (info)
+    const uint64_t hash = (uintptr_t)tag * UINT64_C(0x9E3779B97F4A7C15);
+    struct vcf_tag *known = &vcf->tags[hash >> (64 - TAG_BITS)];
+    for (size_t tries = 0; known->tag && known->tag != tag && tries < COUNT_OF(vcf->tags); tries++)
+        known = known == vcf->tags ? &vcf->tags[COUNT_OF(vcf->tags) - 1] : known - 1;
+    if (known->tag != tag || known->header_size != vcf->header->n[BCF_DT_ID]) {
+        const bool in_info = span_starts(span_of(tag), INFO_PREFIX);
+        const char *name = in_info ? tag + strlen(INFO_PREFIX) : tag;
+        *known = (struct vcf_tag){tag, bcf_hdr_id2int(vcf->header, BCF_DT_ID, name),
+                                  vcf->header->n[BCF_DT_ID], in_info};
+    }
+    return known;
+}
+
+struct vcf_field vcf_field(struct vcf *vcf, const char *tag)
+{
+    const struct vcf_tag *known = tag ? look_up(vcf, tag) : NULL;
+    const bcf1_t *record = vcf->record;
+    if (!known || known->id < 0)
+        return (struct vcf_field){.tag = tag};
+    for (size_t i = 0; known->in_info && i < record->n_info; i++) {
+        const bcf_info_t *info = &record->d.info[i];
+        if (info->key == known->id)
             return (struct vcf_field){tag, info->vptr, info->type, info->len, 0, true};
-    } else if (tag && vcf->record->n_sample > 0) {
-        const bcf_fmt_t *format = bcf_get_fmt(vcf->header, vcf->record, tag);
-        if (format && format->p)
+    }
+    for (size_t i = 0; !known->in_info && record->n_sample > 0 && i < record->n_fmt; i++) {
+        const bcf_fmt_t *format = &record->d.fmt[i];
+        if (format->id == known->id && format->p)
             return (struct vcf_field){tag, format->p, format->type, format->n, (size_t)format->size,
                                       true};
     }
@@ -78,18 +99,33 @@ double vcf_number(struct vcf *vcf, const struct vcf_field *field, int sample, in
     }
 }
 
+/* Takes the next item off a list. Nearly all are a few digits, which need no call. */
+static inline double take_item(struct vcf *vcf, const struct vcf_field *field, struct span *rest)
+{
+    enum { EXACT_DIGITS = 9 };
+    size_t at = 0;
+    int32_t value = 0;
+    for (; at < rest->length && at < EXACT_DIGITS && (unsigned)(rest->text[at] - '0') <= 9; at++)
+        value = 10 * value + (rest->text[at] - '0');
+    if (at == 0 || (at < rest->length && rest->text[at] != ','))
+        return round(parse_item(vcf, field, span_cut(rest, ',')));
+    at += at < rest->length;
+    *rest = (struct span){rest->text + at, rest->length - at};
+    return value;
+}
+
 double vcf_sum(struct vcf *vcf, const struct vcf_field *field, int sample, int first, int end)
 {
     struct span rest = vcf_text(field, sample);
-    for (int index = 0; index < first && rest.text; index++)
+    for (int index = 0; index < first && rest.length > 0; index++)
         span_cut(&rest, ',');
     double sum = 0;
     for (int index = first; index < end; index++) {
         const double value = field->type == BCF_BT_CHAR
-                                 ? parse_item(vcf, field, span_cut(&rest, ','))
-                                 : vcf_number(vcf, field, sample, index);
+                                 ? take_item(vcf, field, &rest)
+                                 : round(vcf_number(vcf, field, sample, index));
         if (value >= 0)
-            sum += round(value);
+            sum += value;
         else if (index == first)
             return NAN;
     }

@@ -85,6 +85,8 @@ static void choose_annotation(struct vcf *vcf, struct span list, int allele, str
 void vcf_annotate(struct vcf *vcf, int allele, struct row *row)
 {
     enum { PAVE_GENE = 0, PAVE_CODING_EFFECT = 3 };
+    if (vcf->record->n_info == 0)
+        return;
     const struct vcf_field list = vcf_field(vcf, vcf->annotation.tag);
     if (vcf_text(&list, 0).length > 0) {
         choose_annotation(vcf, vcf_text(&list, 0), allele, row);

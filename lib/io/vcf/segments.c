@@ -29,13 +29,13 @@ static const struct recipe TOTAL_ONLY = {"DRAGEN VCF", 0, "CN", .total = "CN"};
 
 #define PURITY_KEYS "purity|EstimatedTumorPurity"
 
-static bool fits(const struct vcf *vcf, const struct recipe *recipe)
+static bool fits(struct vcf *vcf, const struct recipe *recipe)
 {
     return vcf_field(vcf, recipe->mark).present &&
            (!recipe->total || vcf_field(vcf, recipe->total).present);
 }
 
-static const struct recipe *find_recipe(const struct vcf *vcf)
+static const struct recipe *find_recipe(struct vcf *vcf)
 {
     if (!vcf_field(vcf, "INFO/END").present)
         return NULL;
@@ -79,8 +79,10 @@ static struct copies copies_of(struct vcf *vcf, const struct recipe *recipe, int
 
 struct copies vcf_site_copies(struct vcf *vcf)
 {
-    static const struct recipe purple = {.total = "INFO/PURPLE_CN", .minor = "INFO/PURPLE_MACN"};
-    return copies_of(vcf, &purple, 0);
+    static const struct recipe purple = {
+        .mark = "INFO/PURPLE_CN", .total = "INFO/PURPLE_CN", .minor = "INFO/PURPLE_MACN"};
+    return fits(vcf, &purple) ? copies_of(vcf, &purple, 0)
+                              : (struct copies){UNKNOWN, UNKNOWN, UNKNOWN};
 }
 
 static void add_sample(struct vcf *vcf, const struct recipe *recipe, int sample,

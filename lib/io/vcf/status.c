@@ -15,13 +15,16 @@ static bool is_a_pass(const struct vcf *vcf, const char *filter)
     const size_t length = strlen("Tier");
     if (strncmp(filter, "Tier", length) == 0)
         return filter[length] >= '1' && filter[length] <= vcf->last_tier && !filter[length + 1];
-    return strcmp(filter, "PASS") == 0 || strcmp(filter, "neutral") == 0;
+    return strcmp(filter, "neutral") == 0;
 }
 
 static bool has_failed(const struct vcf *vcf)
 {
+    enum { PASS = 0 }; /* Its place in every header. */
+    const int *filters = vcf->record->d.flt;
     for (int i = 0; i < vcf->record->d.n_flt; i++)
-        if (!is_a_pass(vcf, bcf_hdr_int2id(vcf->header, BCF_DT_ID, vcf->record->d.flt[i])))
+        if (filters[i] != PASS &&
+            !is_a_pass(vcf, bcf_hdr_int2id(vcf->header, BCF_DT_ID, filters[i])))
             return true;
     return false;
 }
@@ -38,7 +41,7 @@ bool vcf_passes(const struct vcf *vcf)
 }
 
 /* Mutect2 passes a record if any allele passes, and lists each allele's filters between bars. */
-bool vcf_allele_passes(const struct vcf *vcf, int allele)
+bool vcf_allele_passes(struct vcf *vcf, int allele)
 {
     if (vcf->reader->settings->filter == FILTER_ANY || vcf->record->n_allele == 2)
         return true;
@@ -87,6 +90,8 @@ static enum claim read_codes(struct vcf *vcf, const char *tag)
 
 static enum claim read_claim(struct vcf *vcf)
 {
+    if (vcf->record->n_info == 0)
+        return read_codes(vcf, "SS");
     const struct vcf_field field = vcf_field(vcf, "INFO/STATUS");
     const struct span vardict = vcf_text(&field, 0);
     if (span_is(vardict, "StrongSomatic|LikelySomatic"))

@@ -40,6 +40,14 @@ struct vcf_sample {
     int32_t track;
 };
 
+/* Where a tag is in the header. Each record asks for dozens, so they are remembered by address. */
+enum { TAG_BITS = 8 };
+struct vcf_tag {
+    const char *tag;
+    int id, header_size;
+    bool in_info;
+};
+
 struct vcf {
     struct reader *reader;
     bcf_hdr_t *header;
@@ -57,6 +65,10 @@ struct vcf {
     bool settled;        /* Whether the normal is known. Until then, records are held back. */
     struct held_record *held;
     size_t held_count, held_capacity;
+    int fields[UINT8_MAX]; /* The FORMAT of the latest record whose counts were read. */
+    size_t field_count;
+    uint32_t recipes; /* A bit for each way of counting that those fields allow. */
+    struct vcf_tag tags[1 << TAG_BITS];
 };
 
 /* Starts on the records, once the header is there; takes one; and ends, releasing everything. */
@@ -73,8 +85,8 @@ struct vcf_field {
     bool present;
 };
 
-/* The current record's field, named as in "AD" or "INFO/DP4". */
-struct vcf_field vcf_field(const struct vcf *vcf, const char *tag);
+/* The current record's field, named by a static text as in "AD" or "INFO/DP4". */
+struct vcf_field vcf_field(struct vcf *vcf, const char *tag);
 
 /* How many values a sample has, whether they were declared as numbers or as text. */
 int vcf_width(const struct vcf_field *field, int sample);
@@ -97,7 +109,7 @@ void vcf_call(struct vcf *vcf, int allele);
 
 /* Whether the record, and one allele of it, pass the caller's filters or need not. */
 bool vcf_passes(const struct vcf *vcf);
-bool vcf_allele_passes(const struct vcf *vcf, int allele);
+bool vcf_allele_passes(struct vcf *vcf, int allele);
 
 /* The call of the deepest normal; it says nothing if there is none. */
 struct call vcf_normal_call(const struct vcf *vcf);
