@@ -233,6 +233,42 @@ START_TEST(each_allocation_of_each_reader_may_fail)
 }
 END_TEST
 
+static clonal_status resume_job(const struct setup *setup)
+{
+    clonal_dataset *dataset;
+    struct run run = {0};
+    clonal_status status = read_input(setup, &dataset);
+    if (status == CLONAL_OK)
+        status = run_start(&run, false, setup->model, dataset, setup->checkpoint);
+    if (status == CLONAL_OK)
+        status = run_hash(run, &(uint64_t){0});
+    run_finalize(run);
+    clonal_dataset_finalize(dataset);
+    return status;
+}
+
+START_TEST(each_allocation_of_a_migration_or_of_given_knowledge_may_fail)
+{
+    clonal_model *model = model_with("");
+    fail_each(ALLOCATION, resume_job,
+              &(struct setup){"version 1", false, model, "tests/stored/version-1/joint.tsv.gz",
+                              "tests/stored/version-1/joint-finished.checkpoint"});
+    clonal_table *drivers;
+    ASSERT_OK(clonal_table_init(&drivers, 1));
+    ASSERT_OK(clonal_table_add_texts(drivers, "mutation_id", (const char *[]){"a"}));
+    ASSERT_OK(clonal_model_set_table(model, "drivers", drivers));
+    ASSERT_OK(clonal_model_set(
+        model, "clusters", scratch_file("clusters", "mutation_id,cluster_id\na,1\nb,2\nz,2\n")));
+    ASSERT_OK(clonal_model_set(model, "tree", scratch_file("tree", "clone,parent\n2,1\n3,2\n")));
+    ASSERT_OK(clonal_model_set(model, "exclude", scratch_file("exclude", "c\nT\n")));
+    const char *input = scratch_file("input", "mutation_id,sample_id,ref_counts,alt_counts\na,S,60,"
+                                              "40\nb,S,80,20\nc,S,70,30\na,T,50,50\n");
+    fail_each(ALLOCATION, resume_job, &(struct setup){"knowledge", false, model, input, NULL});
+    clonal_table_finalize(drivers);
+    clonal_model_finalize(model);
+}
+END_TEST
+
 START_TEST(a_write_that_runs_out_of_memory_can_be_tried_again)
 {
     const struct trial *trial = TRIALS;
@@ -258,4 +294,5 @@ END_TEST
 
 SUITE("faults/failures", each_allocation_of_each_job_may_fail,
       each_thread_of_each_job_may_fail_to_start, each_allocation_of_each_reader_may_fail,
+      each_allocation_of_a_migration_or_of_given_knowledge_may_fail,
       a_write_that_runs_out_of_memory_can_be_tried_again)

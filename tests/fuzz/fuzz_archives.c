@@ -22,11 +22,11 @@ enum { HEADER_SIZE = 32, SIZE_OFFSET = 24, CHECKSUM_SIZE = 4 };
 /* The bytes before the first patch, and those of a patch before its contents. */
 enum { CHOICES = 3, PREFIX = 3 };
 
-enum kind { SAMPLER, COHORT, PRIOR };
+enum kind { SAMPLER, COHORT, PRIOR, VERSION_1 };
 
 struct recipe {
     enum kind kind;
-    const char *settings, *table;
+    const char *settings, *table; /* For version 1, the name of the stored files. */
 };
 
 struct job {
@@ -40,7 +40,7 @@ struct job {
 #define TUMOUR "max-clones=3\nclone-count=2\nsample-count=2\n"
 static const struct recipe RECIPES[] = {
     {SAMPLER, TUMOUR "snp-count=20\nmutation-count=6\nmethod=paper\nsweeps=3", "sites"},
-    {SAMPLER, "scenario=hetfhmm\nsnp-count=40\nmax-clones=2", "sites"},
+    {SAMPLER, "scenario=hetfhmm\nsnp-count=40\nmax-clones=2\nchains=independent", "sites"},
     {SAMPLER, "max-clones=2\nclone-count=2\nsnp-count=150\nmutation-count=0", "sites"},
     {SAMPLER, TUMOUR "snp-count=0\nmutation-count=12", "pyclone"},
     {SAMPLER, "max-clones=2\nclone-count=2\nsnp-count=150\nmutation-count=12", "sites"},
@@ -51,6 +51,11 @@ static const struct recipe RECIPES[] = {
      "sites"},
     {PRIOR, "scenario=cohort\ntumour-count=4\ngene-count=5\nmost-genes=4\ntrials=4", "sites"},
     {PRIOR, "scenario=hintra-b\ntumour-count=4\nmethod=paper", "sites"},
+    {VERSION_1, "method=best", "somatic"},
+    {VERSION_1, "method=best", "joint"},
+    {VERSION_1, "method=best", "related"},
+    {VERSION_1, "clones=2\nchains=independent", "independent"},
+    {VERSION_1, "method=paper\nmax-clones=3\nsweeps=10", "hetfhmm"},
 };
 
 static void must(clonal_status status)
@@ -93,6 +98,23 @@ static void record_cohort(struct job *job)
     clonal_cohort_finalize(cohort);
     if (job->kind == PRIOR)
         must(clonal_model_set(job->model, "prior", "patched"));
+}
+
+static void recall(struct job *job, struct recipe recipe)
+{
+    static const char *const MOMENTS[] = {"", "-finished", "-driven", "-edited"};
+    char path[256];
+    job->kind = SAMPLER;
+    job->model =
+        model_from((struct part){(const uint8_t *)recipe.settings, strlen(recipe.settings)});
+    text_format(path, sizeof path, "tests/stored/version-1/%s.tsv.gz", recipe.table);
+    must(clonal_dataset_init(&job->dataset, job->model));
+    must(clonal_dataset_read(job->dataset, path));
+    for (; job->moments < COUNT_OF(MOMENTS); job->moments++) {
+        text_format(path, sizeof path, "tests/stored/version-1/%s%s.checkpoint", recipe.table,
+                    MOMENTS[job->moments]);
+        must(file_read(path, LARGEST_FILE, &job->saved[job->moments]));
+    }
 }
 
 static void record(struct job *job, struct recipe recipe)
@@ -198,8 +220,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static struct job jobs[COUNT_OF(RECIPES)];
     if (size < CHOICES)
         return 0;
-    enter_scratch();
     struct job *job = &jobs[data[0] % COUNT_OF(jobs)];
+    if (job->moments == 0 && RECIPES[job - jobs].kind == VERSION_1)
+        recall(job, RECIPES[job - jobs]);
+    enter_scratch();
     if (job->moments == 0)
         record(job, RECIPES[job - jobs]);
     write_patched(&job->saved[data[1] % job->moments],
