@@ -32,8 +32,8 @@ static void restart_with_one_blas_thread(int argc, char **argv, char **environme
         return;
     longer[0] = setting; /* The first of two with one name counts. */
     memcpy(longer + 1, environment, count * sizeof *longer);
-    execve((const char *)getauxval(AT_EXECFN), argv,
-           longer); /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the path as a number. */
+    execve((const char *)getauxval(AT_EXECFN), argv, longer);
     free(longer);
 }
 

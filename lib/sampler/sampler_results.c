@@ -48,6 +48,18 @@ static void note_clusters(const clonal_sampler *sampler, struct solution *soluti
         }
 }
 
+static void note_times(const clonal_sampler *sampler, struct solution *solution)
+{
+    const struct tumour *tumour = sampler->problem.tumour;
+    for (size_t i = 0; i < tumour->sample_count; i++) {
+        const size_t sample = sampler->places[i];
+        char key[ERROR_MESSAGE_SIZE];
+        text_format(key, sizeof key, "time.%s", tumour->samples[sample]);
+        if (!isnan(tumour->time[sample]))
+            solution_note(solution, key, "%.15g", tumour->time[sample]);
+    }
+}
+
 /* What the summary and the warnings say of the input, whatever the method. */
 static void note_input(const clonal_sampler *sampler, struct solution *solution)
 {
@@ -56,6 +68,7 @@ static void note_input(const clonal_sampler *sampler, struct solution *solution)
         const char *key = names_text(notes, i);
         solution_note(solution, key, "%s", key + strlen(key) + 1);
     }
+    note_times(sampler, solution);
     note_clusters(sampler, solution);
     if (sampler->unverified)
         solution_warn(solution, "checkpoint_unverified", UNKNOWN,

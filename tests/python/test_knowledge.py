@@ -68,3 +68,9 @@ def test_a_result_goes_back_in_but_is_never_overwritten(installed, tmp_path):
     first, second = (clonal.Result.read(tmp_path / name).mutations for name in ("first", "second"))
     in_clones = first["class"] == "clone"
     assert partition(first[in_clones]) == partition(second[in_clones])
+
+
+def test_a_sheets_times_reach_the_summary(sites):
+    sheet = pd.DataFrame({"sample_id": ["S3", "S1", "S2"], "time": [0, 30.5, 400]})
+    summary = clonal.fit(sites.sites, sheet).summary.set_index("key").value
+    assert [float(summary[f"time.S{number}"]) for number in (1, 2, 3)] == [30.5, 400, 0]

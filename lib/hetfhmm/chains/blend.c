@@ -33,7 +33,7 @@ void blend_prevalences(const struct blend *blend, size_t sample, double *phi)
 
 void blend_constrain(const struct profile *profile, struct blend *blend, size_t sample)
 {
-    const double purity = profile->problem->tumour->purity[sample];
+    const double purity = profile_purity(profile, sample);
     double *weight = blend->shares[sample].weight;
     for (size_t k = 0; k <= blend->clones; k++)
         weight[k] = clamp(weight[k], LEAST_WEIGHT, MOST_WEIGHT);

@@ -41,6 +41,15 @@ static inline const struct point *profile_point(const struct profile *profile, s
     return &profile->points[block * profile->samples + sample];
 }
 
+/* As the input or the setting gives it, or NaN. */
+static inline double profile_purity(const struct profile *profile, size_t sample)
+{
+    const double stated = profile->problem->tumour->purity[sample];
+    return isnan(stated) && profile->problem->settings->purity > 0
+               ? profile->problem->settings->purity
+               : stated;
+}
+
 /* Equation 3's L, as the number of cuts has it if this many chains share them. */
 double profile_transition_length(const struct profile *profile, size_t clones);
 

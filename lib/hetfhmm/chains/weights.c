@@ -52,7 +52,7 @@ double weights_prior(const struct profile *profile, const struct blend *blend, s
                      struct slope *slope)
 {
     const double scale = blend_scale(blend, sample);
-    const bool has_purity = !isnan(profile->problem->tumour->purity[sample]);
+    const bool has_purity = !isnan(profile_purity(profile, sample));
     double loss = 0, direction[SLOPE_MAX_SIZE];
     for (size_t k = 0; k <= blend->clones; k++) {
         const double phi = blend->shares[sample].weight[k] / scale;
