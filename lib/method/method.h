@@ -102,10 +102,4 @@ struct method {
 /* HetFHMM as published, on sites of every kind. */
 extern const struct method paper_method;
 
-/* Copy number from germline and phased sites, for a tumour that has some. */
-extern const struct method copy_number_method;
-
-/* Somatic sites, for a tumour that has some; jointly with any germline sites. */
-extern const struct method somatic_method;
-
 #endif

@@ -23,12 +23,47 @@ struct genotype_call {
 
 enum copy_source { COPIES_GIVEN, COPIES_FITTED, COPIES_ASSUMED, COPIES_UNKNOWN, COPIES_ZERO };
 
+enum mutation_class {
+    CLASS_CLONE,
+    CLASS_TAIL,
+    CLASS_GERMLINE,
+    CLASS_ARTEFACT,
+    CLASS_OFF_TREE,
+    CLASS_OUTLIER
+};
+
 struct mutation_call {
     int32_t cluster; /* The clone of origin; under the paper's method, a set of carriers. */
     float probability;
-    float multiplicity; /* Variant copies in a carrier cell. */
-    bool outlier;
+    float multiplicity;      /* Variant copies in a carrier cell. */
+    float early_probability; /* NaN where its clone has no gain or doubling there. */
+    int32_t lost_in;         /* A clone, or 0. */
+    enum mutation_class class;
     enum copy_source copy_source; /* The worst over the samples. */
+};
+
+/* One mutation in one sample. */
+struct site_estimate {
+    float ccf, low, high; /* From its own reads, with a 95% interval. */
+    float clonal_probability;
+};
+
+/* The probabilities that one clone or driver is the other's ancestor, and so on. */
+struct relation {
+    bool of_drivers;
+    size_t first, second; /* Clones, or somatic sites. */
+    double before, after, same, apart;
+};
+
+/* Parts of one draw from the posterior. */
+struct drawn_mutation {
+    int32_t cluster, multiplicity, copies_a, copies_b;
+    enum mutation_class class;
+};
+
+struct drawn_segment {
+    int64_t start, end;
+    int32_t contig, clone, copies_a, copies_b;
 };
 
 /* A fit that competes with the reported one, which is itself the first rival. */
@@ -39,6 +74,8 @@ struct rival {
     bool doubled, independent;
     double ploidy; /* Over length, tumour cells and samples; NaN if unknown. */
     double log_likelihood, weight;
+    int32_t fit;             /* Rivals that share one have the same clones; 0 if none do. */
+    double tree_probability; /* Given those clones; NaN if unknown. */
 };
 
 /* A row of the `warnings` table. */
@@ -66,6 +103,13 @@ struct solution {
     double *cell_fraction, *cell_fraction_std; /* [sample * (clusters + 1) + cluster] */
     struct mutation_call *mutations;           /* [somatic site] */
     struct genotype_call *genotypes;           /* [somatic site * clones + clone - 1] */
+
+    /* Only the default method has these. */
+    struct site_estimate *estimates; /* [somatic site * samples + sample] */
+    size_t relation_count, drawn_segment_count;
+    struct relation *relations;
+    struct drawn_mutation *drawn_mutations; /* [somatic site] */
+    struct drawn_segment *drawn_segments;
 
     size_t rival_count;
     struct rival *rivals;

@@ -1,5 +1,6 @@
 #include "sampler/choice.h"
 
+#include "clones/clones.h"
 #include "data/dataset.h"
 #include "hetfhmm/chains/chains.h"
 
@@ -91,10 +92,7 @@ clonal_status choose_method(const clonal_model *model, const struct problem *pro
     if ((paper || independent) && tumour->germline.count + tumour->somatic.count == 0)
         return error_raise(CLONAL_ERROR_INPUT,
                            "the paper's model needs read counts, and these are log ratios alone");
-    *method = paper                   ? &paper_method
-              : independent           ? &chains_method
-              : tumour->somatic.count ? &somatic_method
-                                      : &copy_number_method;
+    *method = paper ? &paper_method : independent ? &chains_method : &clones_method;
     if (stored)
         return CLONAL_OK;
     if (settings->clones > settings->max_clones)

@@ -9,6 +9,8 @@ struct report {
     const clonal_model *model;
     const struct study *study;
     const struct tumour *tumour;
+    const bool *driver;   /* As in the problem. */
+    bool of_clones;       /* The default method made it. */
     const size_t *places; /* The tumour's samples, in order of name. */
     const struct solution *solution;
     const struct trace *trace;
@@ -20,7 +22,7 @@ typedef clonal_status report_table(const struct report *report, clonal_table **t
 
 report_table report_clones, report_solutions, report_summary, report_trace, report_warnings;
 report_table report_segments, report_sites;
-report_table report_mutations, report_genotypes;
+report_table report_mutations, report_genotypes, report_relations, report_draw;
 
 /* The format is "newick" or "dot". */
 clonal_status report_tree(const struct report *report, const char *format, struct buffer *out);

@@ -20,7 +20,7 @@ static void count_mutations(const struct report *report, double *counts)
     memset(counts, 0, (clones + 1) * sizeof *counts);
     for (size_t site = 0; site < report->tumour->somatic.count; site++) {
         const size_t cluster = (size_t)solution->mutations[site].cluster;
-        if (!by_carrier && cluster <= clones)
+        if (!by_carrier && solution->mutations[site].class == CLASS_CLONE)
             counts[cluster]++;
         for (size_t k = 0; by_carrier && k < clones; k++)
             counts[k + 1] += solution->genotypes[site * clones + k].copies_alt > 0;
@@ -70,6 +70,8 @@ static void put_rival(const struct report *report, size_t index, clonal_table *r
             table_put_integer(rows, (int64_t)clone);
             put_parent(rows, rival->parent, clone);
             table_put_real(rows, rival->phi[sample * (rival->clones + 1) + clone]);
+            table_put_integer(rows, rival->fit ? rival->fit : (int64_t)index + 1);
+            table_put_real(rows, rival->fit ? rival->tree_probability : NAN);
         }
 }
 
@@ -77,7 +79,7 @@ clonal_status report_solutions(const struct report *report, clonal_table **table
 {
     clonal_table *rows =
         table_begin("solution:i weight:r log_likelihood:r clones:i doubled:i independent:i "
-                    "ploidy:r sample_id:t clone:i parent:i prevalence:r",
+                    "ploidy:r sample_id:t clone:i parent:i prevalence:r fit:i tree_probability:r",
                     0);
     for (size_t i = 0; i < report->solution->rival_count; i++)
         put_rival(report, i, rows);

@@ -1,4 +1,5 @@
 /* The sampler handle: handing out and writing its results. */
+#include "clones/clones.h"
 #include "sampler/report.h"
 #include "sampler/sampler.h"
 
@@ -7,7 +8,7 @@
 struct table_kind {
     const char *name;
     report_table *make;
-    enum { ALWAYS, WITH_GERMLINE, WITH_SOMATIC } applies;
+    enum { ALWAYS, WITH_GERMLINE, WITH_SOMATIC, OF_CLONES } applies;
 };
 
 static const struct table_kind TABLES[] = {
@@ -17,15 +18,18 @@ static const struct table_kind TABLES[] = {
     {"mutations", report_mutations, WITH_SOMATIC},
     {"genotypes", report_genotypes, WITH_SOMATIC},
     {"solutions", report_solutions, ALWAYS},
+    {"relations", report_relations, OF_CLONES},
+    {"draw", report_draw, OF_CLONES},
     {"trace", report_trace, ALWAYS},
     {"warnings", report_warnings, ALWAYS},
     {"summary", report_summary, ALWAYS},
 };
 
 /* The index-th table that applies to this tumour, or NULL. */
-static const struct table_kind *table_at(const struct tumour *tumour, size_t index)
+static const struct table_kind *table_at(const struct tumour *tumour, bool of_clones, size_t index)
 {
     const bool applies[] = {[ALWAYS] = true,
+                            [OF_CLONES] = of_clones,
                             [WITH_GERMLINE] = tumour->germline.count > 0,
                             [WITH_SOMATIC] = tumour->somatic.count > 0};
     for (const struct table_kind *kind = TABLES; kind < TABLES + COUNT_OF(TABLES); kind++)
@@ -91,6 +95,8 @@ static clonal_status prepare_report(clonal_sampler *sampler, struct report *repo
     }
     *report = (struct report){.model = sampler->model,
                               .study = &sampler->study,
+                              .driver = sampler->problem.driver,
+                              .of_clones = sampler->method == &clones_method,
                               .tumour = sampler->problem.tumour,
                               .places = sampler->places,
                               .solution = &sampler->solution,
@@ -103,7 +109,9 @@ static clonal_status prepare_report(clonal_sampler *sampler, struct report *repo
 const char *clonal_sampler_table_name(const clonal_sampler *sampler, size_t index)
 {
     const struct table_kind *kind =
-        is_null(sampler) ? NULL : table_at(sampler->problem.tumour, index);
+        is_null(sampler)
+            ? NULL
+            : table_at(sampler->problem.tumour, sampler->method == &clones_method, index);
     return kind ? kind->name : NULL;
 }
 
@@ -113,7 +121,8 @@ clonal_status clonal_sampler_table(clonal_sampler *sampler, const char *name, cl
         return CLONAL_ERROR_ARGUMENT;
     const struct table_kind *kind;
     for (size_t i = 0;
-         (kind = table_at(sampler->problem.tumour, i)) && strcmp(kind->name, name) != 0;)
+         (kind = table_at(sampler->problem.tumour, sampler->method == &clones_method, i)) &&
+         strcmp(kind->name, name) != 0;)
         i++;
     if (!kind)
         return error_raise(CLONAL_ERROR_ARGUMENT, "this tumour has no table '%s'", name);
@@ -140,7 +149,7 @@ static clonal_status make_from_report(void *source, size_t index, const char **n
                                       clonal_table **table)
 {
     const struct report *report = source;
-    const struct table_kind *kind = table_at(report->tumour, index);
+    const struct table_kind *kind = table_at(report->tumour, report->of_clones, index);
     *name = kind->name;
     return kind->make(report, table);
 }
@@ -163,7 +172,7 @@ clonal_status clonal_sampler_write(clonal_sampler *sampler, const char *folder)
     if (results.status == CLONAL_OK)
         results.status = prepare_report(sampler, &report);
     size_t count = 0;
-    while (table_at(sampler->problem.tumour, count))
+    while (table_at(sampler->problem.tumour, sampler->method == &clones_method, count))
         count++;
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
         results_reserve_table(&results, TABLES[i].name);

@@ -9,6 +9,9 @@
 
 enum { TREE_MAX_NODES = 384 };
 
+/* The parent of a node that has no place on the tree, where that is allowed. */
+enum { TREE_DETACHED = -2 };
+
 /* Whether every node leads to the root. */
 bool tree_is_valid(size_t nodes, const int32_t *parent);
 

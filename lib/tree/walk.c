@@ -1,255 +1,308 @@
 #include "tree/walk.h"
 
-#include "base/names.h"
-#include "base/sort.h"
 #include "numeric/vector.h"
 
 #include <string.h>
 
-/* In nats, for each child of the root past the first. It grows with the samples, as noise alone
- * puts about a quarter of a nat against a trunk in each one that its children fill. */
-static const double SECOND_ROOT_COST = 25, SECOND_ROOT_COST_A_SAMPLE = 0.5;
+/* A move must gain this many nats, so that ties do not wander. */
+static const double LEAST_GAIN = 0.02;
+enum { MOST_ROUNDS = 8 };
 
-/* Sweeps are as many as take some 30 ms, within these bounds. */
-static const double WORK = 4e7, FEWEST_SWEEPS = 30, MOST_SWEEPS = 1000;
+/* Each node has rows of floats. GIFT is what it takes from its parent, which is nothing where it
+ * seems absent, and OWN is what is left of its estimate after its children. Each is a row of means
+ * and a row of variances. Two spare nodes hold trial values. */
+enum { GIFT = 0, OWN = 2, NODE_ROWS = 4, SPARE_NODES = 2 };
 
-/* Exploring cools from this temperature for each sample. */
-static const double HOTTEST = 3;
-
-enum { CLIMBING_ROUNDS = 2 };
-
-struct walk {
-    const struct shares *shares;
-    struct rng *rng;
-    double *scratch;
-    double temperature;
-    int32_t parent[TREE_MAX_NODES];
-    double cost[TREE_MAX_NODES]; /* Each node's family_cost. */
-};
-
-/* The part of the negated log posterior that depends on a node's children alone. */
-static double family_cost(const struct shares *shares, const int32_t *parent, int32_t node,
-                          double *scratch)
+static float *row(const struct walk *walk, size_t node, size_t which)
 {
-    double cost = sum_rule_excess(shares, parent, node, scratch), roots = 0;
-    for (size_t child = 1; node == 0 && child < shares->nodes; child++)
-        roots += parent[child] == 0;
-    return cost + greater(roots - 1, 0) *
-                      (SECOND_ROOT_COST + SECOND_ROOT_COST_A_SAMPLE * (double)shares->samples);
+    return walk->scratch + (node * NODE_ROWS + which) * walk->samples;
 }
 
-/* A node whose parent is -1 is apart from the tree, with its descendants. */
-static void count_subtrees(size_t nodes, const int32_t *parent, double *size)
+size_t walk_scratch_size(size_t nodes, size_t samples)
 {
-    memset(size, 0, nodes * sizeof *size);
-    for (size_t node = 0; node < nodes; node++)
-        for (int32_t above = (int32_t)node; above >= 0; above = parent[above])
-            size[above]++;
+    return (nodes + SPARE_NODES) * NODE_ROWS * samples;
 }
 
-double walk_log_prior(size_t nodes, const int32_t *parent)
+/* The normal tail is from Mills's ratio, within 6%. */
+static SIMD_BODY double judge_body(size_t samples, const float *own, const double *slab,
+                                   float absent)
 {
-    double size[TREE_MAX_NODES], sum = 0;
-    count_subtrees(nodes, parent, size);
-    for (size_t node = 1; node < nodes; node++)
-        sum -= log(size[node]);
+    const float density = 0.39894228F;
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t s = 0; s < samples; s++) {
+        const float variance = own[samples + s] > 1e-14F ? own[samples + s] : 1e-14F;
+        const float precision = 1 / sqrtf(variance), z = own[s] * precision, half = 0.5F * z * z;
+        const float mills = 2 * density / (fabsf(z) + sqrtf(z * z + 2.546479F));
+        const float spike = absent * density * precision, wide = (1 - absent) * (float)slab[s];
+        const float decay = expf(-half > -40 ? -half : -40);
+        const float above = wide + decay * (spike - wide * mills), below = spike + wide * mills;
+        sum += logf(z > 0 ? above : below) - (z > 0 ? 0 : half);
+    }
     return sum;
 }
+static SIMD_REDUCTION(judge, (size_t samples, const float *own, const double *slab, float absent),
+                      (samples, own, slab, absent))
 
-double walk_log_posterior(const struct shares *shares, const int32_t *parent, double *scratch)
+static double node_score(const struct walk *walk, size_t node)
 {
-    double sum = walk_log_prior(shares->nodes, parent);
-    for (size_t node = 0; node < shares->nodes; node++)
-        sum -= family_cost(shares, parent, (int32_t)node, scratch);
-    return sum;
+    return judge(walk->isa, walk->samples, row(walk, node, OWN), walk->slab,
+                 (float)walk->absent_share);
 }
 
-/* Cuts a node's subtree off, and weighs each place where it could go back. */
-static void weigh_parents(struct walk *walk, int32_t node, double *weight, double *cost)
+/* Sets `to` to the remainder of `from` with a child added (sign 1) or taken away (sign -1). */
+static void shift(const struct walk *walk, size_t to, size_t from, size_t child, float sign)
 {
-    const size_t nodes = walk->shares->nodes;
-    int32_t *parent = walk->parent;
-    const int32_t former = parent[node];
-    double size[TREE_MAX_NODES], least = INFINITY;
-    parent[node] = -1;
-    if (former >= 0)
-        walk->cost[former] = family_cost(walk->shares, parent, former, walk->scratch);
-    count_subtrees(nodes, parent, size);
-    for (int32_t place = 0; place < (int32_t)nodes; place++) {
-        parent[node] = -1;
-        cost[place] = INFINITY;
-        if (!tree_is_within(parent, place, 0))
+    const size_t samples = walk->samples;
+    const float *gift = row(walk, child, GIFT), *before = row(walk, from, OWN);
+    float *after = row(walk, to, OWN);
+#pragma omp simd
+    for (size_t s = 0; s < samples; s++) {
+        after[s] = before[s] - sign * gift[s];
+        after[samples + s] = before[samples + s] + sign * gift[samples + s];
+    }
+}
+
+/* Works out a node's remainder and score from its present children. */
+static void renew(struct walk *walk, size_t node)
+{
+    const size_t samples = walk->samples;
+    float *own = row(walk, node, OWN);
+    for (size_t s = 0; s < samples; s++) {
+        own[s] = (float)walk->mean[node * samples + s];
+        own[samples + s] = (float)walk->variance[node * samples + s];
+    }
+    for (size_t child = 1; child < walk->nodes; child++)
+        if (walk->parent[child] == (int32_t)node)
+            shift(walk, node, node, child, 1);
+    walk->score[node] = walk->parent[node] >= 0               ? node_score(walk, node)
+                        : walk->parent[node] == TREE_DETACHED ? walk->detached[node]
+                                                              : 0;
+}
+
+static double total(const struct walk *walk)
+{
+    return vector_sum(ISA_BASELINE, walk->nodes - 1, walk->score + 1);
+}
+
+static double renew_all(struct walk *walk)
+{
+    for (size_t node = 1; node < walk->nodes; node++)
+        renew(walk, node);
+    return total(walk);
+}
+
+double walk_begin(struct walk *walk)
+{
+    const size_t samples = walk->samples;
+    for (size_t node = 1; node < walk->nodes; node++)
+        for (size_t s = 0; s < samples; s++) {
+            const double mean = greater(walk->mean[node * samples + s], 0);
+            const double variance = walk->variance[node * samples + s];
+            const double spike =
+                exp(greater(-0.5 * mean * mean / variance, -50)) / sqrt(2 * M_PI * variance);
+            const double present = walk->slab[s] / (walk->slab[s] + spike);
+            const double factor = walk->factor[node];
+            float *gift = row(walk, node, GIFT);
+            gift[s] = (float)(factor * present * mean);
+            gift[samples + s] =
+                (float)(factor * factor * present * (variance + (1 - present) * mean * mean));
+        }
+    return renew_all(walk);
+}
+
+static void set_parent(struct walk *walk, size_t node, int32_t parent)
+{
+    const int32_t old = walk->parent[node];
+    walk->parent[node] = parent;
+    if (old > 0)
+        renew(walk, (size_t)old);
+    if (parent > 0)
+        renew(walk, (size_t)parent);
+}
+
+static bool can_move(const struct walk *walk, size_t node)
+{
+    return !walk->fixed[node] && (walk->parent[node] > 0 || walk->parent[node] == TREE_DETACHED);
+}
+
+/* Moves a subtree to its best parent or, given random numbers, to a drawn one. */
+static bool regraft(struct walk *walk, size_t node, struct rng *rng)
+{
+    const int32_t old = walk->parent[node];
+    double gain[TREE_MAX_NODES] = {-INFINITY};
+    set_parent(walk, node, TREE_DETACHED);
+    for (size_t host = 1; host < walk->nodes; host++) {
+        gain[host] = -INFINITY;
+        if (!tree_is_within(walk->parent, (int32_t)host, 0))
             continue;
-        parent[node] = place;
-        cost[place] = family_cost(walk->shares, parent, place, walk->scratch);
-        least = lesser(least, cost[place] - walk->cost[place]);
+        shift(walk, walk->nodes, host, node, 1);
+        gain[host] = node_score(walk, walk->nodes) - walk->score[host];
     }
-    parent[node] = -1;
-    for (int32_t place = 0; place < (int32_t)nodes; place++) {
-        const double gap = (least - cost[place] + walk->cost[place]) / walk->temperature;
-        weight[place] = gap > EXPF_FLOOR ? exp(gap) : 0;
-        for (int32_t above = place; weight[place] > 0 && above > 0; above = parent[above])
-            weight[place] *= size[above] / (size[above] + size[node]);
-    }
+    gain[old] += rng ? 0 : LEAST_GAIN;
+    if (rng)
+        vector_softmax(walk->isa, walk->nodes, gain);
+    const size_t host = rng ? rng_choose(rng, gain, walk->nodes) : vector_argmax(walk->nodes, gain);
+    const bool valid = host > 0 && tree_is_within(walk->parent, (int32_t)host, 0);
+    set_parent(walk, node, valid ? (int32_t)host : old);
+    return walk->parent[node] != old;
 }
 
-/* A Gibbs draw of one node's parent, or the likeliest. */
-static void regraft(struct walk *walk, int32_t node, bool drawing)
+/* The score gained by putting a detached node under a host, where it adopts each of the host's
+ * children that it is better for. `alone` is its score with none. */
+static double try_host(struct walk *walk, size_t node, double alone, size_t host, bool *adopted)
 {
-    double weight[TREE_MAX_NODES], cost[TREE_MAX_NODES];
-    weigh_parents(walk, node, weight, cost);
-    const size_t place = drawing ? rng_choose(walk->rng, weight, walk->shares->nodes)
-                                 : vector_argmax(walk->shares->nodes, weight);
-    walk->parent[node] = (int32_t)place;
-    walk->cost[place] = cost[place];
-}
-
-static void swap_nodes(size_t nodes, int32_t *parent, int32_t a, int32_t b)
-{
-    const int32_t above_a = parent[a];
-    parent[a] = parent[b];
-    parent[b] = above_a;
-    for (size_t node = 1; node < nodes; node++)
-        parent[node] = parent[node] == a ? b : parent[node] == b ? a : parent[node];
-}
-
-/* A Metropolis move in which two nodes change places. The shape, and so the prior, stays. */
-static void try_swap(struct walk *walk, int32_t a, int32_t b)
-{
-    const int32_t touched[] = {a, b, walk->parent[a], walk->parent[b]};
-    double cost[COUNT_OF(touched)], rise = 0;
-    swap_nodes(walk->shares->nodes, walk->parent, a, b);
-    for (size_t i = 0; i < COUNT_OF(touched); i++) {
-        cost[i] = family_cost(walk->shares, walk->parent, touched[i], walk->scratch);
-        bool repeated = false;
-        for (size_t j = 0; j < i; j++)
-            repeated |= touched[j] == touched[i];
-        rise += repeated ? 0 : cost[i] - walk->cost[touched[i]];
-    }
-    if (rise > -walk->temperature * log(1 - rng_uniform(walk->rng))) {
-        swap_nodes(walk->shares->nodes, walk->parent, a, b);
-        return;
-    }
-    for (size_t i = 0; i < COUNT_OF(touched); i++)
-        walk->cost[touched[i]] = cost[i];
-}
-
-static void sweep(struct walk *walk)
-{
-    const size_t nodes = walk->shares->nodes;
-    for (int32_t node = 1; node < (int32_t)nodes; node++) {
-        regraft(walk, node, true);
-        try_swap(walk, node, 1 + (int32_t)rng_below(walk->rng, nodes - 1));
-    }
-}
-
-void walk_start(const struct shares *shares, int32_t *parent, double *scratch)
-{
-    struct walk walk = {.shares = shares, .scratch = scratch, .temperature = 1};
-    memset(walk.parent, -1, sizeof walk.parent);
-    for (int32_t node = 1; node < (int32_t)shares->nodes; node++)
-        regraft(&walk, node, false);
-    memcpy(parent, walk.parent, shares->nodes * sizeof *parent);
-}
-
-static void walk_from(struct walk *walk, const int32_t *start)
-{
-    memcpy(walk->parent, start, walk->shares->nodes * sizeof *start);
-    for (size_t node = 0; node < walk->shares->nodes; node++)
-        walk->cost[node] = family_cost(walk->shares, start, (int32_t)node, walk->scratch);
-}
-
-double walk_climb(const struct shares *shares, int32_t *parent, double *scratch)
-{
-    struct walk walk = {.shares = shares, .scratch = scratch, .temperature = 1};
-    walk_from(&walk, parent);
-    for (size_t round = 0; round < CLIMBING_ROUNDS; round++)
-        for (int32_t node = 1; node < (int32_t)shares->nodes; node++)
-            regraft(&walk, node, false);
-    memcpy(parent, walk.parent, shares->nodes * sizeof *parent);
-    return walk_log_posterior(shares, parent, scratch);
-}
-
-static size_t find_consensus(size_t nodes, const struct tree_posterior *posterior)
-{
-    size_t best = 0;
-    double most = 0;
-    for (size_t t = 0; t < posterior->count; t++) {
-        double right = 0;
-        for (size_t node = 1; node < nodes; node++)
-            right += posterior->edge[node * nodes + (size_t)posterior->trees[t].parent[node]];
-        if (right > most) {
-            most = right;
-            best = t;
+    const size_t above = walk->nodes, below = above + 1;
+    shift(walk, above, host, node, 1);
+    shift(walk, below, node, node, 0);
+    double best = node_score(walk, above) + alone;
+    for (size_t child = 1; child < walk->nodes; child++) {
+        adopted[child] = false;
+        if (walk->parent[child] != (int32_t)host || walk->fixed[child])
+            continue;
+        shift(walk, above, above, child, -1);
+        shift(walk, below, below, child, 1);
+        const double score = node_score(walk, above) + node_score(walk, below);
+        adopted[child] = score > best;
+        best = greater(score, best);
+        if (!adopted[child]) {
+            shift(walk, above, above, child, 1);
+            shift(walk, below, below, child, -1);
         }
     }
-    return best;
+    return best - walk->score[host];
 }
 
-/* Each tree's key is the number of visits that went elsewhere. */
-static clonal_status summarise(size_t nodes, const struct names *seen, struct keyed *order,
-                               size_t visits, struct pool *pool, struct tree_posterior *posterior)
+/* Puts a detached node where it does best, which may be off the tree. */
+static void insert(struct walk *walk, size_t node)
 {
-    posterior->count = seen->count;
-    posterior->trees = POOL_ARRAY(pool, struct visited_tree, seen->count);
-    posterior->edge = POOL_ARRAY(pool, double, nodes *nodes);
-    const clonal_status status =
-        pool->failed ? CLONAL_ERROR_MEMORY : sort_keyed(order, seen->count);
-    if (status != CLONAL_OK)
-        return status;
-    for (size_t t = 0; t < seen->count; t++) {
-        struct visited_tree *tree = &posterior->trees[t];
-        tree->weight = 1 - (double)order[t].key / (double)visits;
-        tree->parent =
-            pool_copy(pool, names_text(seen, (int32_t)order[t].index), nodes, sizeof(int32_t));
-        if (!tree->parent)
-            return CLONAL_ERROR_MEMORY;
-        for (size_t node = 1; node < nodes; node++)
-            posterior->edge[node * nodes + (size_t)tree->parent[node]] += tree->weight;
+    bool adopted[TREE_MAX_NODES];
+    const double alone = node_score(walk, node);
+    double best = walk->detached[node];
+    size_t chosen = 0;
+    for (size_t host = 1; host < walk->nodes; host++) {
+        const double gain =
+            walk->parent[host] >= 0 ? try_host(walk, node, alone, host, adopted) : -INFINITY;
+        if (gain > best) {
+            best = gain;
+            chosen = host;
+        }
     }
-    posterior->consensus = find_consensus(nodes, posterior);
-    return CLONAL_OK;
+    if (!chosen)
+        return;
+    try_host(walk, node, alone, chosen, adopted);
+    for (size_t child = 1; child < walk->nodes; child++)
+        walk->parent[child] = adopted[child] ? (int32_t)node : walk->parent[child];
+    set_parent(walk, node, (int32_t)chosen);
+    renew(walk, node);
 }
 
-clonal_status walk_trees(const struct shares *shares, const int32_t *start, bool explore,
-                         struct rng *rng, struct pool *pool, struct tree_posterior *posterior)
+/* Takes a node alone off the tree: its children go to its parent. */
+static void detach(struct walk *walk, size_t node)
 {
-    const size_t nodes = shares->nodes;
-    const double effort = (double)(nodes * nodes * (nodes + 2 * shares->samples + 30));
-    const size_t sweeps = (size_t)clamp(WORK / effort, FEWEST_SWEEPS, MOST_SWEEPS);
-    const size_t cooling = explore ? sweeps / 2 : 0, visits = sweeps - cooling;
-    struct walk walk = {shares, rng, POOL_ARRAY(pool, double, 2 * shares->samples), 1, {0}, {0}};
-    struct keyed *order = POOL_ARRAY(pool, struct keyed, visits);
-    if (pool->failed)
-        return CLONAL_ERROR_MEMORY;
-    walk_from(&walk, start);
-    for (size_t left = cooling; left-- > 0;) {
-        walk.temperature = pow(HOTTEST * (double)shares->samples, (double)left / (double)cooling);
-        sweep(&walk);
-    }
-    struct names seen = {0};
-    int32_t tree = 0;
-    for (size_t visit = 0; visit < visits; visit++)
-        order[visit] = (struct keyed){visits, 0, (uint32_t)visit};
-    for (size_t visit = 0; visit < visits && tree >= 0; visit++) {
-        tree = names_intern(&seen, walk.parent, nodes * sizeof *walk.parent);
-        if (tree >= 0)
-            order[tree].key--;
-        sweep(&walk);
-    }
-    const clonal_status status =
-        tree < 0 ? CLONAL_ERROR_MEMORY : summarise(nodes, &seen, order, visits, pool, posterior);
-    names_release(&seen);
-    return status;
+    for (size_t child = 1; child < walk->nodes; child++)
+        if (walk->parent[child] == (int32_t)node)
+            walk->parent[child] = walk->parent[node];
+    set_parent(walk, node, TREE_DETACHED);
+    renew(walk, node);
 }
 
-clonal_status walk_choose(const struct shares *shares, int32_t *parent, struct rng *rng)
+static bool is_free(const struct walk *walk, size_t node)
 {
-    struct pool pool = {0};
-    struct tree_posterior posterior;
-    const clonal_status status = walk_trees(shares, parent, true, rng, &pool, &posterior);
-    if (status == CLONAL_OK)
-        memcpy(parent, posterior.trees[posterior.consensus].parent, shares->nodes * sizeof *parent);
-    pool_release(&pool);
-    return status;
+    for (size_t child = 1; child < walk->nodes; child++)
+        if (walk->parent[child] == (int32_t)node && walk->fixed[child])
+            return false;
+    return can_move(walk, node);
+}
+
+static void restore(struct walk *walk, const int32_t *parent)
+{
+    bool stale[TREE_MAX_NODES] = {false};
+    for (size_t node = 1; node < walk->nodes; node++)
+        if (walk->parent[node] != parent[node]) {
+            stale[node] = stale[parent[node] > 0 ? parent[node] : 0] = true;
+            stale[walk->parent[node] > 0 ? walk->parent[node] : 0] = true;
+            walk->parent[node] = parent[node];
+        }
+    for (size_t node = 1; node < walk->nodes; node++)
+        if (stale[node])
+            renew(walk, node);
+}
+
+static bool reinsert(struct walk *walk, size_t node)
+{
+    int32_t parent[TREE_MAX_NODES];
+    memcpy(parent, walk->parent, walk->nodes * sizeof *parent);
+    const double before = total(walk);
+    detach(walk, node);
+    insert(walk, node);
+    if (total(walk) > before + LEAST_GAIN || isinf(before))
+        return true;
+    restore(walk, parent);
+    return false;
+}
+
+static double climb(struct walk *walk)
+{
+    bool moved = true;
+    for (int round = 0; moved && round < MOST_ROUNDS; round++) {
+        moved = false;
+        for (size_t node = 1; node < walk->nodes; node++) {
+            moved |= is_free(walk, node) && reinsert(walk, node);
+            moved |= can_move(walk, node) && walk->parent[node] > 0 && regraft(walk, node, NULL);
+        }
+    }
+    return total(walk);
+}
+
+static void rebuild(struct walk *walk)
+{
+    double size[TREE_MAX_NODES] = {-INFINITY};
+    for (size_t node = 1; node < walk->nodes; node++) {
+        const double *mean = walk->mean + node * walk->samples;
+        size[node] =
+            is_free(walk, node) ? vector_sum(ISA_BASELINE, walk->samples, mean) : -INFINITY;
+        if (is_free(walk, node))
+            detach(walk, node);
+    }
+    for (size_t node; (node = vector_argmax(walk->nodes, size)); size[node] = -INFINITY)
+        insert(walk, node);
+}
+
+double walk_search(struct walk *walk)
+{
+    int32_t climbed[TREE_MAX_NODES];
+    const double score = climb(walk);
+    memcpy(climbed, walk->parent, walk->nodes * sizeof *climbed);
+    rebuild(walk);
+    if (climb(walk) < score + LEAST_GAIN)
+        restore(walk, climbed);
+    return total(walk);
+}
+
+/* Metropolis and Hastings: two nodes trade places. The move is its own inverse. */
+static void trade(struct walk *walk, size_t node, struct rng *rng)
+{
+    const int32_t a = (int32_t)node, b = walk->parent[node];
+    if (b <= 0 || !is_free(walk, node) || !is_free(walk, (size_t)b))
+        return;
+    int32_t before[TREE_MAX_NODES], after[TREE_MAX_NODES];
+    memcpy(before, walk->parent, walk->nodes * sizeof *before);
+    for (int32_t k = 0; k < (int32_t)walk->nodes; k++) {
+        const int32_t parent = before[k == a ? b : k == b ? a : k];
+        after[k] = parent == a ? b : parent == b ? a : parent;
+    }
+    const double score = total(walk);
+    restore(walk, after);
+    if (log(1 - rng_uniform(rng)) > total(walk) - score)
+        restore(walk, before);
+}
+
+void walk_draw(struct walk *walk, struct rng *rng)
+{
+    for (size_t node = 1; node < walk->nodes; node++) {
+        if (can_move(walk, node) && walk->parent[node] > 0)
+            regraft(walk, node, rng);
+        trade(walk, 1 + rng_below(rng, walk->nodes - 1), rng);
+    }
 }

@@ -1,47 +1,43 @@
-/* The posterior over trees given estimates of their subtree shares, by Markov chain Monte Carlo.
+/* Trees judged by noisy estimates of each node's subtree share, in several samples: a search for
+ * the best, and Markov chain Monte Carlo over them.
  *
- * A tree's log-likelihood is minus its nodes' sum_rule_excess. Under its prior each node arises
- * from any earlier one alike, which weighs a tree by 1 / the product of its subtrees' sizes, and a
- * second child of the root is rare.
+ * A node's own share, its estimate less its children's, is zero or else uniform. A tree's score is
+ * the sum over nodes and samples of the log marginal likelihood of that difference.
  */
 #ifndef CLONAL_TREE_WALK_H
 #define CLONAL_TREE_WALK_H
 
-#include "base/memory.h"
 #include "base/rng.h"
-#include "tree/sum_rule.h"
+#include "numeric/simd.h"
+#include "tree/tree.h"
 
-struct visited_tree {
-    int32_t *parent;
-    double weight; /* Its share of the visits. */
+/* The root is not judged, and its children stay where they are. A node whose parent is below
+ * TREE_DETACHED is ignored. */
+struct walk {
+    enum isa isa;
+    size_t nodes, samples;
+    const double *mean, *variance;   /* [node * samples + sample]; every variance is above zero. */
+    const double *slab;              /* [sample]: the density of an own share that is not zero. */
+    double absent_share;             /* The chance that one is. */
+    double factor[TREE_MAX_NODES];   /* How many times each node counts towards its parent. */
+    double detached[TREE_MAX_NODES]; /* Each node's score off the tree, or -INFINITY. */
+    bool fixed[TREE_MAX_NODES];      /* Its edge is not to change. */
+    int32_t parent[TREE_MAX_NODES];
+
+    float *scratch; /* walk_scratch_size floats. */
+    double score[TREE_MAX_NODES];
 };
 
-struct tree_posterior {
-    size_t count;
-    struct visited_tree *trees; /* Distinct, and the most visited first. */
-    double *edge;               /* [node * nodes + parent]: the share of the visits. */
-    size_t consensus;           /* The tree with the most edges expected right. */
-};
+size_t walk_scratch_size(size_t nodes, size_t samples);
 
-/* The log of 1 / the product of the subtrees' sizes. */
-double walk_log_prior(size_t nodes, const int32_t *parent);
+/* Call after filling in or changing the fields. Returns the tree's score. */
+double walk_begin(struct walk *walk);
 
-/* Up to a constant. `scratch` has room for two numbers a sample. */
-double walk_log_posterior(const struct shares *shares, const int32_t *parent, double *scratch);
+/* Takes the better of two climbs: from the present tree, and from one built from the largest node
+ * down. Returns its score. */
+double walk_search(struct walk *walk);
 
-/* Attaches the nodes in order of number, each where it fits best: a start for shares in which no
- * node is larger than an earlier one. */
-void walk_start(const struct shares *shares, int32_t *parent, double *scratch);
-
-/* Moves each node in turn to where it fits best, a few times over. Returns walk_log_posterior. */
-double walk_climb(const struct shares *shares, int32_t *parent, double *scratch);
-
-/* Walks from a tree for a bounded time, hot at first if it is to `explore`. The posterior's arrays
- * are the pool's. */
-clonal_status walk_trees(const struct shares *shares, const int32_t *start, bool explore,
-                         struct rng *rng, struct pool *pool, struct tree_posterior *posterior);
-
-/* Explores from a tree, and replaces it with the consensus. */
-clonal_status walk_choose(const struct shares *shares, int32_t *parent, struct rng *rng);
+/* Draws every subtree's parent anew, and offers each node its parent's place. */
+void walk_draw(struct walk *walk, struct rng *rng);
 
 #endif

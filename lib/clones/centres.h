@@ -1,0 +1,39 @@
+/* Each cluster's cellular prevalences as its own evidence gives them, free of the tree, and the way
+ * back: choosing a tree for such centres, and the nearest prevalences that obey it. */
+#ifndef CLONAL_CLONES_CENTRES_H
+#define CLONAL_CLONES_CENTRES_H
+
+#include "clones/expect.h"
+#include "tree/walk.h"
+
+struct centres {
+    const struct evidence *evidence;
+    double *mean, *variance;       /* [cluster * samples + sample] */
+    double loss[TREE_MAX_NODES];   /* The log-likelihood that dropping each cluster would cost. */
+    double events[TREE_MAX_NODES]; /* The measured units that its edge alters. */
+    double *slab;
+    struct walk walk;
+};
+
+void centres_init(struct centres *centres, const struct evidence *evidence, struct pool *pool);
+void centres_copy(struct centres *to, const struct centres *from, size_t clusters);
+
+/* A visitor that adds to the `loss` of the centres that are its context. Zero that first. */
+tract_visitor centres_add_losses;
+
+/* Fills the rest from an expectation's counts. */
+void centres_measure(struct centres *centres, const struct expectation *expectation);
+
+/* Whether nothing tells of a cluster's prevalences. */
+bool centres_is_empty(const struct centres *centres, const struct fit *fit, size_t cluster);
+
+/* Readies the walk at the fit's tree. Clusters may be off the tree unless `clones` is set. */
+void centres_begin_walk(struct centres *centres, const struct fit *fit);
+
+/* Gives the fit the prevalences that obey its tree and lie nearest to the centres. */
+void centres_place(const struct centres *centres, struct fit *fit);
+
+/* Searches for the best tree, places the fit on it, and arranges it, which outdates the centres. */
+void centres_graft(struct centres *centres, struct fit *fit);
+
+#endif

@@ -1,0 +1,71 @@
+/* The caller's detection limit, fitted by likelihood to the weakest calls, and the chance that a
+ * variant of a given VAF passes it. */
+#ifndef CLONAL_CLONES_MUTATIONS_DETECTION_H
+#define CLONAL_CLONES_MUTATIONS_DETECTION_H
+
+#include "data/study.h"
+#include "numeric/simd.h"
+
+/* A call needs both. */
+struct limit {
+    double reads, vaf;
+};
+
+static inline bool limit_passes(struct limit limit, const struct reading *reading)
+{
+    return reading->alt >= limit.reads && reading->alt >= limit.vaf * (reading->alt + reading->ref);
+}
+
+/* The limit on each site's strongest reading or, if `every_row`, on all readings, as where samples
+ * were called apart. It is zero if the readings show none. */
+struct limit limit_fit(const struct sites *sites, size_t samples, bool every_row);
+
+/* Functions of the VAF are tabulated at 2^-14, ..., 1. */
+enum { VAF_STEPS_PER_OCTAVE = 8, VAF_OCTAVES = 14 };
+enum { VAF_KNOTS = VAF_OCTAVES * VAF_STEPS_PER_OCTAVE + 1 };
+
+struct vaf_curve {
+    float value[VAF_KNOTS + 1]; /* The last repeats the one before. */
+};
+
+static inline double vaf_knot(int knot)
+{
+    return exp2((double)knot / VAF_STEPS_PER_OCTAVE - VAF_OCTAVES);
+}
+
+#define VAF_STEPS_PER_NAT ((float)(VAF_STEPS_PER_OCTAVE * M_LOG2E))
+
+static SIMD_BODY float vaf_place(float log_vaf)
+{
+    const float place = log_vaf * VAF_STEPS_PER_NAT + (VAF_KNOTS - 1);
+    return place > 0 ? place : 0;
+}
+
+static SIMD_BODY float vaf_curve_at(const struct vaf_curve *curve, float place)
+{
+    const int knot = (int)place;
+    const float low = curve->value[knot];
+    return low + (place - (float)knot) * (curve->value[knot + 1] - low);
+}
+
+/* The derivative by the log of the VAF. */
+static inline float vaf_curve_slope(const struct vaf_curve *curve, float place)
+{
+    return (curve->value[(int)place + 1] - curve->value[(int)place]) * VAF_STEPS_PER_NAT;
+}
+
+/* A sample's depths, at even quantiles. */
+enum { DEPTH_QUANTILES = 15 };
+
+struct depths {
+    double quantile[DEPTH_QUANTILES];
+};
+
+clonal_status depths_measure(const struct sites *sites, size_t samples, size_t sample,
+                             struct depths *depths);
+
+/* The log of the chance that a reading fails the limit, or else drops out. */
+void limit_tabulate(struct limit limit, const struct depths *depths, double dropout,
+                    struct vaf_curve *log_failure);
+
+#endif

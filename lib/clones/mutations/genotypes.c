@@ -1,0 +1,162 @@
+#include "clones/mutations/genotypes.h"
+
+#include "data/study.h"
+
+struct lister {
+    const struct topology *topology;
+    const struct state *state;
+    int haplotype;
+    size_t count;
+    struct genotype *out;
+};
+
+int32_t genotype_copies_in(const struct genotype *genotype, const struct state *state,
+                           const struct topology *topology, int32_t clone)
+{
+    if (!topology_is_within(topology, clone, genotype->cluster))
+        return 0;
+    const int32_t *doubled = topology->doubled;
+    int32_t copies = genotype->copies * (1 << (doubled[clone] - doubled[genotype->cluster]));
+    for (size_t j = 0; j < state->event_count; j++)
+        if (topology_is_within(topology, clone, state->event[j].clone))
+            copies +=
+                genotype->change[j] * (1 << (doubled[clone] - doubled[state->event[j].clone]));
+    return copies;
+}
+
+/* Genotypes that give the same reads are one. */
+static void add(struct lister *lister, struct genotype genotype)
+{
+    if (genotype.prior <= 0)
+        return;
+    for (struct genotype *same = lister->out; same < lister->out + lister->count; same++)
+        if (same->copies == genotype.copies && same->whole == genotype.whole &&
+            same->change[0] == genotype.change[0] && same->change[1] == genotype.change[1]) {
+            same->prior += genotype.prior;
+            same->early += (genotype.early - same->early) * genotype.prior / same->prior;
+            return;
+        }
+    if (lister->count < GENOTYPES_PER_CLUSTER)
+        lister->out[lister->count++] = genotype;
+}
+
+/* A variant on m of its haplotype's c copies shares in a later gain or loss with chance m / c. */
+static void inherit(struct lister *lister, struct genotype genotype, size_t next)
+{
+    const struct state *state = lister->state;
+    if (next == state->event_count) {
+        add(lister, genotype);
+        return;
+    }
+    const struct event *event = &state->event[next];
+    const int32_t change = event->change[lister->haplotype];
+    const int32_t variant = genotype_copies_in(&genotype, state, lister->topology, event->clone);
+    if (change && variant > 0 && event->clone != genotype.cluster) {
+        const int32_t after =
+            state_copies(state, lister->topology, event->clone, lister->haplotype);
+        struct genotype hit = genotype;
+        hit.change[next] = (int8_t)(change < -variant ? -variant : change);
+        hit.prior *= after > 0 ? (float)variant / (float)(after - change) : 1;
+        genotype.prior -= hit.prior;
+        inherit(lister, hit, next + 1);
+    }
+    inherit(lister, genotype, next + 1);
+}
+
+/* A variant that precedes every gain is on `most` copies, and one between two gains on fewer. */
+static void add_early(struct lister *lister, struct genotype genotype, int32_t most)
+{
+    const int32_t copies[] = {most, most > 2 ? 2 : most, most > 3 ? (most + 2) / 2 : most};
+    const float shares[] = {0.6F, 0.3F, 0.1F}, prior = genotype.prior;
+    for (size_t j = 0; j < COUNT_OF(copies); j++) {
+        genotype.copies = (int16_t)copies[j];
+        genotype.prior = prior * shares[j];
+        inherit(lister, genotype, 0);
+    }
+}
+
+static void list_germline(struct lister *lister, int32_t normal_copies)
+{
+    const struct state *state = lister->state;
+    const int haplotypes = normal_copies > 1 ? 2 : 1;
+    for (int h = 0; h < haplotypes; h++) {
+        struct genotype genotype = {.copies = state->copies[h],
+                                    .whole = (int8_t)(state->complex ? h : UNKNOWN),
+                                    .prior = 1.0F / (float)haplotypes,
+                                    .early = UNKNOWN};
+        for (size_t j = 0; j < state->event_count; j++)
+            genotype.change[j] = state->event[j].change[h];
+        add(lister, genotype);
+    }
+}
+
+/* Where the history is unknown, an early variant is on every copy of one haplotype. Only a
+ * founder's is as likely to be on the minor one. */
+static void list_complex(struct lister *lister, struct genotype late, float early, bool founder)
+{
+    const int16_t *copies = lister->state->copies;
+    const int haplotypes = founder && copies[1] > 0 ? 2 : 1;
+    late.prior = 1 - early;
+    late.early = 0;
+    add(lister, late);
+    for (int h = 0; h < haplotypes; h++) {
+        const struct genotype whole = {.cluster = late.cluster,
+                                       .copies = copies[h],
+                                       .whole = (int8_t)h,
+                                       .prior = early / (float)haplotypes,
+                                       .early = 1};
+        add(lister, whole);
+    }
+}
+
+static void list_clone(struct lister *lister, struct genotype genotype, const int32_t before[2],
+                       float early, bool doubled)
+{
+    int32_t copies[2];
+    for (int h = 0; h < 2; h++)
+        copies[h] = state_copies(lister->state, lister->topology, genotype.cluster, h);
+    const bool gained = doubled || (copies[0] > before[0] && copies[0] > 1) ||
+                        (copies[1] > before[1] && copies[1] > 1);
+    const int kept = (copies[0] > 0) + (copies[1] > 0);
+    for (int h = 0; h < 2; h++) {
+        if (copies[h] <= 0)
+            continue;
+        const int32_t from = before[h] > 0 ? before[h] : 1;
+        lister->haplotype = h;
+        genotype.early = gained ? 0 : UNKNOWN;
+        genotype.prior =
+            (gained ? 1 - early : 1) * (float)copies[h] / (float)(copies[0] + copies[1]);
+        inherit(lister, genotype, 0);
+        genotype.early = 1;
+        genotype.prior = early / (float)kept;
+        if (gained)
+            add_early(lister, genotype, (copies[h] + from - 1) / from);
+    }
+}
+
+size_t genotypes_list(const struct fit *fit, const struct topology *topology,
+                      const struct state *state, int32_t normal_copies, int32_t cluster,
+                      struct genotype *out)
+{
+    struct lister lister = {.topology = topology, .state = state, .out = out};
+    const struct genotype single = {
+        .cluster = (int16_t)cluster, .copies = 1, .whole = UNKNOWN, .prior = 1, .early = UNKNOWN};
+    const int32_t parent = fit->parent[cluster];
+    const float early = (float)fit->cluster[cluster].early;
+    const bool doubled = fit->cluster[cluster].doublings > 0;
+    if (cluster == 0) {
+        list_germline(&lister, normal_copies);
+    } else if (state->complex) {
+        list_complex(&lister, single, early, parent == 0);
+    } else if (parent > 0 && !doubled && state->event_count == 0) {
+        add(&lister, single);
+    } else {
+        /* A cluster off the tree may be another founder. */
+        int32_t before[2];
+        for (int h = 0; h < 2; h++)
+            before[h] = parent > 0 ? state_copies(state, topology, parent, h)
+                                   : normal_haplotype(normal_copies, h);
+        list_clone(&lister, single, before, early, doubled);
+    }
+    return lister.count;
+}

@@ -1,0 +1,158 @@
+#include "clones/mutations/reads.h"
+
+#include "clones/constants.h"
+#include "data/dataset.h"
+#include "numeric/counts.h"
+
+/* Floats hold the log-likelihood of so many reads to a hundredth. */
+static const double MOST_DEPTH = 1e5;
+
+/* The step from the caller's VAF limit to the fitted sites'; that in reads is one. */
+static const double LIMIT_MARGIN = 1.1;
+
+/* Without a stated rate: an assay is only read deeper than 1,000 times if its errors are rarer. */
+static double prior_error_rate(const struct sites *sites, size_t samples, size_t s, double depth)
+{
+    double sum = 0, stated = 0;
+    for (size_t i = 0; i < sites->count; i++) {
+        const float rate = sites->reading[i * samples + s].error_rate;
+        stated += rate != DEFAULT_ERROR_RATE;
+        sum += rate != DEFAULT_ERROR_RATE ? rate : 0;
+    }
+    return stated ? clamp(sum / stated, 1e-6, 0.2) : clamp(1 / (depth + 1), 1e-5, 1e-3);
+}
+
+static clonal_status describe_sample(struct reads *reads, const struct sites *sites, size_t s,
+                                     struct limit row_limit)
+{
+    struct sample_reads *sample = &reads->sample[s];
+    struct depths depths;
+    const clonal_status status = depths_measure(sites, reads->samples, s, &depths);
+    if (status != CLONAL_OK)
+        return status;
+    const struct limit listed = {greater(reads->limit.reads, 2), reads->limit.vaf};
+    sample->depth = depths.quantile[DEPTH_QUANTILES / 2];
+    sample->error_rate = sample->prior_error_rate =
+        prior_error_rate(sites, reads->samples, s, sample->depth);
+    sample->limit_vaf = lesser(greater(listed.reads / (sample->depth + 1), listed.vaf), 0.5);
+    limit_tabulate(reads->limit, &depths, 0, &sample->log_unseen);
+    limit_tabulate(listed, &depths, 0, &sample->log_unlisted);
+    if (reads->called_apart)
+        limit_tabulate(row_limit, &depths, DROPOUT_SHARE, &sample->log_missing);
+    return CLONAL_OK;
+}
+
+/* The reading's own SD adds to the binomial variance, and so does the error rate's, which differs
+ * from site to site by about its own size. A stated precision replaces both. */
+static double read_weight(double alt, double depth, double error_rate, double precision)
+{
+    if (precision > 0)
+        return (precision + 1) / (precision + depth);
+    const double vaf = alt / depth, spread = greater(vaf * (1 - vaf), 5 * error_rate);
+    const double noise = READING_SD * READING_SD * spread + 2 * error_rate * error_rate / spread;
+    return 1 / (1 + depth * noise);
+}
+
+static void scale_site(struct reads *reads, const struct reading *readings, double precision,
+                       size_t site)
+{
+    const size_t samples = reads->samples;
+    float *counts = reads->counts + site * reads->width;
+    for (size_t s = 0; s < samples; s++) {
+        const double alt = readings[s].alt, depth = alt + readings[s].ref;
+        reads->fitted[site] |= depth > 0 && limit_passes(reads->limit, &readings[s]);
+        if (depth > 0) {
+            const double weight =
+                lesser(read_weight(alt, depth, reads->sample[s].error_rate, precision),
+                       MOST_DEPTH / depth);
+            counts[s] = (float)(weight * alt);
+            counts[samples + s] = (float)(weight * depth);
+        } else if (reads->called_apart) {
+            counts[2 * samples + s] = 1;
+        }
+    }
+}
+
+static SIMD_BODY double saturate_body(size_t samples, const float *counts, float *saturated)
+{
+    double peak = 0, choose = 0;
+#pragma omp simd reduction(+ : peak, choose)
+    for (size_t s = 0; s < samples; s++) {
+        const double alt = counts[s], ref = counts[samples + s] - alt;
+        const double vaf = (alt + 1e-9) / (alt + ref + 2e-9);
+        const double best = counts_log_binomial(ref, alt, vaf);
+        peak += best - 0.5 * lesser(lesser(alt, ref), 1);
+        choose -= best + 0.5 * log(1 + 2 * M_PI * (alt + ref) * vaf * (1 - vaf)); /* Stirling. */
+    }
+    *saturated = (float)peak;
+    return choose;
+}
+static SIMD_REDUCTION(saturate, (size_t samples, const float *counts, float *saturated),
+                      (samples, counts, saturated))
+
+static bool has_missing_rows(const struct sites *sites, size_t samples)
+{
+    for (size_t i = 0; samples > 1 && i < sites->count * samples; i++)
+        if (sites->reading[i].alt == 0 && sites->reading[i].ref == 0)
+            return true;
+    return false;
+}
+
+clonal_status reads_build(struct reads *reads, const struct problem *problem, struct pool *pool)
+{
+    const struct sites *sites = &problem->tumour->somatic;
+    const size_t samples = problem->tumour->sample_count;
+    const struct limit none = {0};
+    const struct limit rows =
+        has_missing_rows(sites, samples) ? limit_fit(sites, samples, true) : none;
+    const bool apart = rows.reads > 1 || rows.vaf > 0;
+    const struct limit limit = apart ? rows : limit_fit(sites, samples, false);
+    *reads = (struct reads){.sites = sites->count,
+                            .samples = samples,
+                            .limit = {limit.reads + (limit.reads > 1), limit.vaf * LIMIT_MARGIN},
+                            .called_apart = apart,
+                            .width = (2 + apart) * samples};
+    reads->counts = POOL_ARRAY(pool, float, sites->count * reads->width);
+    reads->saturated = POOL_ARRAY(pool, float, sites->count);
+    reads->fitted = POOL_ARRAY(pool, bool, sites->count);
+    reads->sample = POOL_ARRAY(pool, struct sample_reads, samples);
+    clonal_status status = pool_status(pool);
+    for (size_t s = 0; status == CLONAL_OK && s < samples; s++)
+        status = describe_sample(reads, sites, s, rows);
+    for (size_t i = 0; status == CLONAL_OK && i < sites->count; i++) {
+        scale_site(reads, sites->reading + i * samples, problem->settings->precision, i);
+        reads->fitted[i] |= problem->label && problem->label[i] != UNKNOWN;
+        reads->constant += reads->fitted[i] * saturate(problem->settings->isa, samples,
+                                                       reads_of(reads, i), &reads->saturated[i]);
+    }
+    return status;
+}
+
+/* An absent cluster's count is negative binomial about the error rate, and a present one's rate is
+ * log-uniform over the three decades above it. */
+static double cluster_likelihood(double alt, double expected)
+{
+    const double shape = 8, p = expected / (expected + shape);
+    const double absent = exp(log_gamma(alt + shape) - log_gamma(shape) - log_gamma(alt + 1) +
+                              counts_log_binomial(shape, alt, p));
+    const double above = erfc((expected - alt) / sqrt(2 * (alt + expected / 4 + 1))) / 2;
+    return absent + above / (3 * M_LN10 * (alt + 0.5)) + 1e-12;
+}
+
+double reads_fit_error_rate(const struct sample_reads *sample, size_t clusters, const double *alt,
+                            const double *depth)
+{
+    double best = 0, highest = -INFINITY;
+    for (int step = -12; step <= 20; step++) {
+        const double z = step / 5.0, rate = sample->prior_error_rate * exp(z * ERROR_RATE_SD);
+        double score = -z * z / 2;
+        for (size_t k = 0; k < clusters; k++)
+            if (depth[k] > 0)
+                score += log(cluster_likelihood(alt[k], depth[k] * rate));
+        if (score > highest && rate < 0.25) {
+            highest = score;
+            best = rate;
+        }
+    }
+    return best;
+}

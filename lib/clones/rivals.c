@@ -1,0 +1,71 @@
+#include "clones/rivals.h"
+
+#include "clones/constants.h"
+#include "numeric/vector.h"
+
+/* Purities are alike within this much, or within this share of the larger. */
+static const double ALIKE_PURITY = 0.04, ALIKE_SHARE = 0.15;
+
+void rivals_init(struct rivals *rivals, size_t samples, struct pool *pool)
+{
+    for (size_t i = 0; i < MOST_RIVALS; i++)
+        if ((rivals->kept[i] = POOL_ARRAY(pool, struct kept, 1)))
+            fit_init(&rivals->kept[i]->fit, samples, pool);
+}
+
+static int32_t later_doublings(const struct fit *fit)
+{
+    int32_t count = 0;
+    for (size_t k = FOUNDER + 1; k <= fit->clones; k++)
+        count += fit->cluster[k].doublings;
+    return count;
+}
+
+bool fits_are_alike(const struct fit *a, const struct fit *b)
+{
+    double apart = 0;
+    for (size_t s = 0; s < a->samples; s++) {
+        const double p = fit_purity(a, s), q = fit_purity(b, s);
+        apart += fabs(p - q) / lesser(ALIKE_PURITY, ALIKE_SHARE * greater(p, q) + 1e-4);
+    }
+    return apart <= (double)a->samples && later_doublings(a) == later_doublings(b) &&
+           a->cluster[FOUNDER].doublings == b->cluster[FOUNDER].doublings;
+}
+
+struct kept *rivals_offer(struct rivals *rivals, const struct fit *fit)
+{
+    size_t at = 0;
+    while (at < rivals->count && !(rivals->kept[at]->fit.clones == fit->clones &&
+                                   fits_are_alike(&rivals->kept[at]->fit, fit)))
+        at++;
+    at -= at == MOST_RIVALS;
+    if (!(fit->score > (at < rivals->count ? rivals->kept[at]->fit.score : -INFINITY)))
+        return NULL;
+    rivals->count += at == rivals->count;
+    struct kept *kept = rivals->kept[at];
+    for (; at > 0 && rivals->kept[at - 1]->fit.score < fit->score; at--)
+        rivals->kept[at] = rivals->kept[at - 1];
+    rivals->kept[at] = kept;
+    fit_copy(&kept->fit, fit);
+    return kept;
+}
+
+void rivals_weigh(const struct rivals *rivals, double *weight)
+{
+    for (size_t i = 0; i < rivals->count; i++)
+        weight[i] = rivals->kept[i]->fit.score / SCORE_TEMPERATURE;
+    vector_softmax(ISA_BASELINE, rivals->count, weight);
+}
+
+void rivals_transfer(struct rivals *rivals, struct archive *archive)
+{
+    archive_size(archive, &rivals->count, 0, MOST_RIVALS);
+    for (size_t i = 0; i < rivals->count; i++) {
+        struct kept *kept = rivals->kept[i];
+        fit_transfer(&kept->fit, archive);
+        archive_require(archive, isfinite(kept->fit.score));
+        archive_size(archive, &kept->next_move, 0, UINT32_MAX);
+        archive_size(archive, &kept->failed_moves, 0, UINT32_MAX);
+        archive_flag(archive, &kept->exhausted);
+    }
+}

@@ -1,0 +1,200 @@
+#include "clones/score.h"
+
+#include "clones/constants.h"
+#include "clones/copy_number/measured.h"
+#include "clones/maximise.h"
+#include "clones/objective.h"
+#include "numeric/counts.h"
+#include "numeric/matrix.h"
+#include "numeric/nnls.h"
+
+static const double ROOT_TWO_PI = 2.5066282746310002;
+
+double spike_and_slab(double estimate, double variance, double absent, double slab, double *present)
+{
+    const double sd = sqrt(variance), z = greater(estimate, 0) / sd;
+    const double wide = (1 - absent) * slab * sd * ROOT_TWO_PI * erfc(-z * M_SQRT1_2) / 2;
+    const double sum = wide + absent * exp(greater(-z * z / 2, EXP_FLOOR));
+    *present = wide / sum;
+    return sum;
+}
+
+/* The diagonal of the inverse, from the Cholesky factor. */
+static void invert_diagonal(size_t n, const double *factor, double *diagonal)
+{
+    double column[TREE_MAX_NODES];
+    for (size_t j = 0; j < n; j++) {
+        diagonal[j] = 0;
+        for (size_t i = j; i < n; i++) {
+            double sum = 0;
+#pragma omp simd reduction(+ : sum)
+            for (size_t k = j; k < i; k++)
+                sum += factor[i * n + k] * column[k];
+            column[i] = ((i == j) - sum) / factor[i * n + i];
+            diagonal[j] += column[i] * column[i];
+        }
+    }
+}
+
+/* Fills each variable's marginal variance, and returns the log of the posterior's volume over the
+ * product of those of all the prevalences. A prevalence at zero has the variance of a half-normal
+ * that falls as fast as its likelihood. */
+static double measure_errors(const struct quadratic *quadratic, const double *phi, size_t clones,
+                             double *variance)
+{
+    const size_t size = quadratic->size;
+    size_t index[TREE_MAX_NODES], count = 0;
+    for (size_t k = 0; k < size; k++) {
+        const double slope = greater(quadratic->slope[k], 0);
+        variance[k] = 1 / (quadratic->information[k * size + k] + M_PI_2 * slope * slope);
+        if (k != quadratic->pivot && (k == size - 1 || phi[k] > 0))
+            index[count++] = k;
+    }
+    double *factor = quadratic->scratch, marginal[TREE_MAX_NODES], shares[TREE_MAX_NODES];
+    if (!nnls_factor(size, quadratic->information, count, index, factor))
+        return 0;
+    invert_diagonal(count, factor, marginal);
+    double volume = 0, rest = 1e-10;
+    for (size_t i = 0; i < count; i++) {
+        variance[index[i]] = marginal[i];
+        shares[i] = index[i] <= clones;
+        volume -= log(factor[i * count + i] * sqrt(marginal[i]));
+    }
+    matrix_cholesky_solve(count, factor, shares);
+    for (size_t i = 0; i < count && index[i] <= clones; i++)
+        rest += shares[i];
+    variance[quadratic->pivot] = rest;
+    return volume + log(variance[size - 1] / rest) / 2;
+}
+
+struct presence {
+    double clones, impure; /* The own prevalences, and the normal cells', that are not zero. */
+};
+
+/* Purity is uniform, and the clones that are present share the tumour cells uniformly. */
+static double sample_log_prior(const struct fit *fit, size_t sample, const double *variance,
+                               double pure, struct presence *presence)
+{
+    const double *phi = fit_phi(fit, sample),
+                 slab = prevalence_slab(fit->absent_share, fit->clones, fit_purity(fit, sample));
+    const double purity = greater(fit_purity(fit, sample), 1e-3);
+    double sum = 0, clones = 0, present;
+    for (size_t k = 1; k <= fit->clones; k++) {
+        sum += log(spike_and_slab(phi[k], variance[k], fit->absent_share, slab, &present));
+        clones += present;
+    }
+    for (size_t k = fit->clones + 1; k <= fit->clusters; k++)
+        sum += log(spike_and_slab(phi[k], variance[k], 0.5, 1 / greater(purity, phi[k]), &present));
+    sum += log(spike_and_slab(phi[0], variance[0], pure, 1, &present));
+    presence->clones += clones;
+    presence->impure += present;
+    const double shares = greater(clones, 1);
+    return sum + log_gamma(shares) - (shares - 1) * log(purity) - clones * log(slab);
+}
+
+/* Replaces a fixed chance of `count` successes in `trials` with a beta prior of this mean. */
+static double learn_chance(double count, double trials, double used, double mean, double strength)
+{
+    const double a = mean * strength, b = strength - a, rest = trials - count;
+    return log_gamma(count + a) + log_gamma(rest + b) - log_gamma(trials + strength) -
+           log_gamma(a) - log_gamma(b) + log_gamma(strength) - count * log(used) -
+           rest * log(1 - used);
+}
+
+static double prevalences_log_prior(struct expectation *expectation, struct fit *fit, double *out)
+{
+    const double samples = (double)fit->samples, cells = samples * (double)fit->clones;
+    struct presence presence = {0};
+    struct quadratic quadratic;
+    double sum = 0, pure = 2 * PURE_PRIOR;
+    for (size_t s = 0; s < fit->samples; s++)
+        pure += fit_phi(fit, s)[0] < 1e-3;
+    pure /= samples + 2;
+    for (size_t s = 0; s < fit->samples && quadratic_build(expectation, s, &quadratic); s++) {
+        double own[TREE_MAX_NODES], *variance = out ? out + s * TREE_MAX_NODES : own;
+        sum += measure_errors(&quadratic, fit_phi(fit, s), fit->clones, variance);
+        sum += sample_log_prior(fit, s, variance, pure, &presence);
+    }
+    sum += learn_chance(cells - presence.clones, cells, fit->absent_share, 0.5, 2);
+    sum += learn_chance(samples - presence.impure, samples, pure, PURE_PRIOR, 3);
+    fit->absent_share = (cells - presence.clones + 1) / (cells + 2);
+    return sum;
+}
+
+/* log(Gamma(prior + count) / Gamma(prior)), but straight up to the first whole site. */
+static double log_rising(double prior, double count)
+{
+    return count < 1 ? count * log(prior) : log_gamma(prior + count) - log_gamma(prior);
+}
+
+static double class_log_prior(double count, double weight, double prior)
+{
+    return log_rising(prior, count) - count * log(stray_weight(weight, prior));
+}
+
+/* The chance of so many clusters under a Chinese restaurant process, less the clusters' own terms,
+ * at the likeliest concentration. */
+static double restaurant_log_prior(double clusters, double sites)
+{
+    double best = -INFINITY;
+    for (int step = -8; step <= 20; step++) {
+        const double log_alpha = step / 4.0, z = log_alpha / CONCENTRATION_SD;
+        best = greater(best, clusters * log_alpha - log_rising(exp(log_alpha), sites) - z * z / 2);
+    }
+    return best;
+}
+
+static double weights_log_prior(const struct expectation *expectation, const struct fit *fit)
+{
+    const struct census *census = &expectation->census;
+    const double all = (double)expectation->point.evidence->fitted_sites;
+    const double strays =
+        GERMLINE_PRIOR + OUTLIER_PRIOR + ARTEFACT_PRIOR + TAIL_PRIOR * (double)fit->samples;
+    double sum = all * log(greater(expectation->posterior.total_weight, 1e-9)) -
+                 log_rising(CLONE_COUNT_PRIOR + strays, all) +
+                 class_log_prior(expectation->sites[0], fit->cluster[0].weight, GERMLINE_PRIOR) +
+                 class_log_prior(census->outliers, fit->outlier_weight, OUTLIER_PRIOR) +
+                 class_log_prior(census->artefacts, fit->artefact_weight, ARTEFACT_PRIOR);
+    for (size_t i = 0; i < fit->samples * TAIL_TOPS; i++)
+        sum +=
+            class_log_prior(census->tail[i], fit->sample[i / TAIL_TOPS].tail_weight[i % TAIL_TOPS],
+                            TAIL_PRIOR / TAIL_TOPS);
+    double clusters = 0, sites = 0;
+    for (size_t k = 1; k <= fit->clusters; k++) {
+        const double count = expectation->sites[k], timed = expectation->timed[k];
+        const double early = fit->parent[k] == 0 ? FOUNDER_EARLY_SHARE : LATER_EARLY_SHARE;
+        sites += count;
+        clusters += lesser(count, 1);
+        sum += log_gamma(greater(count, 1)) - count * log(fit->cluster[k].weight + 1e-6);
+        sum += learn_chance(expectation->early[k], timed, fit->cluster[k].early, early,
+                            EARLY_PRIOR_SITES);
+    }
+    return sum + log_rising(CLONE_COUNT_PRIOR, sites) + restaurant_log_prior(clusters, sites);
+}
+
+/* Uniform over the rooted trees of so many clones. */
+static double tree_log_prior(const struct expectation *expectation, const struct fit *fit)
+{
+    const double clones = (double)fit->clones;
+    double sum = -(clones - 1) * log(clones);
+    for (size_t k = 1; k <= fit->clones && expectation->point.evidence->fitted_sites; k++)
+        sum += greater(1 - expectation->sites[k], 0) * log(EMPTY_FOUNDER_PRIOR);
+    for (size_t k = fit->clones + 1; k <= fit->clusters; k++)
+        sum += log(OFF_TREE_PRIOR) - OFF_TREE_SITE_PENALTY * expectation->sites[k];
+    return sum;
+}
+
+void score_fit(struct expectation *expectation, struct fit *fit, double *variance)
+{
+    const struct evidence *evidence = expectation->point.evidence;
+    fit->log_likelihood = expectation->log_likelihood;
+    for (size_t s = 0; s < fit->samples; s++)
+        fit->log_likelihood += purity_log_likelihood(evidence, s, fit_purity(fit, s));
+    fit->score = fit->log_likelihood + tree_log_prior(expectation, fit) +
+                 weights_log_prior(expectation, fit) +
+                 prevalences_log_prior(expectation, fit, variance);
+    if (evidence_is_measured(evidence))
+        fit->score += measured_log_prior(&expectation->point, expectation->shortlist);
+    if (expectation->status != CLONAL_OK || isnan(fit->score))
+        fit->score = -INFINITY;
+}
