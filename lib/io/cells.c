@@ -106,9 +106,12 @@ static double parse(struct grid *grid, int column, struct span text, bool decima
 {
     double value;
     text = span_trim(text);
-    if (text_to_real(text.text, text.length, &value) ||
-        (decimal_comma && parse_decimal_comma(text, &value)))
+    if (text_to_real(text.text, text.length, &value))
         return value;
+    if (decimal_comma && parse_decimal_comma(text, &value)) {
+        grid->has_decimal_comma = true;
+        return value;
+    }
     if (span_is(text, "Inf|Infinity"))
         return *text.text == '-' ? -INFINITY : INFINITY;
     if (!is_missing_number(text))
@@ -192,14 +195,17 @@ static double parse_count(struct grid *grid, int column)
     struct span mark;
     double value;
     const size_t groups = parse_groups(text, &mark, &value);
-    if (groups == 0 || (groups == 1 && *mark.text == (continental ? ',' : '.')))
+    struct grid_column *seen = &grid->columns[column];
+    const bool decimal = groups == 1 && *mark.text == (continental ? ',' : '.');
+    if (decimal && !grid->table && seen->three_decimals_line == 0)
+        seen->three_decimals_line = grid->cursor->line;
+    if (groups == 0 || decimal)
         return parse(grid, column, text, continental);
     const bool doubtful = groups == 1 && strchr(",.", *mark.text) && fmod(value, 1000) == 0;
-    struct grid_column *seen = &grid->columns[column];
     if (doubtful && grid->table)
         return parse(grid, column, text, false);
-    if (doubtful && seen->doubtful_line == 0)
-        seen->doubtful_line = grid->cursor->line;
+    if (doubtful && seen->thousands_line == 0)
+        seen->thousands_line = grid->cursor->line;
     seen->has_no_decimals |= !doubtful;
     return value;
 }

@@ -259,10 +259,16 @@ static bool split_row(struct grid *grid, struct span line)
 static void check_doubts(struct grid *grid)
 {
     for (size_t i = 0; i < grid->column_count; i++) {
-        if (grid->columns[i].doubtful_line == 0 || grid->columns[i].has_no_decimals)
+        const struct grid_column *column = &grid->columns[i];
+        const bool point_groups = grid->has_decimal_comma && grid->delimiter != ';';
+        const uint32_t line =
+            column->has_no_decimals || (point_groups && column->three_decimals_line > 0)
+                ? column->three_decimals_line
+                : column->thousands_line;
+        if (line == 0)
             continue;
         const struct span name = grid_column_name(grid, (int)i);
-        grid->cursor->line = grid->columns[i].doubtful_line;
+        grid->cursor->line = line;
         cursor_fail(grid->cursor, CLONAL_ERROR_INPUT,
                     "column '%.*s': the last three zeros may be decimals or thousands: write whole "
                     "numbers with no separator",

@@ -23,8 +23,9 @@ static inline struct span fields_at(const struct fields *fields, size_t index)
 
 struct grid_column {
     uint32_t hash; /* Of its name, as every format's names are tried against it. */
-    /* 1,000 is a thousand only if the column's other numbers are not written with decimals. */
-    uint32_t doubtful_line;
+    /* The first line where a count such as 1,000 was taken for a thousand, and where one such as
+     * 1.000 was taken for one. The column's other numbers must bear that out. */
+    uint32_t thousands_line, three_decimals_line;
     bool has_no_decimals;
 };
 
@@ -41,7 +42,7 @@ struct grid {
     struct buffer header_text;
     struct fields header, row;
     size_t row_names; /* 1 if each row starts with a cell that the header does not name. */
-    bool started;
+    bool started, has_decimal_comma;
     char number[TEXT_NUMBER_SIZE]; /* The latest number of a table that was wanted as text. */
 };
 

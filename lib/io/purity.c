@@ -15,8 +15,12 @@ void read_purities(struct reader *reader, struct grid *grid, const struct format
     owner.purity = grid_column(grid, or_else(names->purity, COLUMN_PURITY));
     owner.ploidy = grid_column(grid, or_else(names->ploidy, COLUMN_PLOIDY));
     const bool ranked = names->best_row > 0 && owner.sample == ABSENT && owner.tumour == ABSENT;
-    while (reader_next(reader, grid)) {
-        if (ranked && reader->source.read != names->best_row) {
+    for (size_t rank = 0; reader_next(reader, grid);) {
+        if (ranked && grid_text(grid, owner.purity).length == 0) {
+            reader_set_aside(reader, FATE_NO_VALUE);
+            continue;
+        }
+        if (ranked && ++rank != names->best_row) {
             reader_set_aside(reader, FATE_OTHER_SOLUTION);
             continue;
         }

@@ -96,6 +96,9 @@ int32_t reader_contig(struct reader *reader, struct span name)
         return UNKNOWN;
     if (span_equals(name, reader_text(reader, reader->contig)))
         return reader->spelling;
+    if (span_is(name, "Total|Sum"))
+        cursor_fail(&reader->cursor, CLONAL_ERROR_INPUT,
+                    "'%.*s' is no contig: delete the row of sums", (int)name.length, name.text);
     const int32_t label = contig_label(reader, name);
     const size_t known = reader->contigs.count;
     const int32_t number = names_intern(&reader->contigs, &label, sizeof label);

@@ -1,6 +1,7 @@
 /* A caller's copy numbers, log ratios and purity keep their meaning. */
 #include "io/inputs.h"
 
+#include <math.h>
 #include <string.h>
 
 #define COPIES "major_cn minor_cn total_cn "
@@ -168,6 +169,10 @@ START_TEST(the_users_purity_stands_before_a_callers_and_that_before_a_pathologis
     ASSERT_SITES("", PATHS(site, clinical), "tumour_content", "0.6");
     ASSERT_SITES("", PATHS(site, clinical, first, second), "tumour_content ploidy", "0.75 2.5");
     ASSERT_SITES("", PATHS(site, clinical, first, own), "tumour_content", "0.5");
+    struct study study;
+    ASSERT_OK(study_of(&study, STUDY_ONE_TUMOUR, "purity=0.9", PATHS(site, first)));
+    ck_assert_double_nan(study.tumours->purity[0]); /* The fit holds the setting. */
+    study_release(&study);
     const char *words = tabbed_file("d", "sample_id TUMOR_PURITY ploidy\nT 20-30 Diploid\nU 1 2\n");
     ASSERT_ROWS("", PATHS(words, site),
                 "read 2; used 0; no_value 1; other_sample 1; read 1; used 1");

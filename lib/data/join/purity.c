@@ -61,17 +61,23 @@ static clonal_status take_track(const struct join *join, int32_t index,
     return status;
 }
 
+/* The setting stands before any estimate. The fit of one tumour holds it fixed, where a sample's
+ * own purity is a noisy reading, so there the sample is left with none. */
+static double unstated_purity(const struct join *join, const struct statements *said)
+{
+    if (join->settings->purity > 0)
+        return join->purpose == STUDY_ONE_TUMOUR ? NAN : join->settings->purity;
+    return mean_of(said->called_purity.count > 0 ? said->called_purity : said->assessed_purity);
+}
+
 static void settle(const struct join *join, size_t index, const struct statements *statements)
 {
     const struct tumour *tumour = &join->study->tumours[index];
     for (size_t sample = 0; sample < tumour->sample_count; sample++) {
         const struct statements *said = &statements[sample];
-        const double called = mean_of(said->called_purity);
-        join->patients[index].called_purity[sample] = called;
+        join->patients[index].called_purity[sample] = mean_of(said->called_purity);
         if (isnan(tumour->purity[sample]))
-            tumour->purity[sample] = join->settings->purity > 0 ? join->settings->purity
-                                     : !isnan(called)           ? called
-                                                                : mean_of(said->assessed_purity);
+            tumour->purity[sample] = unstated_purity(join, said);
         tumour->ploidy[sample] =
             mean_of(said->ploidy.count > 0 ? said->ploidy : said->called_ploidy);
     }
