@@ -156,7 +156,7 @@ def test_a_dataset_keeps_the_settings_it_was_read_with(tumour):
     assert len(dataset.table("sites")) == len(tumour.sites)
     with clonal.Sampler(dataset) as sampler:
         assert ["setting.sex", "female"] in sampler.table("summary").to_numpy().tolist()
-    with pytest.raises(clonal.SettingError, match="give it to the Dataset"):
+    with pytest.raises(clonal.SettingError, match="before making the dataset"):
         clonal.Sampler(dataset, sex="male")
     with pytest.raises(clonal.ArgumentError, match="cannot be joined"):
         clonal.Sampler(dataset, tumour.sites)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from ._frames import to_table
 from ._library import ModelHandle, StrPath, decode, encode, lib
 from .errors import SettingError
 
-Setting = StrPath | int | float | Iterable[str] | pd.DataFrame | None
+Setting: TypeAlias = StrPath | int | float | Iterable[str] | pd.DataFrame | None
 
 
 def _describe(field: str) -> list[str]:
@@ -47,9 +48,9 @@ def _tabulate(name: str, value: Iterable[object]) -> pd.DataFrame:
     columns = TABLE_COLUMNS[name]
     if isinstance(value, pd.DataFrame):
         return value
-    if len(columns) == 2 and not isinstance(value, Mapping | pd.Series):
-        raise SettingError(f"{name} takes a path, a data frame, or a mapping from {columns[0]}")
-    if isinstance(value, Mapping | pd.Series) and len(columns) == 2:
+    if len(columns) == 2:
+        if not isinstance(value, Mapping | pd.Series):
+            raise SettingError(f"{name} takes a path, a data frame, or a mapping from {columns[0]}")
         return pd.DataFrame(list(value.items()), columns=columns)
     return pd.DataFrame({columns[0]: [str(item) for item in value]}, dtype=object)
 

@@ -75,6 +75,7 @@ def _read_table(path: Path) -> pd.DataFrame:
     except ValueError as error:
         raise InputError(f"{path}: {error}") from error
     names = NAME_COLUMNS if "clone" in table else NAME_COLUMNS | {"parent"}  # A clone, or a gene.
+    table = table.reset_index(drop=True)  # One with no rows has no numbered index.
     return pd.DataFrame({name: _parse(cells, name in names) for name, cells in table.items()})
 
 
