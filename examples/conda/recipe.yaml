@@ -22,7 +22,7 @@ requirements:
     - htslib
     - openblas
     - zlib
-    - python >=3.10
+    - python
     - pip
     - setuptools
     - wheel

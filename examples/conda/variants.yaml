@@ -1,4 +1,4 @@
-# conda-forge's oldest targets.
+# conda-forge's oldest targets, and a Python that has every dependency.
 c_stdlib:
   - if: linux
     then: sysroot
@@ -7,3 +7,5 @@ c_stdlib_version:
   - if: linux
     then: "2.17"
     else: "11.0"
+python:
+  - "3.12"
