@@ -1,6 +1,7 @@
 /* The method's state: the search, then the posterior's draws, and the fit that hosts see. */
 #include "clones/clones.h"
 
+#include "clones/copy_number/climb.h"
 #include "clones/describe.h"
 #include "clones/maximise.h"
 #include "clones/search.h"
@@ -104,7 +105,7 @@ static void show_best(struct clones *self)
 static void complete(const struct evidence *evidence, struct worker *worker, struct fit *fit)
 {
     if (evidence_is_measured(evidence))
-        starts_complete(evidence, fit);
+        climb_complete(worker->expectation.measured, fit);
     refine_weights(worker, fit);
 }
 

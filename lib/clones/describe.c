@@ -1,6 +1,7 @@
 #include "clones/describe.h"
 
 #include "clones/copy_number/describe.h"
+#include "clones/copy_number/measured.h"
 
 #include <stdlib.h>
 
@@ -99,7 +100,7 @@ double describe_ploidy(const struct expectation *expectation, size_t sample)
 {
     const struct evidence *evidence = expectation->point.evidence;
     if (evidence_is_measured(evidence))
-        return genome_ploidy(expectation, sample);
+        return measured_ploidy(expectation->measured, expectation->shortlist, sample);
     return evidence->any_stated ? evidence->ploidy[sample] : NAN;
 }
 
@@ -132,6 +133,7 @@ static void describe_genome(struct description *self)
 {
     if (evidence_is_measured(self->evidence))
         genome_describe(self);
+    events_describe(self);
     if (self->evidence->segments.problem)
         segments_describe(&self->evidence->segments, self->solution);
 }

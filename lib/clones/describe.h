@@ -38,6 +38,9 @@ void describe_mutations(struct description *description);
 void describe_relations(struct description *description);
 void describe_doubts(struct description *description);
 
+/* Says that one sample's prevalences are unknown. */
+void describe_unknown_purity(struct solution *solution, size_t sample);
+
 /* A fit's mean copies in one sample's tumour cells, or NaN, after an E-step at it. */
 double describe_ploidy(const struct expectation *expectation, size_t sample);
 

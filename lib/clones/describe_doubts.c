@@ -43,7 +43,7 @@ static void count_present(const struct description *self, size_t s, double *own,
     }
 }
 
-static void forget_purity(struct solution *solution, size_t s)
+void describe_unknown_purity(struct solution *solution, size_t s)
 {
     for (size_t k = 0; k <= solution->clones; k++)
         solution->phi[s * (solution->clones + 1) + k] =
@@ -59,7 +59,7 @@ static void doubt_sample(const struct description *self, size_t s, double everyw
     double own, shared;
     count_present(self, s, &own, &shared);
     if (!read && !evidence_is_measured(evidence) && isnan(stated)) {
-        forget_purity(solution, s);
+        describe_unknown_purity(solution, s);
         solution_warn(solution, "no_reads", (int32_t)s,
                       "sample %s has no reads, so its purity is unknown", sample_name(self, s));
     } else if (read && own >= 1 && shared <= LEAST_SHARED * own && everywhere - own >= 1) {

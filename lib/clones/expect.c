@@ -21,6 +21,8 @@ clonal_status expectation_init(struct expectation *self, const struct evidence *
     self->shortlist = POOL_ARRAY(pool, struct shortlist, evidence->tract_count);
     self->census.tail = POOL_ARRAY(pool, double, samples *TAIL_TOPS);
     self->posterior.stray_prior = POOL_ARRAY(pool, struct stray_prior, samples);
+    if (evidence_is_measured(evidence))
+        self->measured = measured_take(pool, evidence, &evidence->segments);
     float *real_copies = POOL_ARRAY(pool, float, 2 * samples * evidence->tract_count);
     for (size_t t = 0; !pool->failed && t < evidence->tract_count; t++)
         self->shortlist[t].real_copies = real_copies + 2 * samples * t;
@@ -228,7 +230,9 @@ void expect(struct expectation *self, const struct fit *fit, struct expect_optio
     const struct evidence *evidence = self->point.evidence;
     point_set(&self->point, fit);
     clear_counts(self, fit);
-    (options.relist ? measured_shortlist : measured_weigh)(&self->point, self->shortlist);
+    if (self->measured)
+        (options.relist ? measured_list : measured_reweigh)(self->measured, fit,
+                                                            &self->point.topology, self->shortlist);
     const size_t end = options.every_site ? evidence->tract_count : evidence->fitted_tracts;
     for (size_t t = 0; self->status == CLONAL_OK && t < end; t++) {
         const bool fitted = t < evidence->fitted_tracts, empty = evidence->tract[t].count == 0;

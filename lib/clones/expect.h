@@ -40,6 +40,7 @@ struct expectation {
     clonal_status status;
     struct point point;
     struct shortlist *shortlist; /* [tract] */
+    struct measured *measured;   /* NULL unless there are units. */
 
     double log_likelihood;
     double sites[TREE_MAX_NODES]; /* Of each cluster. */

@@ -141,7 +141,7 @@ static void transfer_sample(struct fit *fit, size_t s, struct archive *archive)
     archive_reals(archive, &sample->offset, 1, -MOST_OFFSET, MOST_OFFSET);
     archive_reals(archive, &sample->log_ratio_sd, 1, 0, MOST_RATE);
     archive_reals(archive, &sample->imbalance_sd, 1, 0, MOST_RATE);
-    archive_reals(archive, &sample->imbalance_floor, 1, 0, MOST_RATE);
+    archive_reals(archive, &sample->imbalance_floor, 1, -1, MOST_RATE);
 }
 
 void fit_transfer(struct fit *fit, struct archive *archive)
@@ -160,6 +160,8 @@ void fit_transfer(struct fit *fit, struct archive *archive)
     archive_reals(archive, &fit->outlier_weight, 1, 0, MOST_WEIGHT);
     archive_reals(archive, &fit->absent_share, 1, 0, 1);
     archive_reals(archive, &fit->early_event_rate, 1, 0, MOST_RATE);
+    archive_reals(archive, &fit->repeat_chance, 1, 0, 1);
+    archive_reals(archive, &fit->wave_scale, 1, 0, MOST_RATE);
     archive_reals(archive, &fit->complex_share, 1, 0, 1);
     archive_reals(archive, &fit->log_likelihood, 1, -INFINITY, INFINITY);
     archive_reals(archive, &fit->score, 1, -INFINITY, INFINITY);

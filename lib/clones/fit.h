@@ -35,6 +35,8 @@ struct fit {
     double artefact_weight, outlier_weight;
     double absent_share;     /* Of the clones' own prevalences, those that are zero. */
     double early_event_rate; /* Of measured gains and losses before a doubling. */
+    double repeat_chance;    /* That one on a later edge repeats. */
+    double wave_scale;       /* Of the waves in the log ratios. */
     double complex_share;    /* Of the measured units. */
     double log_likelihood, score;
     int32_t parent[TREE_MAX_NODES];

@@ -104,7 +104,7 @@ void maximise_weights(const struct expectation *expectation, struct fit *fit)
         memcpy(fit->sample[s].tail_weight, expectation->census.tail + s * TAIL_TOPS,
                sizeof fit->sample[s].tail_weight);
     if (evidence_is_measured(expectation->point.evidence) && expectation->status == CLONAL_OK)
-        measured_learn(&expectation->point, expectation->shortlist, fit);
+        measured_update(expectation->measured, fit, expectation->shortlist);
 }
 
 void maximise(struct expectation *expectation, struct fit *fit)

@@ -1,7 +1,7 @@
 #include "clones/moves.h"
 
 #include "clones/constants.h"
-#include "clones/copy_number/starts.h"
+#include "clones/copy_number/proposals.h"
 #include "clones/given.h"
 #include "numeric/vector.h"
 
@@ -205,7 +205,7 @@ static bool change(struct move move, const struct survey *survey, struct worker 
         follow_purity(centres, fit);
         break;
     case MOVE_COPY_NUMBER:
-        if (!proposal_make(&worker->expectation, move.rank, fit))
+        if (!proposal_make(worker->expectation.measured, move.rank, fit))
             return false;
         refine(worker, fit, FREE_STEPS, -INFINITY);
         break;

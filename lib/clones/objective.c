@@ -90,23 +90,6 @@ static void add_mutations(const struct expectation *expectation, const struct pl
     }
 }
 
-static void add_measurements(const struct point *point, const struct place *place,
-                             struct objective *objective)
-{
-    const double weight = place->listed->posterior;
-    struct measured_term terms[MEASURED_TERMS];
-    const size_t count = measured_terms(point, place->tract->unit, &place->listed->state,
-                                        place->sample, place->x, terms);
-    for (const struct measured_term *measured = terms; measured < terms + count; measured++) {
-        struct term term = copies_term(place, measured->by_haplotype);
-        term.index[term.count] = fit_offset(place->fit);
-        term.derivative[term.count++] = measured->by_offset;
-        add_term(objective, objective_size(place->fit), &term, weight * measured->slope,
-                 weight * measured->information);
-        objective->loss += weight * measured->loss;
-    }
-}
-
 double purity_log_likelihood(const struct evidence *evidence, size_t sample, double purity)
 {
     const double sd = evidence->purity_sd[sample], z = (purity - evidence->purity[sample]) / sd;
@@ -154,10 +137,10 @@ void objective_evaluate(const struct expectation *expectation, size_t sample, co
                                         x};
             if (place.listed->first_tally < place.listed->end_tally)
                 add_mutations(expectation, &place, objective);
-            if (t < evidence->segments.unit_count && place.listed->posterior > 1e-3)
-                add_measurements(point, &place, objective);
         }
     }
+    if (expectation->measured)
+        measured_add_objective(expectation->measured, expectation->shortlist, sample, x, objective);
     if (!isnan(evidence->purity[sample]))
         add_purity(point, sample, x, objective);
 }

@@ -194,7 +194,7 @@ void score_fit(struct expectation *expectation, struct fit *fit, double *varianc
                  weights_log_prior(expectation, fit) +
                  prevalences_log_prior(expectation, fit, variance);
     if (evidence_is_measured(evidence))
-        fit->score += measured_log_prior(&expectation->point, expectation->shortlist);
+        fit->score += measured_log_prior(expectation->measured, fit, expectation->shortlist);
     if (expectation->status != CLONAL_OK || isnan(fit->score))
         fit->score = -INFINITY;
 }

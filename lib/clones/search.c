@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_GROWTH_ROUNDS = 12, MOST_STARTS = 4, MOST_CLIMBERS = 3 };
+enum { MOST_GROWTH_ROUNDS = 12, JOINT_STARTS = 4, MOST_CLIMBERS = 3 };
 
 /* In nats: a gain that restarts the cycle of moves, and how far another purity's best fit may trail
  * and still be climbed from. */
@@ -73,7 +73,7 @@ static clonal_status hire_workers(struct search *search)
 static size_t start_count(const struct search *search)
 {
     const size_t count = search->starts ? starts_count(search->starts) : 1;
-    return search->evidence.fitted_sites && count > MOST_STARTS ? MOST_STARTS : count;
+    return search->evidence.fitted_sites && count > JOINT_STARTS ? JOINT_STARTS : count;
 }
 
 static void begin_start(struct search *search)

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "data/study.h"
+#include "method/genome.h"
 
 #include <stdint.h>
 
@@ -98,6 +98,7 @@ struct solution {
 
     size_t segment_count; /* In any order. */
     struct segment_call *segments;
+    struct genome_call genome;
 
     size_t clusters;
     double *cell_fraction, *cell_fraction_std; /* [sample * (clusters + 1) + cluster] */

@@ -3,6 +3,7 @@
 #include "clones/clones.h"
 #include "data/dataset.h"
 #include "hetfhmm/chains/chains.h"
+#include "segments/segments.h"
 
 /* Lists of settings. Each of the other methods takes only its own, and the default takes all that
  * are not theirs alone. */
@@ -10,7 +11,7 @@
 static const char PAPERS[] = EVERY_METHODS "transition-length,paper-ploidy,sweeps";
 static const char CHAINS[] = EVERY_METHODS "transition-length,purity";
 static const char NOT_DEFAULTS[] = "transition-length,paper-ploidy,sweeps";
-static const char NEED_MUTATIONS[] = "precision";
+static const char NEED_MUTATIONS[] = "precision", NEED_SEGMENTS[] = "reference,regions";
 
 /* The first setting of a tumour's fit that is not at its default, and is in the list, or is not. */
 static const char *find_changed(const clonal_model *model, const char *list, bool listed)
@@ -52,6 +53,9 @@ static clonal_status check_chains(const clonal_model *model, const struct proble
 
 static clonal_status check_default(const clonal_model *model, const struct problem *problem)
 {
+    if (!segments_apply(problem->tumour) && find_changed(model, NEED_SEGMENTS, true))
+        return refuse(find_changed(model, NEED_SEGMENTS, true),
+                      "without SNPs or log ratios to measure");
     const char *idle = find_changed(model, NOT_DEFAULTS, true);
     if (idle || problem->tumour->somatic.count > 0)
         return refuse(idle, "on related clones; it is for method 'paper'");

@@ -4,6 +4,7 @@
 
 #include "data/results.h"
 #include "method/method.h"
+#include "sampler/regions.h"
 
 struct report {
     const clonal_model *model;
@@ -12,6 +13,7 @@ struct report {
     const bool *driver;   /* As in the problem. */
     bool of_clones;       /* The default method made it. */
     const size_t *places; /* The tumour's samples, in order of name. */
+    const struct regions *regions;
     const struct solution *solution;
     const struct trace *trace;
     double log_likelihood;
@@ -21,7 +23,7 @@ struct report {
 typedef clonal_status report_table(const struct report *report, clonal_table **table);
 
 report_table report_clones, report_solutions, report_summary, report_trace, report_warnings;
-report_table report_segments, report_sites;
+report_table report_segments, report_sites, report_measured, report_regions, report_events;
 report_table report_mutations, report_genotypes, report_relations, report_draw;
 
 /* The format is "newick" or "dot". */

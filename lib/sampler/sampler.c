@@ -63,7 +63,10 @@ static clonal_status pose_problem(clonal_sampler *sampler, const clonal_model *m
         return CLONAL_ERROR_MEMORY;
     sampler->problem = (struct problem){
         .settings = model_settings(sampler->model), .study = study, .tumour = study->tumours};
-    status = knowledge_read_clusters(knowledge, sampler->model, &sampler->problem);
+    status = regions_read(&sampler->regions, sampler->problem.settings->regions, study,
+                          &knowledge->pool);
+    if (status == CLONAL_OK)
+        status = knowledge_read_clusters(knowledge, sampler->model, &sampler->problem);
     return status == CLONAL_OK
                ? knowledge_mark_drivers(knowledge, sampler->model, &sampler->problem)
                : status;

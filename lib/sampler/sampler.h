@@ -4,6 +4,7 @@
 
 #include "data/results.h"
 #include "sampler/knowledge.h"
+#include "sampler/regions.h"
 #include "sampler/stored_fit.h"
 
 #include <clonal/sampler.h>
@@ -13,6 +14,7 @@ struct clonal_sampler {
     struct study study;
     size_t *places; /* See method/content_order.h. */
     struct knowledge knowledge;
+    struct regions regions;
     struct problem problem;
 
     const struct method *method;

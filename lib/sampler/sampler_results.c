@@ -2,19 +2,23 @@
 #include "clones/clones.h"
 #include "sampler/report.h"
 #include "sampler/sampler.h"
+#include "segments/segments.h"
 
 #include <string.h>
 
 struct table_kind {
     const char *name;
     report_table *make;
-    enum { ALWAYS, WITH_GERMLINE, WITH_SOMATIC, OF_CLONES } applies;
+    enum { ALWAYS, WITH_GERMLINE, WITH_SOMATIC, OF_CLONES, MEASURED, WITH_REGIONS } applies;
 };
 
 static const struct table_kind TABLES[] = {
     {"clones", report_clones, ALWAYS},
     {"segments", report_segments, WITH_GERMLINE},
     {"sites", report_sites, WITH_GERMLINE},
+    {"measured", report_measured, MEASURED},
+    {"regions", report_regions, WITH_REGIONS},
+    {"events", report_events, OF_CLONES},
     {"mutations", report_mutations, WITH_SOMATIC},
     {"genotypes", report_genotypes, WITH_SOMATIC},
     {"solutions", report_solutions, ALWAYS},
@@ -26,11 +30,15 @@ static const struct table_kind TABLES[] = {
 };
 
 /* The index-th table that applies to this tumour, or NULL. */
-static const struct table_kind *table_at(const struct tumour *tumour, bool of_clones, size_t index)
+static const struct table_kind *table_at(const struct tumour *tumour, bool of_clones,
+                                         const struct regions *regions, size_t index)
 {
+    const bool measured = of_clones && segments_apply(tumour);
     const bool applies[] = {[ALWAYS] = true,
                             [OF_CLONES] = of_clones,
-                            [WITH_GERMLINE] = tumour->germline.count > 0,
+                            [MEASURED] = measured,
+                            [WITH_REGIONS] = regions->count > 0,
+                            [WITH_GERMLINE] = tumour->germline.count > 0 || measured,
                             [WITH_SOMATIC] = tumour->somatic.count > 0};
     for (const struct table_kind *kind = TABLES; kind < TABLES + COUNT_OF(TABLES); kind++)
         if (applies[kind->applies] && index-- == 0)
@@ -99,6 +107,7 @@ static clonal_status prepare_report(clonal_sampler *sampler, struct report *repo
                               .of_clones = sampler->method == &clones_method,
                               .tumour = sampler->problem.tumour,
                               .places = sampler->places,
+                              .regions = &sampler->regions,
                               .solution = &sampler->solution,
                               .trace = &sampler->trace,
                               .log_likelihood = sampler->glance.log_likelihood,
@@ -109,9 +118,9 @@ static clonal_status prepare_report(clonal_sampler *sampler, struct report *repo
 const char *clonal_sampler_table_name(const clonal_sampler *sampler, size_t index)
 {
     const struct table_kind *kind =
-        is_null(sampler)
-            ? NULL
-            : table_at(sampler->problem.tumour, sampler->method == &clones_method, index);
+        is_null(sampler) ? NULL
+                         : table_at(sampler->problem.tumour, sampler->method == &clones_method,
+                                    &sampler->regions, index);
     return kind ? kind->name : NULL;
 }
 
@@ -120,9 +129,9 @@ clonal_status clonal_sampler_table(clonal_sampler *sampler, const char *name, cl
     if (is_null_output(table) || is_null(sampler) || is_null(name))
         return CLONAL_ERROR_ARGUMENT;
     const struct table_kind *kind;
-    for (size_t i = 0;
-         (kind = table_at(sampler->problem.tumour, sampler->method == &clones_method, i)) &&
-         strcmp(kind->name, name) != 0;)
+    for (size_t i = 0; (kind = table_at(sampler->problem.tumour, sampler->method == &clones_method,
+                                        &sampler->regions, i)) &&
+                       strcmp(kind->name, name) != 0;)
         i++;
     if (!kind)
         return error_raise(CLONAL_ERROR_ARGUMENT, "this tumour has no table '%s'", name);
@@ -149,7 +158,8 @@ static clonal_status make_from_report(void *source, size_t index, const char **n
                                       clonal_table **table)
 {
     const struct report *report = source;
-    const struct table_kind *kind = table_at(report->tumour, report->of_clones, index);
+    const struct table_kind *kind =
+        table_at(report->tumour, report->of_clones, report->regions, index);
     *name = kind->name;
     return kind->make(report, table);
 }
@@ -172,7 +182,8 @@ clonal_status clonal_sampler_write(clonal_sampler *sampler, const char *folder)
     if (results.status == CLONAL_OK)
         results.status = prepare_report(sampler, &report);
     size_t count = 0;
-    while (table_at(sampler->problem.tumour, sampler->method == &clones_method, count))
+    while (table_at(sampler->problem.tumour, sampler->method == &clones_method, &sampler->regions,
+                    count))
         count++;
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
         results_reserve_table(&results, TABLES[i].name);

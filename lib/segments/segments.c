@@ -86,6 +86,39 @@ size_t segments_find(const struct segments *segments, int32_t contig, int64_t po
     return has_before && pos - span[after - 1].end <= span[after].start - pos ? after - 1 : after;
 }
 
+bool segments_has_sample(const struct segments *segments, size_t sample)
+{
+    for (size_t u = 0; u < segments->unit_count; u++) {
+        const struct measurement *seen = &segments->measurement[u * segments->samples + sample];
+        if (isfinite(seen->log_ratio_variance) || isfinite(seen->imbalance_variance))
+            return true;
+    }
+    return false;
+}
+
+static bool has_log_ratios(const struct segments *segments, size_t sample)
+{
+    for (size_t u = 0; u < segments->unit_count; u++)
+        if (isfinite(segments->measurement[u * segments->samples + sample].log_ratio_variance))
+            return true;
+    return false;
+}
+
+static void warn_of_sample(const struct segments *segments, struct solution *solution,
+                           size_t sample)
+{
+    const char *name = segments->problem->tumour->samples[sample];
+    if (segments->noise[sample].stranger)
+        solution_warn(solution, "swapped_sample", (int32_t)sample,
+                      "sample %s is homozygous at many of the others' SNPs, so it may be another "
+                      "person's; its SNPs and log ratios are set aside",
+                      name);
+    else if (segments_has_sample(segments, sample) && !has_log_ratios(segments, sample))
+        solution_warn(solution, "no_log_ratios", (int32_t)sample,
+                      "sample %s has no log ratios, so its total copies rest on its BAFs alone",
+                      name);
+}
+
 double segments_wave_variance(double wave, double length)
 {
     return wave * wave * wave_share(length);
@@ -107,6 +140,7 @@ void segments_describe(const struct segments *segments, struct solution *solutio
     solution_note(solution, "measured_units", "%zu", segments->unit_count);
     for (size_t s = 0; s < segments->samples; s++) {
         const struct noise *noise = &segments->blocks->noise[s];
+        warn_of_sample(segments, solution, s);
         note_sample(segments, solution, s, "log_ratio_sd", noise->spread);
         note_sample(segments, solution, s, "log_ratio_wave", noise->wave);
         if (segments->loci->gc)

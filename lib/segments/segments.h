@@ -11,13 +11,14 @@
 struct segment_span {
     int32_t contig;
     int64_t start, end;
-    size_t sites;
+    size_t first, sites; /* Among the loci. */
     size_t unit;
 };
 
 struct unit {
     int32_t normal_copies; /* 1 or 2. */
     double length;         /* In bases. */
+    double covered;        /* The same, without wide gaps such as centromeres. */
 };
 
 /* One unit in one sample. Variances leave out waves, and are INFINITY without data. */
@@ -29,8 +30,9 @@ struct measurement {
 };
 
 struct sample_noise {
-    double spread;          /* The SD of one site's log ratio. */
-    double wave;            /* The SD of the error that log ratios share over a few megabases. */
+    double spread; /* The SD of one site's log ratio. */
+    double wave;   /* The SD of the error that log ratios share over a few megabases. */
+    bool stranger; /* Its genotypes are not those of the other samples, so it is set aside. */
     double imbalance_shift; /* h, which makes the imbalance's variance the same at every d. */
 };
 
@@ -42,8 +44,8 @@ struct segments {
     struct measurement *measurement;   /* [unit * samples + sample] */
     struct sample_noise *noise;        /* [sample] */
     const struct problem *problem;
+    struct sites *loci; /* The SNPs and depth sites that were segmented. */
     /* The rest is private. */
-    struct sites *loci;
     size_t gc_read; /* The loci that have their GC content from the reference. */
     struct blocks *blocks;
 };
@@ -60,6 +62,9 @@ clonal_status segments_step(struct segments *segments);
 
 /* The segment that covers a position, or else the nearest on its contig; `count` if none. */
 size_t segments_find(const struct segments *segments, int32_t contig, int64_t pos);
+
+/* Whether anything was measured in a sample. */
+bool segments_has_sample(const struct segments *segments, size_t sample);
 
 /* The variance that waves add to the mean log ratio of so many bases. */
 double segments_wave_variance(double wave, double length);

@@ -5,6 +5,10 @@
 static const double MERGE_BASE = 6, MERGE_PER_SAMPLE = 3;
 /* The SDs by which segments of one copy number differ, however many sites they have. */
 static const double LOG_RATIO_FLOOR = 0.012, IMBALANCE_FLOOR = 0.003;
+/* Bases. A wider gap between sites says no more than one of this width. */
+static const double WIDEST_GAP = 1.5e6;
+/* Another person is homozygous at half of the SNPs, which no patient's own noise comes near. */
+static const double STRANGER_OUTLIERS = 0.09, STRANGER_PRECISION = 10;
 /* Stands in for h in a sample with no SNP: that of a depth of 50. */
 static const double USUAL_SHIFT = 0.0025;
 
@@ -57,7 +61,7 @@ static struct measurement measure(const struct sums *sums, double shift)
 static void measure_group(const struct groups *groups, size_t group)
 {
     const size_t samples = groups->segments->samples;
-    const double length = groups->unit[group].length;
+    const double length = groups->unit[group].covered;
     for (size_t s = 0; s < samples; s++) {
         const struct sample_noise *noise = &groups->segments->noise[s];
         struct measurement *result = &groups->measurement[group * samples + s];
@@ -119,6 +123,7 @@ static void merge(const struct groups *groups, size_t into, size_t from)
         add_imbalance(&to->imbalance, &groups->sums[from * samples + s].imbalance);
     }
     groups->unit[into].length += groups->unit[from].length;
+    groups->unit[into].covered += groups->unit[from].covered;
     groups->merged_into[from] = into;
     groups->distance[from] = INFINITY;
     measure_group(groups, into);
@@ -149,16 +154,33 @@ static void cluster(const struct groups *groups, size_t first, size_t end)
     }
 }
 
+static bool matches_genotypes(const struct noise *noise)
+{
+    return noise->outliers < STRANGER_OUTLIERS && noise->precision > STRANGER_PRECISION;
+}
+
 static void set_noise(struct segments *segments, const struct blocks *blocks)
 {
+    bool some_match = false;
+    for (size_t s = 0; s < segments->samples; s++)
+        some_match |= matches_genotypes(&blocks->noise[s]);
     for (size_t s = 0; s < segments->samples; s++) {
         struct imbalance_sums all = {0};
         for (size_t block = 0; block < blocks->count; block++)
             add_imbalance(&all, &blocks->evidence[block * segments->samples + s].imbalance);
         segments->noise[s] =
             (struct sample_noise){blocks->noise[s].spread, blocks->noise[s].wave,
+                                  some_match && !matches_genotypes(&blocks->noise[s]),
                                   all.first > 0 ? 0.125 * all.second / all.first : USUAL_SHIFT};
     }
+}
+
+static double covered_length(const struct sites *sites, const struct block *block)
+{
+    double length = 1;
+    for (size_t i = block->first; i < block->last; i++)
+        length += lesser((double)(sites->site[i + 1].pos - sites->site[i].pos), WIDEST_GAP);
+    return length;
 }
 
 /* Returns whether the block has any data. */
@@ -169,7 +191,9 @@ static bool start_group(const struct groups *groups, const struct blocks *blocks
     const size_t group = segments->count, samples = segments->samples;
     bool measured = false;
     for (size_t s = 0; s < samples; s++) {
-        const struct evidence *evidence = &blocks->evidence[index * samples + s];
+        const struct evidence *evidence = segments->noise[s].stranger
+                                              ? &(struct evidence){0}
+                                              : &blocks->evidence[index * samples + s];
         groups->sums[group * samples + s] =
             (struct sums){evidence->level_information,
                           evidence->level_information * evidence->level, evidence->imbalance};
@@ -177,8 +201,9 @@ static bool start_group(const struct groups *groups, const struct blocks *blocks
     }
     segments->span[group] = (struct segment_span){
         block->contig, blocks->sites->site[block->first].pos, blocks->sites->site[block->last].pos,
-        block->last + 1 - block->first, 0};
-    groups->unit[group] = (struct unit){block->normal_copies, block->length + 1};
+        block->first,  block->last + 1 - block->first,        0};
+    groups->unit[group] = (struct unit){block->normal_copies, block->length + 1,
+                                        covered_length(blocks->sites, block)};
     groups->merged_into[group] = group;
     measure_group(groups, group);
     return measured;

@@ -1,221 +1,287 @@
-#include "clones/copy_number/measured.h"
+/* The E-step of the measured term. Each unit is compared with every state of the catalogue at once,
+ * and the best few, with one complex state, are its shortlist. */
+#include "clones/copy_number/term.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-enum { MOST_LISTED = 5, MOST_COPIES = 60 };
-static const double MARGIN = 7, WIDE = 0.25;
+/* A state this many nats below a unit's best is not listed. */
+static const float LISTED_RANGE = 12;
 
-static double step_chance(int32_t from, int32_t to, double rate)
+void measured_prepare(struct measured *measured, const struct fit *fit,
+                      const struct topology *topology)
 {
-    const int steps = abs(to - from);
-    if (from == 0 || steps == 0)
-        return from == 0 ? to == 0 : 1 / (1 + 2 * rate);
-    double chance = 1;
-    for (int n = 1; n <= steps; n++)
-        chance *= rate / n;
-    return (chance + (to > from ? 0.05 * rate * exp2(-steps) : 0)) / (1 + 2 * rate);
+    measured->fit = fit;
+    measured->topology = topology;
+    for (size_t s = 0; s < measured->samples; s++)
+        fit_coordinates(fit, topology, s, fit_phi(fit, s), measured_x(measured, s));
+    for (size_t k = FOUNDER; k <= fit->clones; k++)
+        edge_prior_init(&measured->priors[k], fit, k);
+    measured->log_quiet = prior_log_quiet(measured->priors, fit->clones);
+    memset(measured->founder_chance, 0, sizeof measured->founder_chance);
 }
 
-static double edge_chance(const struct fit *fit, int32_t clone, int32_t from, int32_t to)
+/* A state's share of the penalty for lacking a unit altogether. */
+static float deletion_share(const struct state *state, const struct topology *topology)
 {
-    const struct cluster *cluster = &fit->cluster[clone];
-    if (!cluster->doublings)
-        return step_chance(from, to, cluster->event_rate);
-    double chance = 0;
-    for (int32_t before = from > 1 ? from - 1 : 0; before <= from + 2; before++)
-        chance += step_chance(from, before, fit->early_event_rate) *
-                  step_chance(before << cluster->doublings, to, cluster->event_rate);
-    return chance;
+    if (state->copies[0] == 0)
+        return 1;
+    for (const struct event *e = state->event; e < state->event + state->event_count; e++)
+        if (state_copies(state, topology, e->clone, 0) +
+                state_copies(state, topology, e->clone, 1) ==
+            0)
+            return (float)LATER_DELETION_SHARE;
+    return 0;
 }
 
-static double state_log_prior(const struct point *point, size_t unit, const struct state *state)
+/* In place, from the two haplotypes' mixed copies. */
+static SIMD_BODY void expect_body(const struct view *view, size_t n, float *ratio, float *imbalance)
 {
-    const struct fit *fit = point->fit;
-    const int32_t normal = point->evidence->segments.unit[unit].normal_copies;
-    double chance = state->complex ? fit->complex_share : 1 - fit->complex_share;
-    for (int32_t k = 1; k <= (int32_t)(state->complex ? 1 : fit->clones); k++)
-        for (int h = 0; h < 2; h++) {
-            const int32_t from = fit->parent[k]
-                                     ? state_copies(state, &point->topology, fit->parent[k], h)
-                                     : normal_haplotype(normal, h);
-            chance *= edge_chance(fit, k, from, state_copies(state, &point->topology, k, h));
+    const struct view v = *view;
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) {
+        const float a = ratio[i], b = imbalance[i];
+        ratio[i] = (float)v.offset + (float)M_LOG2E * logf(a + b);
+        imbalance[i] = (float)view_imbalance(&v, a, b);
+    }
+}
+static SIMD_KERNEL(expect, (const struct view *view, size_t n, float *ratio, float *imbalance),
+                   (view, n, ratio, imbalance))
+
+/* Makes the catalogue for units like this one, and what each state would show. */
+static void tabulate(struct measured *measured, size_t unit)
+{
+    struct catalogue *catalogue = &measured->catalogue;
+    catalogue_fill(catalogue, measured->priors, measured->fit->clones, measured->topology,
+                   measured->segments->unit[unit].normal_copies);
+    for (size_t i = 0; i < catalogue->count; i++)
+        measured->empty[i] = deletion_share(&catalogue->state[i], measured->topology);
+    for (size_t s = 0; s < measured->samples; s++) {
+        const struct view view = view_of(measured, measured->fit, measured_x(measured, s), unit, s);
+        float *ratio = measured->expected + 2 * s * CATALOGUE_SIZE,
+              *imbalance = ratio + CATALOGUE_SIZE;
+        for (size_t i = 0; i < catalogue->count; i++) {
+            double mixed[2];
+            view_mix(&view, &catalogue->state[i], NULL, mixed);
+            ratio[i] = (float)mixed[0];
+            imbalance[i] = (float)mixed[1];
         }
-    return log(chance + 1e-300) + (state->copies[0] != state->copies[1] ? M_LN2 : 0);
-}
-
-static struct measured_term gaussian(double residual, double variance)
-{
-    return (struct measured_term){
-        .loss = 0.5 * (residual * residual / variance + log(2 * M_PI * variance)),
-        .slope = residual / variance,
-        .information = 1 / variance};
-}
-
-size_t measured_terms(const struct point *point, size_t unit, const struct state *state,
-                      size_t sample, const double *x, struct measured_term *terms)
-{
-    const struct segments *segments = &point->evidence->segments;
-    const struct measurement *seen = &segments->measurement[unit * segments->samples + sample];
-    const struct sample_fit *noise = &point->fit->sample[sample];
-    const int32_t normal = segments->unit[unit].normal_copies;
-    const double wide = state->complex ? WIDE * x[0] : 0;
-    struct state plain = *state;
-    plain.complex = 0;
-    double copies[2];
-    for (int h = 0; h < 2; h++)
-        copies[h] = normal_haplotype(normal, h) * x[fit_normal(point->fit)] +
-                    state_tumour_copies(&plain, NULL, sample, x, h);
-    const double total = greater(copies[0] + copies[1], 0.1),
-                 d = (copies[0] - copies[1]) / (2 * total);
-    size_t count = 0;
-    if (isfinite(seen->log_ratio_variance)) {
-        struct measured_term *term = &terms[count++];
-        *term = gaussian(
-            x[fit_offset(point->fit)] + log2(total / normal) - seen->log_ratio,
-            seen->log_ratio_variance + noise->log_ratio_sd * noise->log_ratio_sd + 4 * wide * wide +
-                segments_wave_variance(segments->noise[sample].wave, segments->unit[unit].length));
-        term->by_haplotype[0] = term->by_haplotype[1] = M_LOG2E / total;
-        term->by_offset = 1;
+        expect(measured->isa, &view, catalogue->count, ratio, imbalance);
     }
-    if (isfinite(seen->imbalance_variance)) {
-        struct measured_term *term = &terms[count++];
-        const double y = sqrt(d * d + segments->noise[sample].imbalance_shift);
-        *term = gaussian(y - seen->imbalance, seen->imbalance_variance +
-                                                  noise->imbalance_sd * noise->imbalance_sd +
-                                                  wide * wide / 2);
-        term->by_haplotype[0] = d / y * copies[1] / (total * total);
-        term->by_haplotype[1] = -d / y * copies[0] / (total * total);
+}
+
+/* The log density of a unit's measurements at one width, if every residual were 0; with the log of
+ * the width's prior. Also gives the information about the wave. */
+static double log_peak(const struct measured *measured, size_t unit, int width, double *information)
+{
+    double log_density =
+        log((width == LOOSE ? LOOSE_SHARE : 1 - LOOSE_SHARE) * (1 - measured->fit->complex_share));
+    *information = 0;
+    for (size_t s = 0; s < measured->samples; s++) {
+        const struct view view = view_of(measured, measured->fit, measured_x(measured, s), unit, s);
+        const struct signal variance = view.variance[width];
+        log_density -=
+            0.5 * log((isfinite(variance.ratio) ? 2 * M_PI * variance.ratio : 1) *
+                      (isfinite(variance.imbalance) ? 2 * M_PI * variance.imbalance : 1));
+        *information += view.wave[width] * view.wave[width] / variance.ratio;
     }
-    return count;
+    return log_density - 0.5 * log(1 + *information);
 }
 
-static double state_log_likelihood(const struct point *point, size_t unit,
-                                   const struct state *state)
+/* Those of both widths. */
+struct peaks {
+    double log_density[WIDTHS], information[WIDTHS];
+};
+
+static struct peaks peaks_of(const struct measured *measured, size_t unit)
 {
-    double loss = 0;
-    for (size_t s = 0; s < point->fit->samples; s++) {
-        struct measured_term terms[MEASURED_TERMS];
-        for (size_t j = measured_terms(point, unit, state, s, point_x(point, s), terms); j-- > 0;)
-            loss += terms[j].loss;
-    }
-    return -loss;
+    struct peaks peaks;
+    for (int w = 0; w < WIDTHS; w++)
+        peaks.log_density[w] = log_peak(measured, unit, w, &peaks.information[w]);
+    return peaks;
 }
 
-static void offer(const struct point *point, size_t unit, const struct state *state,
-                  struct shortlist *shortlist)
+/* Adds one sample to every state's chi-squared and to its score for the wave, at both widths. */
+static SIMD_BODY void add_sample(const struct measured *measured, const struct view *view)
 {
-    struct listed listed = {.state = *state, .log_prior = state_log_likelihood(point, unit, state)};
-    if (shortlist->count && listed.log_prior < shortlist->listed->log_prior - MARGIN)
-        return;
-    listed.log_prior += listed.log_weight = state_log_prior(point, unit, state);
-    shortlist_offer(shortlist, MOST_LISTED, &listed);
-}
-
-static void extend(const struct point *point, size_t unit, struct state base,
-                   struct shortlist *shortlist)
-{
-    for (size_t k = FOUNDER + 1; k <= point->fit->clones; k++)
-        for (size_t kind = 0; kind < FIRST_LOH_KIND; kind++) {
-            struct state state = base;
-            if (state_add_event(&state, &point->topology, event_of_kind(k, kind)))
-                offer(point, unit, &state, shortlist);
+    const float *ratio = measured->expected + 2 * view->sample * CATALOGUE_SIZE;
+    const float l = (float)view->seen.ratio, y = (float)view->seen.imbalance;
+    const size_t n = measured->catalogue.count;
+    for (size_t w = 0; w < WIDTHS; w++) {
+        float *squares = measured->scores + 2 * w * CATALOGUE_SIZE,
+              *score = squares + CATALOGUE_SIZE;
+        const float by_l = (float)(1 / view->variance[w].ratio),
+                    by_y = (float)(1 / view->variance[w].imbalance);
+        const float by_wave = by_l * (float)view->wave[w];
+#pragma omp simd
+        for (size_t i = 0; i < n; i++) {
+            const float dl = l - ratio[i], dy = y - ratio[CATALOGUE_SIZE + i];
+            squares[i] += by_l * dl * dl + by_y * dy * dy;
+            score[i] += by_wave * dl;
         }
-}
-
-static void fill_real_copies(const struct point *point, size_t unit, float *real)
-{
-    const struct segments *segments = &point->evidence->segments;
-    const int32_t normal = segments->unit[unit].normal_copies;
-    for (size_t s = 0; s < segments->samples; s++) {
-        const struct measurement *seen = &segments->measurement[unit * segments->samples + s];
-        const double *x = point_x(point, s);
-        const double ratio =
-            isfinite(seen->log_ratio_variance) ? seen->log_ratio - x[fit_offset(point->fit)] : 0;
-        const double square =
-            isfinite(seen->imbalance_variance)
-                ? seen->imbalance * seen->imbalance - segments->noise[s].imbalance_shift
-                : 0;
-        const double d = normal > 1 ? sqrt(greater(square, 0)) : 0.5;
-        for (int h = 0; h < 2; h++)
-            real[2 * s + h] =
-                (float)clamp((normal * exp2(ratio) * (h ? 0.5 - d : 0.5 + d) -
-                              normal_haplotype(normal, h) * x[fit_normal(point->fit)]) /
-                                 greater(x[0], 0.02),
-                             0, MOST_COPIES);
     }
 }
 
-static void list_unit(const struct point *point, size_t unit, struct shortlist *shortlist)
+/* Scores each state of the catalogue at the better of its widths. Returns the highest score. */
+static SIMD_BODY double score_states_body(const struct measured *measured, size_t unit,
+                                          const struct peaks *peaks)
 {
-    fill_real_copies(point, unit, shortlist->real_copies);
-    size_t purest = 0;
-    for (size_t s = 1; s < point->fit->samples; s++)
-        purest = point_x(point, s)[0] > point_x(point, purest)[0] ? s : purest;
-    const float *real = shortlist->real_copies + 2 * purest;
-    shortlist->count = 0;
-    for (int corner = 0; corner < 9; corner++) {
-        struct state state = {.copies = {(int16_t)(lrintf(real[0]) + (corner % 3 + 1) % 3 - 1),
-                                         (int16_t)(lrintf(real[1]) + (corner / 3 + 1) % 3 - 1)}};
-        if (state.copies[1] < 0 || state.copies[0] < state.copies[1])
+    const size_t n = measured->catalogue.count, row = CATALOGUE_SIZE;
+    float *scores = measured->scores, top = -INFINITY;
+    for (size_t i = 0; i < 2 * (size_t)WIDTHS; i++)
+        memset(scores + i * row, 0, n * sizeof *scores);
+    for (size_t s = 0; s < measured->samples; s++) {
+        const struct view view = view_of(measured, measured->fit, measured_x(measured, s), unit, s);
+        add_sample(measured, &view);
+    }
+    const float penalty = (float)measured->penalty[unit];
+    const float cost = 2 * (float)(peaks->log_density[TIGHT] - peaks->log_density[LOOSE]);
+    const float shrink[] = {(float)(1 / (1 + peaks->information[TIGHT])),
+                            (float)(1 / (1 + peaks->information[LOOSE]))};
+    const float *log_prior = measured->catalogue.log_prior, *empty = measured->empty;
+#pragma omp simd reduction(max : top)
+    for (size_t i = 0; i < n; i++) {
+        const float tight = scores[i] - shrink[TIGHT] * scores[row + i] * scores[row + i];
+        const float loose =
+            scores[2 * row + i] - shrink[LOOSE] * scores[3 * row + i] * scores[3 * row + i] + cost;
+        scores[i] = log_prior[i] - penalty * empty[i] - 0.5F * (tight < loose ? tight : loose);
+        top = top > scores[i] ? top : scores[i];
+    }
+    return top;
+}
+static SIMD_REDUCTION(score_states,
+                      (const struct measured *measured, size_t unit, const struct peaks *peaks),
+                      (measured, unit, peaks))
+
+/* Lists the best states in order, and leaves the last place for the complex one. */
+static void choose_states(const struct measured *measured, size_t unit, const struct peaks *peaks,
+                          struct shortlist *list)
+{
+    enum { ROOM = SHORTLIST_SIZE - 1 };
+    const float *scores = measured->scores;
+    float least = (float)score_states(measured->isa, measured, unit, peaks) - LISTED_RANGE;
+    size_t chosen[ROOM + 1], count = 0;
+    for (size_t i = 0; i < measured->catalogue.count; i++) {
+        if (scores[i] < least)
             continue;
-        offer(point, unit, &state, shortlist);
-        extend(point, unit, state, shortlist);
-        state.complex = 1;
-        offer(point, unit, &state, shortlist);
+        size_t at = count;
+        for (; at > 0 && scores[chosen[at - 1]] < scores[i]; at--)
+            chosen[at] = chosen[at - 1];
+        chosen[at] = i;
+        count += count < ROOM;
+        least = count == ROOM ? scores[chosen[ROOM - 1]] : least;
     }
-    if (shortlist->count == 0)
-        offer(point, unit, &(struct state){.copies = {1}}, shortlist);
-    const struct shortlist first = *shortlist;
-    for (size_t j = 0; j < first.count; j++)
-        if (first.listed[j].state.event_count)
-            extend(point, unit, first.listed[j].state, shortlist);
-    shortlist->log_evidence = shortlist_normalise(shortlist, MARGIN);
+    for (size_t j = 0; j < count; j++)
+        list->listed[j] =
+            (struct listed){.state = measured->catalogue.state[chosen[j]],
+                            .log_prior = measured->catalogue.log_prior[chosen[j]] -
+                                         measured->penalty[unit] * measured->empty[chosen[j]]};
+    list->listed[count] = (struct listed){0};
+    list->count = count + 1;
 }
 
-void measured_shortlist(const struct point *point, struct shortlist *shortlists)
+/* Adds the log densities of the measurements to the log priors of all states but the last. */
+static void add_densities(const struct measured *measured, size_t unit, const struct peaks *peaks,
+                          struct shortlist *list)
 {
-    for (size_t unit = 0; unit < point->evidence->segments.unit_count; unit++)
-        list_unit(point, unit, &shortlists[unit]);
-}
-
-void measured_weigh(const struct point *point, struct shortlist *shortlists)
-{
-    for (size_t unit = 0; unit < point->evidence->segments.unit_count; unit++) {
-        struct shortlist *shortlist = &shortlists[unit];
-        for (struct listed *listed = shortlist->listed;
-             listed < shortlist->listed + shortlist->count; listed++)
-            listed->log_prior = state_log_prior(point, unit, &listed->state) +
-                                state_log_likelihood(point, unit, &listed->state);
-        shortlist->log_evidence = shortlist_normalise(shortlist, INFINITY);
-    }
-}
-
-void measured_learn(const struct point *point, const struct shortlist *shortlists, struct fit *fit)
-{
-    const size_t units = point->evidence->segments.unit_count;
-    const int32_t ancestor = 1 << fit->cluster[FOUNDER].doublings;
-    double events[TREE_MAX_NODES] = {0}, complex = 0;
-    for (const struct shortlist *list = shortlists; list < shortlists + units; list++)
-        for (const struct listed *listed = list->listed; listed < list->listed + list->count;
-             listed++) {
-            const struct state *state = &listed->state;
-            complex += listed->posterior * state->complex;
-            events[FOUNDER] += listed->posterior *
-                               ((state->copies[0] != ancestor) + (state->copies[1] != ancestor));
-            for (size_t j = 0; j < state->event_count; j++)
-                events[state->event[j].clone] += listed->posterior;
+    struct errors(*errors)[WIDTHS] = memset(measured->errors[unit], 0, sizeof *measured->errors);
+    double squares[SHORTLIST_SIZE][WIDTHS] = {0};
+    for (size_t s = 0; s < measured->samples; s++) {
+        const struct view view = view_of(measured, measured->fit, measured_x(measured, s), unit, s);
+        for (size_t j = 0; j + 1 < list->count; j++) {
+            double mixed[2];
+            view_mix(&view, &list->listed[j].state, NULL, mixed);
+            const struct signal gap = view_gap(&view, view_expected(&view, mixed));
+            for (int w = 0; w < WIDTHS; w++) {
+                const double scaled = gap.ratio / view.variance[w].ratio;
+                squares[j][w] +=
+                    scaled * gap.ratio + gap.imbalance * gap.imbalance / view.variance[w].imbalance;
+                errors[j][w].score += scaled * view.wave[w];
+            }
         }
-    fit->complex_share = (complex + 0.5) / (double)(units + 10);
-    for (size_t k = 1; k <= fit->clones; k++)
-        fit->cluster[k].event_rate =
-            (events[k] + 0.5) / greater(4.0 * (double)units - 2 * events[k], (double)units);
+    }
+    for (size_t j = 0; j + 1 < list->count; j++) {
+        double log_density[WIDTHS];
+        for (int w = 0; w < WIDTHS; w++) {
+            const double score = errors[j][w].score;
+            errors[j][w].information = peaks->information[w];
+            log_density[w] = peaks->log_density[w] -
+                             0.5 * (squares[j][w] - score * score / (1 + peaks->information[w]));
+        }
+        const double odds =
+            exp(clamp(log_density[TIGHT] - log_density[LOOSE], EXP_FLOOR, -EXP_FLOOR));
+        errors[j][LOOSE].share = 1 / (1 + odds);
+        errors[j][TIGHT].share = odds / (1 + odds);
+        list->listed[j].log_prior += log_density[LOOSE] + log(1 + odds);
+    }
+    errors[list->count - 1][TIGHT].share = 1;
 }
 
-double measured_log_prior(const struct point *point, const struct shortlist *shortlists)
+static double weigh_unit(struct measured *measured, size_t unit, const struct peaks *peaks,
+                         struct shortlist *list)
 {
-    (void)shortlists;
-    double prior = 0;
-    for (size_t k = 1; k <= point->fit->clones; k++)
-        prior -= 1 + (k == FOUNDER ? 0.7 : 4) * point->fit->cluster[k].doublings;
-    return prior;
+    struct listed *last = &list->listed[list->count - 1];
+    add_densities(measured, unit, peaks, list);
+    double top = last->log_prior = complex_weigh(measured, unit, &last->state, list->real_copies);
+    double sum = 0;
+    for (struct listed *listed = list->listed; listed <= last; listed++)
+        top = greater(top, listed->log_prior);
+    for (struct listed *listed = list->listed; listed <= last; listed++)
+        sum += listed->posterior = exp(greater(listed->log_prior - top, EXP_FLOOR));
+    const double log_evidence = top + log(sum);
+    for (struct listed *listed = list->listed; listed <= last; listed++) {
+        listed->log_prior -= log_evidence;
+        listed->posterior /= sum;
+    }
+    return list->log_evidence = measured->weight[unit] * log_evidence;
+}
+
+static bool is_wanted(const struct measured *measured, size_t unit)
+{
+    return measured->weight[unit] > 0 || !measured->counted_only;
+}
+
+double measured_list(struct measured *measured, const struct fit *fit,
+                     const struct topology *topology, struct shortlist *lists)
+{
+    measured_prepare(measured, fit, topology);
+    double total = 0;
+    for (int32_t normal_copies = 2; normal_copies > 0; normal_copies--) {
+        bool tabulated = false;
+        for (size_t u = 0; u < measured->segments->unit_count; u++) {
+            if (measured->segments->unit[u].normal_copies != normal_copies ||
+                !is_wanted(measured, u))
+                continue;
+            if (!tabulated)
+                tabulate(measured, u);
+            tabulated = true;
+            const struct peaks peaks = peaks_of(measured, u);
+            choose_states(measured, u, &peaks, &lists[u]);
+            total += weigh_unit(measured, u, &peaks, &lists[u]);
+        }
+    }
+    return total;
+}
+
+double measured_reweigh(struct measured *measured, const struct fit *fit,
+                        const struct topology *topology, struct shortlist *lists)
+{
+    measured_prepare(measured, fit, topology);
+    double total = 0;
+    for (size_t u = 0; u < measured->segments->unit_count; u++) {
+        if (!is_wanted(measured, u))
+            continue;
+        const int32_t normal_copies = measured->segments->unit[u].normal_copies;
+        for (struct listed *listed = lists[u].listed; listed + 1 < lists[u].listed + lists[u].count;
+             listed++)
+            listed->log_prior =
+                measured->log_quiet -
+                measured->penalty[u] * deletion_share(&listed->state, topology) +
+                log(measured_founder_chance(measured, normal_copies, listed->state.copies[0],
+                                            listed->state.copies[1]) *
+                        events_chance(&listed->state, measured->priors, topology) +
+                    1e-300);
+        const struct peaks peaks = peaks_of(measured, u);
+        total += weigh_unit(measured, u, &peaks, &lists[u]);
+    }
+    return total;
 }

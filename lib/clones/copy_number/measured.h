@@ -1,34 +1,49 @@
-/* The measured log ratios and allelic imbalances of the units as evidence. */
+/* The term of measured copy number. In go a fit and the units' log ratios and imbalances; out come
+ * each unit's likeliest states, the likelihood, and its slopes. docs/methods-copy-number.md has the
+ * model. In every call, lists[u] is the shortlist of unit u, with room for its real copies. */
 #ifndef CLONAL_CLONES_COPY_NUMBER_MEASURED_H
 #define CLONAL_CLONES_COPY_NUMBER_MEASURED_H
 
-#include "clones/point.h"
+#include "clones/copy_number/state.h"
+#include "clones/evidence.h"
 
-/* Lists each unit's best states in shortlists[unit], with their `log_weight` and the list's
- * `real_copies`, and then weighs them. */
-void measured_shortlist(const struct point *point, struct shortlist *shortlists);
+struct objective;
 
-/* Renews the listed states' `log_prior`, and each list's `log_evidence`, for a fit that has moved.
- */
-void measured_weigh(const struct point *point, struct shortlist *shortlists);
+/* One thread's workspace for the evidence's segments, or for a part of them; or NULL. */
+struct measured *measured_take(struct pool *pool, const struct evidence *evidence,
+                               const struct segments *segments);
 
-/* One measurement's part in the negative log-likelihood, as a function of its expected value u. */
-struct measured_term {
-    double loss, slope, information; /* By u. */
-    double by_haplotype[2],
-        by_offset; /* du by the mean copies over all cells, and by the offset. */
-};
+/* Gives a fit the usual noise and rates, and each sample the offset at which its median log ratio
+ * is that of an unaltered genome. */
+void measured_start(const struct measured *measured, struct fit *fit);
 
-enum { MEASURED_TERMS = 2 };
+/* Gives one edge the usual rate, as after a change to its doublings. */
+void measured_start_rate(struct fit *fit, size_t clone);
 
-/* Those of one unit in one state and sample, at that sample's coordinates. Returns their count. */
-size_t measured_terms(const struct point *point, size_t unit, const struct state *state,
-                      size_t sample, const double *x, struct measured_term *terms);
+/* Searches each unit's states and fills its shortlist. Returns the log-likelihood. */
+double measured_list(struct measured *measured, const struct fit *fit,
+                     const struct topology *topology, struct shortlist *lists);
 
-/* Updates the fit's noise and rates of events, from the listed states' `posterior`. */
-void measured_learn(const struct point *point, const struct shortlist *shortlists, struct fit *fit);
+/* The same with no search, for a fit with the same tree: each unit keeps its states. */
+double measured_reweigh(struct measured *measured, const struct fit *fit,
+                        const struct topology *topology, struct shortlist *lists);
 
-/* The log prior of the doublings, and of the noise and rates with their Occam factors. */
-double measured_log_prior(const struct point *point, const struct shortlist *shortlists);
+/* The rest follow one of those two on the same workspace, and count states by their posteriors. */
+
+/* Adds one sample's part of the objective, at its coordinates x. */
+void measured_add_objective(const struct measured *measured, const struct shortlist *lists,
+                            size_t sample, const double *x, struct objective *objective);
+
+/* The mean copies over the genome's length and one sample's tumour cells. */
+double measured_ploidy(const struct measured *measured, const struct shortlist *lists,
+                       size_t sample);
+
+/* A step of EM on the rates, the share of complex units and the noise. */
+void measured_update(struct measured *measured, struct fit *fit, const struct shortlist *lists);
+
+/* The log prior of those and of the doublings, with the former integrated out; and the
+ * log-likelihood of any stated ploidy. */
+double measured_log_prior(const struct measured *measured, const struct fit *fit,
+                          const struct shortlist *lists);
 
 #endif

@@ -1,69 +1,267 @@
 #include "clones/copy_number/starts.h"
 
-struct starts {
-    struct fit fit[4];
+#include "clones/copy_number/climb.h"
+#include "clones/copy_number/proposals.h"
+#include "clones/copy_number/scan.h"
+#include "clones/copy_number/term.h"
+
+enum {
+    ROOM = 32,       /* For fits. */
+    TRIED = 2,       /* Of a fit's proposals, the best so many are climbed. */
+    ROUNDS = 9,      /* Of a climb. */
+    MOST_GROWN = 40, /* Fits whose proposals are tried. */
+    PLACES = 2,      /* On the tree, for each new clone. */
 };
 
-void starts_complete(const struct evidence *evidence, struct fit *fit)
-{
-    const struct segments *segments = &evidence->segments;
-    fit->early_event_rate = fit->complex_share = 0.05;
-    for (size_t k = 1; k <= fit->clusters; k++)
-        fit->cluster[k].event_rate = 0.1;
-    for (size_t s = 0; s < fit->samples; s++) {
-        double sum = 0, length = 1;
-        for (size_t u = 0; u < segments->unit_count; u++) {
-            const struct measurement *seen = &segments->measurement[u * fit->samples + s];
-            const double weight = isfinite(seen->log_ratio_variance) ? segments->unit[u].length : 0;
-            sum += weight ? weight * seen->log_ratio : 0;
-            length += weight;
-        }
-        fit->sample[s].log_ratio_sd = 0.03;
-        fit->sample[s].imbalance_sd = 0.005;
-        fit->sample[s].offset =
-            sum / length - log2(1 + 0.8 * fit_purity(fit, s) * fit->cluster[FOUNDER].doublings);
-    }
-}
+/* A fit is grown if it is within these nats of the best, plus so many for each complex unit that it
+ * has in each sample, as a clone may yet explain them. */
+static const double BEAM = 6, NATS_PER_COMPLEX_UNIT = 2;
+/* Fits whose purities, depths of two copies and CCFs are all this near are the same. */
+static const double SAME_PURITY = 0.025, SAME_OFFSET = 0.05, SAME_SHARE = 0.05;
+
+struct entry {
+    struct fit fit;
+    bool grown;
+};
+
+struct starts {
+    struct measured *measured;
+    struct scan *scan;
+    size_t scanned, grown, count, most_clones;
+    struct entry *entry[ROOM + 1]; /* The best first. The one past the last is spare. */
+    struct fit peaks[SCAN_PEAKS], trial, best_trials[TRIED];
+    double *ccf; /* [sample] */
+};
 
 struct starts *starts_take(struct pool *pool, const struct evidence *evidence)
 {
+    const size_t samples = evidence->samples,
+                 most = (size_t)evidence->problem->settings->max_clones;
     struct starts *starts = POOL_ARRAY(pool, struct starts, 1);
-    for (size_t i = 0; starts && i < COUNT_OF(starts->fit); i++) {
-        fit_init(&starts->fit[i], evidence->samples, pool);
-        if (pool->failed)
-            return NULL;
-        starts->fit[i].cluster[FOUNDER].doublings = (int32_t)(i / 2);
-        for (size_t s = 0; s < evidence->samples; s++)
-            fit_set_purity(&starts->fit[i], s, i % 2 ? 0.4 : 0.75);
-        starts_complete(evidence, &starts->fit[i]);
+    struct entry *entries = POOL_ARRAY(pool, struct entry, ROOM + 1);
+    struct measured *measured = measured_take(pool, evidence, &evidence->segments);
+    if (pool->failed)
+        return NULL;
+    measured->counted_only = true;
+    starts->measured = measured;
+    starts->scan = scan_take(pool, measured);
+    starts->most_clones = most < CLIMB_MOST_CLONES ? most : CLIMB_MOST_CLONES;
+    starts->ccf = POOL_ARRAY(pool, double, samples);
+    fit_init(&starts->trial, samples, pool);
+    for (size_t i = 0; i <= ROOM; i++)
+        fit_init(&(starts->entry[i] = &entries[i])->fit, samples, pool);
+    for (size_t i = 0; i < SCAN_PEAKS; i++)
+        fit_init(&starts->peaks[i], samples, pool);
+    for (size_t i = 0; i < TRIED; i++)
+        fit_init(&starts->best_trials[i], samples, pool);
+    return pool->failed ? NULL : starts;
+}
+
+static bool same_genome(const struct fit *a, const struct fit *b)
+{
+    bool same = true;
+    for (size_t s = 0; s < a->samples; s++)
+        same &= fabs(fit_purity(a, s) - fit_purity(b, s)) < SAME_PURITY &&
+                fabs(a->sample[s].offset - b->sample[s].offset) < SAME_OFFSET;
+    return same && a->cluster[FOUNDER].doublings == b->cluster[FOUNDER].doublings;
+}
+
+static bool same_fit(const struct fit *a, const struct fit *b)
+{
+    bool same = a->clones == b->clones && same_genome(a, b);
+    for (size_t k = FOUNDER + 1; same && k <= a->clones; k++) {
+        same = a->parent[k] == b->parent[k] && a->cluster[k].doublings == b->cluster[k].doublings;
+        for (size_t s = 0; s < a->samples; s++)
+            same &= fabs(fit_phi(a, s)[k] - fit_phi(b, s)[k]) < SAME_SHARE;
     }
-    return starts;
+    return same;
+}
+
+static void remove_entry(struct starts *starts, size_t at)
+{
+    struct entry *removed = starts->entry[at];
+    for (starts->count--; at < ROOM; at++)
+        starts->entry[at] = starts->entry[at + 1];
+    starts->entry[ROOM] = removed;
+}
+
+/* Climbs from a fit, and keeps the better of it and any that is the same. */
+static void offer(struct starts *starts, struct fit *fit)
+{
+    climb(starts->measured, fit, ROUNDS);
+    bool grown = false;
+    for (size_t i = 0; i < starts->count; i++) {
+        const struct entry *old = starts->entry[i];
+        if (!same_fit(fit, &old->fit))
+            continue;
+        if (old->fit.score >= fit->score)
+            return;
+        grown = old->grown && fit->score - old->fit.score < BEAM / 2;
+        remove_entry(starts, i);
+        break;
+    }
+    struct entry *entry = starts->entry[starts->count];
+    size_t at = starts->count;
+    for (; at > 0 && starts->entry[at - 1]->fit.score < fit->score; at--)
+        starts->entry[at] = starts->entry[at - 1];
+    starts->entry[at] = entry;
+    fit_copy(&entry->fit, fit);
+    entry->grown = grown;
+    starts->count += starts->count < ROOM;
+}
+
+/* Scores the trial as it stands, and keeps it if it is among the best. */
+static void screen(struct starts *starts)
+{
+    climb(starts->measured, &starts->trial, 0);
+    struct fit *worst = starts->best_trials;
+    for (struct fit *kept = worst; kept < starts->best_trials + TRIED; kept++)
+        worst = kept->score < worst->score ? kept : worst;
+    if (starts->trial.score > worst->score)
+        fit_copy(worst, &starts->trial);
+}
+
+static void climb_best_trials(struct starts *starts, double least)
+{
+    for (struct fit *kept = starts->best_trials; kept < starts->best_trials + TRIED; kept++) {
+        if (kept->score > least)
+            offer(starts, kept);
+        kept->score = -INFINITY;
+    }
+}
+
+static void try_new_clones(struct starts *starts, struct fit *fit)
+{
+    const double *ccf = starts->measured->ccf;
+    climb(starts->measured, fit, 0);
+    const size_t count =
+        proposals_find_clones(starts->measured, starts->measured->lists, starts->measured->ccf);
+    for (size_t i = 0; i < count * PLACES; i++) {
+        fit_copy(&starts->trial, fit);
+        if (proposals_add_clone(&starts->trial, ccf + i / PLACES * fit->samples, i % PLACES))
+            screen(starts);
+    }
+}
+
+/* A clone may be needless, have doubled, or be the complement of the true one. */
+static void try_changes(struct starts *starts, const struct fit *fit, size_t clone)
+{
+    fit_copy(&starts->trial, fit);
+    if (proposals_change_doubling(&starts->trial, clone, fit->cluster[clone].doublings ? -1 : 1,
+                                  false))
+        screen(starts);
+    for (size_t variant = 0; variant <= PLACES; variant++) {
+        fit_copy(&starts->trial, fit);
+        proposals_remove_clone(&starts->trial, clone, starts->ccf);
+        for (size_t s = 0; s < fit->samples; s++)
+            starts->ccf[s] = 1 - starts->ccf[s];
+        if (variant == PLACES ? fit->clones > 2
+                              : proposals_add_clone(&starts->trial, starts->ccf, variant))
+            screen(starts);
+    }
+}
+
+/* A doubled genome's halved twin has a subclone in half of its cells, and the other way round. */
+static void try_twin(struct starts *starts, const struct fit *fit)
+{
+    struct fit *twin = &starts->trial;
+    fit_copy(twin, fit);
+    for (size_t s = 0; s < fit->samples; s++)
+        starts->ccf[s] = 0.5;
+    if (fit->clones < starts->most_clones && proposals_change_doubling(twin, FOUNDER, -1, true) &&
+        proposals_add_clone(twin, starts->ccf, 0))
+        offer(starts, twin);
+}
+
+static void grow(struct starts *starts, struct entry *entry)
+{
+    struct fit *fit = &starts->peaks[0]; /* The entry may be dropped meanwhile. */
+    fit_copy(fit, &entry->fit);
+    entry->grown = true;
+    const double least = fit->score - BEAM * (double)(fit->samples * fit->samples + 1);
+    if (fit->clones < starts->most_clones)
+        try_new_clones(starts, fit);
+    climb_best_trials(starts, least);
+    for (size_t k = FOUNDER + 1; k <= fit->clones; k++)
+        try_changes(starts, fit, k);
+    fit_copy(&starts->trial, fit);
+    if (proposals_drop_founder(&starts->trial))
+        screen(starts);
+    climb_best_trials(starts, fit->score - BEAM);
+    if (fit->score > starts->entry[0]->fit.score - BEAM)
+        try_twin(starts, fit);
+}
+
+/* Whether a better fit of the same genome has no more clones, or one more. */
+static bool is_outdone(const struct starts *starts, size_t at, double margin)
+{
+    const struct fit *fit = &starts->entry[at]->fit;
+    for (size_t i = 0; i < at; i++) {
+        const struct fit *better = &starts->entry[i]->fit;
+        if (better->clones <= fit->clones && better->score > fit->score + margin &&
+            same_genome(fit, better))
+            return true;
+    }
+    return false;
+}
+
+/* The fit that promises most, or NULL if none could come near the best. */
+static struct entry *next_to_grow(const struct starts *starts)
+{
+    struct entry *best = NULL;
+    double most = starts->entry[0]->fit.score - BEAM;
+    for (size_t i = 0; i < starts->count; i++) {
+        const struct fit *fit = &starts->entry[i]->fit;
+        const double promise = fit->score + NATS_PER_COMPLEX_UNIT * (double)fit->samples *
+                                                fit->complex_share * starts->measured->units;
+        if (!starts->entry[i]->grown && promise > most && !is_outdone(starts, i, 1)) {
+            best = starts->entry[i];
+            most = promise;
+        }
+    }
+    return best;
+}
+
+/* Keeps one fit of each genome and clone count, and then drops the worst of those that repeat a
+ * genome, so that every ploidy stays on offer. */
+static void prune(struct starts *starts)
+{
+    for (size_t at = starts->count; at-- > 1;) {
+        const struct fit *fit = &starts->entry[at]->fit;
+        for (size_t i = 0; i < at; i++) {
+            const struct fit *better = &starts->entry[i]->fit;
+            if (same_genome(fit, better) &&
+                (fit->clones == better->clones || fit->score < better->score - BEAM)) {
+                remove_entry(starts, at);
+                break;
+            }
+        }
+    }
+    starts->count = starts->count < MOST_STARTS ? starts->count : MOST_STARTS;
 }
 
 clonal_status starts_step(struct starts *starts)
 {
-    (void)starts;
-    return CLONAL_OK;
+    if (starts->scanned < SCAN_PLOIDIES) {
+        const size_t count = scan_ploidy(starts->scan, starts->scanned++, starts->peaks);
+        for (size_t i = 0; i < count; i++)
+            offer(starts, &starts->peaks[i]);
+        return CLONAL_CONTINUE;
+    }
+    struct entry *entry = starts->grown++ < MOST_GROWN ? next_to_grow(starts) : NULL;
+    if (entry)
+        grow(starts, entry);
+    else
+        prune(starts);
+    return entry ? CLONAL_CONTINUE : CLONAL_OK;
 }
 
 size_t starts_count(const struct starts *starts)
 {
-    return COUNT_OF(starts->fit);
+    return starts->count;
 }
 
-const struct fit *starts_fit(const struct starts *starts, size_t index)
+const struct fit *starts_fit(const struct starts *starts, size_t i)
 {
-    return &starts->fit[index];
-}
-
-size_t proposal_count(const struct fit *fit)
-{
-    (void)fit;
-    return 0;
-}
-
-bool proposal_make(struct expectation *expectation, size_t index, struct fit *fit)
-{
-    (void)expectation, (void)index, (void)fit;
-    return false;
+    return &starts->entry[i]->fit;
 }

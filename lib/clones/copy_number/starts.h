@@ -1,27 +1,20 @@
-/* Fits from the measured units alone, for the search to start from, and changes that they suggest.
- */
+/* Fits from measured copy number alone, for the full search to start from: a beam search that
+ * begins at the peaks of the scan, and adds clones and doublings while they pay. */
 #ifndef CLONAL_CLONES_COPY_NUMBER_STARTS_H
 #define CLONAL_CLONES_COPY_NUMBER_STARTS_H
 
-#include "clones/expect.h"
+#include "clones/evidence.h"
 
-struct starts;
+enum { MOST_STARTS = 12 };
 
-/* NULL if memory ran out. The evidence is ready, and has units. */
+/* For evidence that is measured; or NULL. */
 struct starts *starts_take(struct pool *pool, const struct evidence *evidence);
 
 /* CLONAL_CONTINUE, or CLONAL_OK from the last step. */
 clonal_status starts_step(struct starts *starts);
 
-/* At least one, distinct, and the best first. */
+/* They are distinct, and the best comes first. */
 size_t starts_count(const struct starts *starts);
-const struct fit *starts_fit(const struct starts *starts, size_t index);
-
-/* Gives a fit that came from elsewhere the noise, rates and offsets that suit its prevalences. */
-void starts_complete(const struct evidence *evidence, struct fit *fit);
-
-/* Changes an arranged fit by one of its proposals, or returns false if that one does not apply. */
-size_t proposal_count(const struct fit *fit);
-bool proposal_make(struct expectation *expectation, size_t index, struct fit *fit);
+const struct fit *starts_fit(const struct starts *starts, size_t i);
 
 #endif

@@ -66,6 +66,15 @@ static inline struct event event_of_kind(size_t clone, size_t kind)
     return (struct event){(int16_t)clone, {CHANGES[kind][0], CHANGES[kind][1]}};
 }
 
+/* The listed state with the highest posterior. */
+static inline const struct listed *shortlist_likeliest(const struct shortlist *list)
+{
+    const struct listed *best = list->listed;
+    for (size_t j = 1; j < list->count; j++)
+        best = list->listed[j].posterior > best->posterior ? &list->listed[j] : best;
+    return best;
+}
+
 /* Keeps a state if it is new and among the `most` with the highest `log_prior`, the best first. */
 void shortlist_offer(struct shortlist *shortlist, size_t most, const struct listed *listed);
 

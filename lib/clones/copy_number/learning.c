@@ -1,0 +1,420 @@
+/* The M-step of the measured term: its slopes by the prevalences, and its own parameters. */
+#include "clones/copy_number/term.h"
+#include "clones/objective.h"
+
+/* States less likely than this add nothing to the slopes. */
+static const double LEAST_POSTERIOR = 1e-3;
+/* Bounds on a rate, and on the floor as a share of h. */
+static const double MOST_WAVE_SCALE = 30, MOST_REPEAT = 0.6;
+static const double LEAST_RATE = 1e-3, MOST_RATE = 2, LEAST_FLOOR = -0.75, MOST_FLOOR = 0.02;
+
+/* One listed state at one width, in one sample, given what the other samples say of the wave. */
+struct residual {
+    const struct state *state;
+    const float *real_copies;
+    double weight;
+    int width;
+    double mixed[2];
+    struct signal expected, gap, precision;
+    struct signal steep; /* The precision were the wave known, which keeps parallel steps safe. */
+};
+
+/* Takes this sample's part, as the E-step saw it, out of the posterior of the wave. */
+static void allow_for_wave(const struct measured *measured, const struct view *view,
+                           struct errors errors, struct residual *r)
+{
+    const double wave = view->wave[r->width], variance = view->variance[r->width].ratio;
+    double gap = r->gap.ratio, spread = 1;
+    if (measured->samples > 1 && !r->state->complex) {
+        const double *x = measured_x(measured, view->sample);
+        if (view->x != x) {
+            const size_t normal = fit_normal(measured->fit), offset = fit_offset(measured->fit);
+            const double total = x[normal] * view->normal_copies + STRAY_COPIES +
+                                 state_tumour_copies(r->state, NULL, view->sample, x, 0) +
+                                 state_tumour_copies(r->state, NULL, view->sample, x, 1);
+            gap += view->x[offset] - x[offset] + log2((r->mixed[0] + r->mixed[1]) / total);
+        }
+        spread = 1 / greater(1 + errors.information - wave * wave / variance, 1);
+        r->gap.ratio -= wave * spread * (errors.score - wave * gap / variance);
+    }
+    r->precision = (struct signal){1 / (variance + wave * wave * spread),
+                                   1 / view->variance[r->width].imbalance};
+    r->steep = r->precision;
+    if (measured->samples > 1 && !r->state->complex)
+        r->steep.ratio = 1 / variance;
+}
+
+/* Lists those of a unit that count, and returns how many there are. */
+static size_t list_residuals(const struct measured *measured, const struct view *view, size_t unit,
+                             const struct shortlist *list, struct residual *residuals)
+{
+    struct residual *r = residuals;
+    for (size_t j = 0; j < list->count; j++)
+        for (int width = 0; width < WIDTHS; width++) {
+            const struct errors errors = measured->errors[unit][j][width];
+            const double posterior = list->listed[j].posterior * errors.share;
+            if (posterior < LEAST_POSTERIOR || list->listed[j].state.complex == BOTH_FREE)
+                continue;
+            *r = (struct residual){.state = &list->listed[j].state,
+                                   .real_copies = list->real_copies,
+                                   .weight = measured->weight[unit] * posterior,
+                                   .width = width};
+            view_mix(view, r->state, r->real_copies, r->mixed);
+            r->expected = view_expected(view, r->mixed);
+            r->gap = view_gap(view, r->expected);
+            allow_for_wave(measured, view, errors, r++);
+        }
+    return (size_t)(r - residuals);
+}
+
+static double inner(struct signal a, struct signal precision, struct signal b)
+{
+    return a.ratio * precision.ratio * b.ratio + a.imbalance * precision.imbalance * b.imbalance;
+}
+
+static struct signal combine(const struct signal by[2], double first, double second)
+{
+    return (struct signal){first * by[0].ratio + second * by[1].ratio,
+                           first * by[0].imbalance + second * by[1].imbalance};
+}
+
+/* A free haplotype takes up its part of any change, and so of the information. */
+static void add_state(const struct fit *fit, const struct view *view, struct residual r,
+                      struct objective *objective)
+{
+    const struct state *state = r.state;
+    const struct signal by[] = {view_slope(view, r.mixed, r.expected, 0),
+                                view_slope(view, r.mixed, r.expected, 1)};
+    size_t index[3 + STATE_MAX_EVENTS] = {0, fit_normal(fit), fit_offset(fit)}, count = 3;
+    struct signal slope[3 + STATE_MAX_EVENTS] = {
+        combine(by, state_founder_copies(state, r.real_copies, view->sample, 0),
+                state_founder_copies(state, r.real_copies, view->sample, 1)),
+        combine(by, 1, view->normal_copies - 1),
+        {1, 0}};
+    for (const struct event *e = state->event; e < state->event + state->event_count; e++) {
+        index[count] = (size_t)e->clone;
+        slope[count++] = combine(by, e->change[0], e->change[1]);
+    }
+    const double sd = FREE_SDS[1] * view->x[0];
+    const struct signal free =
+        combine(by, sd * (state->complex == FIRST_FREE), sd * (state->complex == SECOND_FREE));
+    const double free_information = 1 + inner(free, r.precision, free);
+    objective->loss += r.weight * inner(r.gap, r.precision, r.gap) / 2;
+    for (size_t i = 0; i < count; i++) {
+        const double shared = inner(slope[i], r.precision, free) / free_information;
+        if (objective->slope)
+            objective->slope[index[i]] -= r.weight * inner(slope[i], r.precision, r.gap);
+        for (size_t j = 0; j < count && (objective->information || objective->diagonal); j++) {
+            const double information = r.weight * (inner(slope[i], r.steep, slope[j]) -
+                                                   shared * inner(free, r.precision, slope[j]));
+            if (objective->information)
+                objective->information[index[i] * objective_size(fit) + index[j]] += information;
+            if (objective->diagonal && i == j)
+                objective->diagonal[index[i]] += information;
+        }
+    }
+}
+
+void measured_add_objective(const struct measured *measured, const struct shortlist *lists,
+                            size_t sample, const double *x, struct objective *objective)
+{
+    const struct fit *fit = measured->fit;
+    for (size_t u = 0; u < measured->segments->unit_count; u++) {
+        if (measured->weight[u] == 0)
+            continue;
+        const struct view view = view_of(measured, fit, x, u, sample);
+        struct residual residuals[SHORTLIST_SIZE * WIDTHS];
+        const size_t count = list_residuals(measured, &view, u, &lists[u], residuals);
+        for (size_t i = 0; i < count; i++)
+            add_state(fit, &view, residuals[i], objective);
+    }
+}
+
+/* The slope and the information of the likelihood by one parameter. */
+struct score {
+    double slope, information;
+};
+
+/* By the log of an SD, in a residual of this precision. */
+static void add_spread(struct score *score, double weight, double gap, double sd, double precision)
+{
+    const double share = sd * sd * precision;
+    score->slope += weight * share * (gap * gap * precision - 1);
+    score->information += weight * 2 * share * share;
+}
+
+/* A step of Fisher scoring on the logarithm, which is damped upwards. */
+static double log_normal_step(double value, struct score score, struct log_normal prior)
+{
+    const double precision = 1 / (prior.sd * prior.sd);
+    const double step =
+        (score.slope - precision * log(value / prior.median)) / (score.information + precision);
+    return value * (step > 0 ? 1 + lesser(step, 1) : exp(greater(step, -1)));
+}
+
+struct noise_scores {
+    struct score ratio, imbalance, floor;
+};
+
+static void score_noise(const struct sample_fit *noise, struct residual r,
+                        struct noise_scores *scores)
+{
+    const double weight = r.weight, factor = r.width == LOOSE ? LOOSE_FACTOR : 1;
+    add_spread(&scores->ratio, weight, r.gap.ratio, factor * noise->log_ratio_sd,
+               r.precision.ratio);
+    add_spread(&scores->imbalance, weight, r.gap.imbalance, factor * noise->imbalance_sd,
+               r.precision.imbalance);
+    const double total = r.mixed[0] + r.mixed[1];
+    const double slope = 2 * r.mixed[0] * r.mixed[1] / (total * total * r.expected.imbalance);
+    scores->floor.slope += weight * r.precision.imbalance * slope * r.gap.imbalance;
+    scores->floor.information += weight * r.precision.imbalance * slope * slope;
+}
+
+static void update_noise(const struct measured *measured, struct fit *fit,
+                         const struct shortlist *lists, size_t sample)
+{
+    struct sample_fit *noise = &fit->sample[sample];
+    const double precision = 1 / (FLOOR_SD * FLOOR_SD);
+    struct noise_scores scores = {.floor = {-precision * noise->imbalance_floor, precision}};
+    for (size_t u = 0; u < measured->segments->unit_count; u++) {
+        if (measured->weight[u] == 0)
+            continue;
+        const struct view view = view_of(measured, fit, measured_x(measured, sample), u, sample);
+        struct residual residuals[SHORTLIST_SIZE * WIDTHS];
+        const size_t count = list_residuals(measured, &view, u, &lists[u], residuals);
+        for (size_t i = 0; i < count; i++)
+            if (!residuals[i].state->complex)
+                score_noise(noise, residuals[i], &scores);
+    }
+    noise->log_ratio_sd =
+        lesser(log_normal_step(noise->log_ratio_sd, scores.ratio, LOG_RATIO_SD), 1);
+    noise->imbalance_sd =
+        lesser(log_normal_step(noise->imbalance_sd, scores.imbalance, IMBALANCE_SD), 1);
+    noise->imbalance_floor =
+        clamp(noise->imbalance_floor + scores.floor.slope / scores.floor.information,
+              LEAST_FLOOR * measured->segments->noise[sample].imbalance_shift, MOST_FLOOR);
+}
+
+/* Samples are fitted one at a time, and so would be slow to move their offsets together. Here they
+ * all move by the mean of the waves. */
+static void update_wave(const struct measured *measured, struct fit *fit,
+                        const struct shortlist *lists)
+{
+    struct score scale = {0}, shift = {0, 1};
+    for (size_t u = 0; u < measured->segments->unit_count; u++)
+        for (size_t i = 0; measured->weight[u] > 0 && i < (lists[u].count - 1) * WIDTHS; i++) {
+            const struct errors errors = measured->errors[u][i / WIDTHS][i % WIDTHS];
+            const double weight =
+                measured->weight[u] * lists[u].listed[i / WIDTHS].posterior * errors.share;
+            const double variance = 1 / (1 + errors.information), mean = errors.score * variance;
+            const double size = measured->wave_share[u] * (i % WIDTHS == LOOSE ? LOOSE_FACTOR : 1);
+            scale.slope += weight * (mean * mean + variance - 1);
+            scale.information += weight * 2 * (1 - variance) * (1 - variance);
+            shift.slope += weight * mean / size;
+            shift.information += weight / (size * size);
+        }
+    for (size_t s = 0; fit->samples > 1 && s < fit->samples; s++)
+        fit->sample[s].offset +=
+            fit->wave_scale * measured->wave[s] * shift.slope / shift.information;
+    fit->wave_scale = lesser(log_normal_step(fit->wave_scale, scale, WAVE_SCALE), MOST_WAVE_SCALE);
+}
+
+static struct log_normal rate_prior(const struct fit *fit, size_t clone)
+{
+    return fit->cluster[clone].doublings ? RATE_AFTER_DOUBLING
+           : clone == FOUNDER            ? FOUNDER_RATE
+                                         : LATER_RATE;
+}
+
+/* About the number of units that a rate alters. */
+static double rate_information(const struct measured *measured, double rate)
+{
+    return measured->units * 4 * rate / (1 + 2 * rate);
+}
+
+static double repeat_information(const struct measured *measured, const struct fit *fit)
+{
+    double events = 0;
+    for (size_t k = FOUNDER + 1; k <= fit->clones; k++)
+        events +=
+            fit->cluster[k].doublings ? 0 : rate_information(measured, fit->cluster[k].event_rate);
+    return events * fit->repeat_chance;
+}
+
+/* Slopes by the logs of the prior's parameters. */
+struct rate_slopes {
+    const struct fit *fit;
+    double early, repeat, rate[TREE_MAX_NODES];
+};
+
+static void add_chance(struct rate_slopes *slopes, size_t clone, double weight,
+                       struct chance chance)
+{
+    if (chance.p > 0) {
+        *(slopes->fit->cluster[clone].doublings ? &slopes->early : &slopes->repeat) +=
+            weight * chance.early / chance.p;
+        slopes->rate[clone] += weight * chance.late / chance.p;
+    }
+}
+
+/* Returns the weight of the complex units. */
+static double score_rates(const struct measured *measured, const struct shortlist *lists,
+                          struct rate_slopes *slopes)
+{
+    double complex = 0;
+    for (size_t u = 0; u < measured->segments->unit_count; u++)
+        for (size_t j = 0; measured->weight[u] > 0 && j < lists[u].count; j++) {
+            const struct state *state = &lists[u].listed[j].state;
+            const double weight = measured->weight[u] * lists[u].listed[j].posterior;
+            complex += state->complex ? weight : 0;
+            if (weight < LEAST_POSTERIOR)
+                continue;
+            add_chance(slopes, FOUNDER, weight,
+                       founder_chance(&measured->priors[FOUNDER],
+                                      measured->segments->unit[u].normal_copies,
+                                      (int32_t[]){state->copies[0], state->copies[1]}));
+            for (const struct event *e = state->event; e < state->event + state->event_count; e++)
+                add_chance(slopes, (size_t)e->clone, weight,
+                           event_chance(&measured->priors[e->clone], measured->topology, state, e));
+        }
+    for (size_t k = FOUNDER + 1; k <= measured->fit->clones; k++)
+        add_chance(slopes, k, measured->units - complex,
+                   event_chance(&measured->priors[k], NULL, NULL, NULL));
+    return complex;
+}
+
+static double rate_step(const struct measured *measured, double rate, double slope,
+                        struct log_normal prior)
+{
+    const struct score score = {slope, rate_information(measured, rate)};
+    return clamp(log_normal_step(rate, score, prior), LEAST_RATE, MOST_RATE);
+}
+
+static bool has_doubling(const struct fit *fit)
+{
+    bool doubled = false;
+    for (size_t k = FOUNDER; k <= fit->clones; k++)
+        doubled |= fit->cluster[k].doublings > 0;
+    return doubled;
+}
+
+void measured_update(struct measured *measured, struct fit *fit, const struct shortlist *lists)
+{
+    for (size_t s = 0; s < fit->samples; s++)
+        update_noise(measured, fit, lists, s);
+    update_wave(measured, fit, lists);
+    struct rate_slopes slopes = {.fit = fit};
+    const double complex = score_rates(measured, lists, &slopes);
+    fit->complex_share =
+        (complex + COMPLEX_UNITS) / (measured->units + COMPLEX_UNITS + EXPLAINED_UNITS);
+    for (size_t k = FOUNDER; k <= fit->clones; k++)
+        fit->cluster[k].event_rate =
+            rate_step(measured, fit->cluster[k].event_rate, slopes.rate[k], rate_prior(fit, k));
+    const struct score repeat = {slopes.repeat, repeat_information(measured, fit)};
+    fit->repeat_chance =
+        lesser(log_normal_step(fit->repeat_chance, repeat, REPEAT_CHANCE), MOST_REPEAT);
+    if (has_doubling(fit))
+        fit->early_event_rate =
+            rate_step(measured, fit->early_event_rate, slopes.early, RATE_BEFORE_DOUBLING);
+}
+
+/* By Laplace's method. */
+static double log_normal_evidence(double value, double information, struct log_normal prior)
+{
+    const double z = log(value / prior.median) / prior.sd;
+    return -0.5 * (z * z + log1p(information * prior.sd * prior.sd));
+}
+
+double measured_ploidy(const struct measured *measured, const struct shortlist *lists,
+                       size_t sample)
+{
+    const double *x = measured_x(measured, sample);
+    double sum = 0, length = 0;
+    for (size_t u = 0; u < measured->segments->unit_count; u++) {
+        const double bases = measured->counted_only && measured->weight[u] == 0
+                                 ? 0
+                                 : measured->segments->unit[u].length;
+        length += bases;
+        for (size_t j = 0; bases > 0 && j < 2 * lists[u].count; j++)
+            sum += bases * lists[u].listed[j / 2].posterior *
+                   state_tumour_copies(&lists[u].listed[j / 2].state, lists[u].real_copies, sample,
+                                       x, (int)(j % 2));
+    }
+    return sum / length / (1 - x[fit_normal(measured->fit)]);
+}
+
+/* The setting bounds the mean ploidy of the samples, weighted by purity. A caller's is a reading.
+ */
+static double ploidy_log_likelihood(const struct measured *measured, const struct shortlist *lists)
+{
+    const struct problem *problem = measured->evidence->problem;
+    const double *stated =
+        measured->samples == measured->evidence->samples ? problem->tumour->ploidy : NULL;
+    double total = 0, sum = 0, cells = 0;
+    for (size_t s = 0; s < measured->samples; s++) {
+        const double purity = 1 - measured_x(measured, s)[fit_normal(measured->fit)];
+        const bool called = stated && stated[s] > 0;
+        const double ploidy =
+            called || problem->settings->ploidy > 0 ? measured_ploidy(measured, lists, s) : NAN;
+        if (!(ploidy > 0 && purity > 0))
+            continue;
+        total -= called ? 1.5 * log1p(pow(log(ploidy / stated[s]) / PLOIDY_SD, 2) / 2) : 0;
+        sum += purity * ploidy;
+        cells += purity;
+    }
+    if (problem->settings->ploidy > 0 && cells > 0)
+        total -= PLOIDY_PENALTY *
+                 greater(fabs(log(sum / cells / problem->settings->ploidy)) - PLOIDY_SD, 0);
+    return total;
+}
+
+double measured_log_prior(const struct measured *measured, const struct fit *fit,
+                          const struct shortlist *lists)
+{
+    double total =
+        COMPLEX_UNITS * log(fit->complex_share) + EXPLAINED_UNITS * log1p(-fit->complex_share);
+    for (size_t k = FOUNDER; k <= fit->clones; k++) {
+        const double rate = fit->cluster[k].event_rate;
+        total += log_normal_evidence(rate, rate_information(measured, rate), rate_prior(fit, k));
+        for (int32_t i = 0; i < fit->cluster[k].doublings; i++)
+            total += log(k == FOUNDER ? DOUBLING_ODDS[i > 0] : LATER_DOUBLING_ODDS);
+    }
+    total +=
+        log_normal_evidence(fit->repeat_chance, repeat_information(measured, fit), REPEAT_CHANCE);
+    total += log_normal_evidence(fit->wave_scale, 0, WAVE_SCALE);
+    if (has_doubling(fit))
+        total += log_normal_evidence(fit->early_event_rate,
+                                     rate_information(measured, fit->early_event_rate) / 2,
+                                     RATE_BEFORE_DOUBLING);
+    for (const struct sample_fit *noise = fit->sample; noise < fit->sample + fit->samples; noise++)
+        total += log_normal_evidence(noise->log_ratio_sd, 0, LOG_RATIO_SD) +
+                 log_normal_evidence(noise->imbalance_sd, 0, IMBALANCE_SD) -
+                 0.5 * pow(noise->imbalance_floor / FLOOR_SD, 2);
+    return total + ploidy_log_likelihood(measured, lists);
+}
+
+void measured_start_rate(struct fit *fit, size_t clone)
+{
+    fit->cluster[clone].event_rate = rate_prior(fit, clone).median;
+}
+
+void measured_start(const struct measured *measured, struct fit *fit)
+{
+    struct topology topology;
+    topology_build(&topology, fit);
+    fit->repeat_chance = REPEAT_CHANCE.median;
+    fit->wave_scale = WAVE_SCALE.median;
+    fit->early_event_rate = RATE_BEFORE_DOUBLING.median;
+    fit->complex_share = COMPLEX_UNITS / (COMPLEX_UNITS + EXPLAINED_UNITS);
+    for (size_t k = FOUNDER; k <= fit->clusters; k++)
+        measured_start_rate(fit, k);
+    for (size_t s = 0; s < fit->samples; s++) {
+        double x[TREE_MAX_NODES + 1];
+        fit_coordinates(fit, &topology, s, fit_phi(fit, s), x);
+        const double depth = x[fit_normal(fit)] + x[0] * (1 << fit->cluster[FOUNDER].doublings);
+        fit->sample[s].offset = measured->median[s] - log2(depth);
+        fit->sample[s].log_ratio_sd = LOG_RATIO_SD.median;
+        fit->sample[s].imbalance_sd = IMBALANCE_SD.median;
+        fit->sample[s].imbalance_floor = 0;
+    }
+}
