@@ -113,6 +113,13 @@ bool list_has(const char *list, const char *name)
     return false;
 }
 
+bool names_sample(const char *sample, const char *name, size_t length)
+{
+    const size_t size = strlen(sample);
+    return size >= length && memcmp(sample + size - length, name, length) == 0 &&
+           (size == length || sample[size - length - 1] == '_');
+}
+
 bool is_heterozygous(int32_t ref, int32_t alt)
 {
     const int64_t fewer = ref < alt ? ref : alt;

@@ -156,6 +156,9 @@ bool note_is(const struct names *notes, const char *key, const char *value);
 /* Whether a setting's list, joined by commas, has this name. */
 bool list_has(const char *list, const char *name);
 
+/* Whether a sample's name is this one, alone or after a patient's as in PATIENT_NAME. */
+bool names_sample(const char *sample, const char *name, size_t length);
+
 /* Whether a normal sample's reads show a heterozygous site, with little room for doubt. */
 bool is_heterozygous(int32_t ref, int32_t alt);
 

@@ -93,7 +93,7 @@ static bool is_missing_number(struct span text)
 static bool parse_decimal_comma(struct span text, double *value)
 {
     char copy[LONGEST_NUMBER];
-    const char *comma = memchr(text.text, ',', text.length);
+    const char *comma = text.length > 0 ? memchr(text.text, ',', text.length) : NULL;
     if (!comma || text.length > sizeof copy)
         return false;
     memcpy(copy, text.text, text.length);

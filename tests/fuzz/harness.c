@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <htslib/hts_log.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,7 +118,7 @@ clonal_model *model_from(struct part lines)
     return model;
 }
 
-/* A VCF names no files, and needs its slashes. Gzip and BCF are zlib's and htslib's to parse. */
+/* A VCF names no files, and needs its slashes. Gzip has its own fuzzer, and BCF is htslib's. */
 static void write_input(const char *name, struct part contents)
 {
     if (part_starts(contents, "\x1f\x8b") || part_starts(contents, "BCF"))
@@ -127,6 +128,36 @@ static void write_input(const char *name, struct part contents)
         contents.bytes = (const uint8_t *)confined;
     write_file(name, contents);
     free(confined);
+}
+
+static void check_sites(const struct sites *sites, size_t sample_count)
+{
+    for (size_t i = 0; i < sites->count * sample_count; i++) {
+        const struct reading *r = &sites->reading[i];
+        require(r->ref >= 0 && r->alt >= 0 && r->ref <= INT32_MAX - r->alt, "counts that add up");
+        require(!isinf(r->log_ratio), "a finite log ratio");
+        require(r->total_cn == UNKNOWN || (r->total_cn >= 0 && isfinite(r->total_cn)), "a total");
+        require(r->minor_cn == UNKNOWN || (r->minor_cn >= 0 && r->minor_cn <= r->major_cn),
+                "a minor copy number up to the major");
+    }
+}
+
+/* What every reader promises, whatever its file held. */
+static void check_study(const struct study *study)
+{
+    for (const struct tally *t = study->tallies; t < study->tallies + study->tally_count; t++) {
+        size_t lines = 0;
+        for (enum fate fate = FATE_USED; fate < FATE_COUNT; fate++)
+            lines += t->lines[fate];
+        require(lines == t->read, "every row to be used or set aside");
+    }
+    for (const struct tumour *t = study->tumours; t < study->tumours + study->tumour_count; t++) {
+        for (size_t sample = 0; sample < t->sample_count; sample++)
+            require(!(t->purity[sample] < 0 || t->purity[sample] > 1), "a purity from 0 to 1");
+        check_sites(&t->somatic, t->sample_count);
+        check_sites(&t->germline, t->sample_count);
+        check_sites(&t->depth, t->sample_count);
+    }
 }
 
 void join_every_way(const clonal_dataset *dataset)
@@ -141,8 +172,10 @@ void join_every_way(const clonal_dataset *dataset)
     static const enum study_purpose PURPOSES[] = {STUDY_ONE_TUMOUR, STUDY_COHORT};
     for (size_t i = 0; i < COUNT_OF(PURPOSES); i++) {
         struct study study = {0};
-        if (accepted(study_build(&study, dataset, PURPOSES[i])))
+        if (accepted(study_build(&study, dataset, PURPOSES[i]))) {
+            check_study(&study);
             study_fingerprint(&study);
+        }
         study_release(&study);
     }
     clonal_dataset_dump(dataset);
@@ -150,8 +183,8 @@ void join_every_way(const clonal_dataset *dataset)
 
 void read_inputs(struct part input)
 {
-    /* Short names, which a sample sheet can hit upon. */
-    static const char *const FILES[] = {"a", "b", "c"};
+    /* Short names, which a sample sheet can hit upon, and that of a pair. */
+    static const char *const FILES[] = {"a", "b", "c_vs_a"};
     enter_scratch();
     clonal_model *model = model_from(cut_part(&input, '\f'));
     size_t count = 0;

@@ -135,6 +135,9 @@ START_TEST(sareks_pairs_are_samples)
                  "TUMOR 0.6; TUMOR 0.6");
     ASSERT_SITES("", PATHS(snvs, indels, later, ascat), READS "total_cn",
                  "T1 60 20 3; T2 70 10 -; T1 50 30 3; T2 0 0 -");
+    const char *freebayes =
+        tabbed_file("T1_vs_B.vcf", VCF "P_T1 P_B\n1 5 . A T . . . AD 9,8 8,9\n");
+    ASSERT_SITES("", PATHS(freebayes), READS "kind", "P_T1 9 8 germline");
 #define SUMMARIES(name)                                                                            \
     "#<METADATA>SAMPLE=" name "\ncontig position ref_count alt_count other_alt_count\n"
     const char *blood = tabbed_file("n", SUMMARIES("P_B") "1 8 20 20 0\n1 9 40 0 0\n");

@@ -76,6 +76,8 @@ END_TEST
 START_TEST(an_allele_needs_a_call_in_some_sample)
 {
     ASSERT_ROWS("", PATHS(FIXTURE("not_called.vcf")), "read 3; used 1; not_called 2");
+    ASSERT_ROWS("", PATHS(tabbed_file("a", PAIR "1 1 . A T 1e-05 . . GT:RO:AO 0/0:9:0 0/1:8:2\n")),
+                "read 1; used 0; not_called 1");
     const char *first = tabbed_file("a", START COLUMNS "A\n1 1 . A T . . . GT:AD 0/1:20,9\n"
                                                        "1 2 . A T . . . GT:AD 0/0:50,1\n"
                                                        "1 3 . A T . PASS . GT:AD 0/0:43,4\n");

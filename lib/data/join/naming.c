@@ -126,9 +126,8 @@ static int32_t sample_of_pair(const struct join *join, struct family family, int
     for (const struct member *m = family.first; m < family.end && has_counts(m); m++) {
         const char *name = join_label(join, m->sample);
         const size_t size = strlen(name);
-        if (m->normal || pair_of(join, m) != BLANK || size < length || size >= shortest ||
-            strcmp(name + size - length, wanted) != 0 ||
-            (size > length && name[size - length - 1] != '_'))
+        if (m->normal || pair_of(join, m) != BLANK || size >= shortest ||
+            !names_sample(name, wanted, length))
             continue;
         best = m->sample;
         shortest = size;

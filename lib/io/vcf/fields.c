@@ -77,6 +77,15 @@ static double unless_missing(int32_t value, int32_t vector_end)
     return value > vector_end ? (double)value : NAN;
 }
 
+/* A record packs its values with no regard for alignment. */
+static inline uint32_t little_endian(const uint8_t *bytes, size_t index, size_t size)
+{
+    uint32_t value = 0;
+    for (size_t i = 0; i < size; i++)
+        value |= (uint32_t)bytes[index * size + i] << (8 * i);
+    return value;
+}
+
 double vcf_number(struct vcf *vcf, const struct vcf_field *field, int sample, int index)
 {
     if (field->type == BCF_BT_CHAR)
@@ -89,11 +98,16 @@ double vcf_number(struct vcf *vcf, const struct vcf_field *field, int sample, in
     case BCF_BT_INT8:
         return unless_missing(le_to_i8(bytes + at), bcf_int8_vector_end);
     case BCF_BT_INT16:
-        return unless_missing(le_to_i16(bytes + at * sizeof(int16_t)), bcf_int16_vector_end);
+        return unless_missing((int16_t)little_endian(bytes, at, sizeof(int16_t)),
+                              bcf_int16_vector_end);
     case BCF_BT_INT32:
-        return unless_missing(le_to_i32(bytes + at * sizeof(int32_t)), bcf_int32_vector_end);
-    case BCF_BT_FLOAT:
-        return le_to_float(bytes + at * sizeof(float));
+        return unless_missing((int32_t)little_endian(bytes, at, sizeof(int32_t)),
+                              bcf_int32_vector_end);
+    case BCF_BT_FLOAT: {
+        float value;
+        bcf_float_set(&value, little_endian(bytes, at, sizeof value));
+        return value;
+    }
     default:
         return NAN;
     }

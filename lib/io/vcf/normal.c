@@ -62,6 +62,22 @@ static bool follow_names(struct vcf *vcf)
     return found;
 }
 
+/* sarek calls the normal of T_vs_N.vcf N, or PATIENT_N. */
+static bool follow_path(struct vcf *vcf)
+{
+    const char *path = vcf->reader->cursor.name, *slash = strrchr(path, '/');
+    const char *mark = strstr(slash ? slash : path, PAIR_MARK);
+    if (!mark || vcf->sample_count != 2)
+        return false;
+    const char *name = mark + strlen(PAIR_MARK);
+    const struct span normal = {name, strcspn(name, ".")};
+    const bool first = names_sample(vcf->samples[0].name, normal.text, normal.length);
+    if (first == names_sample(vcf->samples[1].name, normal.text, normal.length))
+        return false;
+    vcf->samples[first ? 0 : 1].tissue = TISSUE_NORMAL;
+    return true;
+}
+
 /* SAGE and RADIA add a sample of RNA reads, whose fractions follow expression and not cells. */
 static int count_dna_samples(struct vcf *vcf)
 {
@@ -79,7 +95,7 @@ bool vcf_name_normal(struct vcf *vcf)
     const char *setting = vcf->reader->settings->normal;
     const bool alone = count_dna_samples(vcf) == 1;
     if (!*setting)
-        return follow_header(vcf) || follow_names(vcf) || alone;
+        return follow_header(vcf) || follow_names(vcf) || follow_path(vcf) || alone;
     if (follow_names(vcf) || strcmp(setting, "none") == 0 || alone || follow_header(vcf))
         return true;
     cursor_fail(&vcf->reader->cursor, CLONAL_ERROR_INPUT,

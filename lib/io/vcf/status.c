@@ -136,6 +136,13 @@ static bool tumour_has(const struct vcf *vcf, bool claimed)
     return false;
 }
 
+/* FreeBayes filters nothing, and gives even noise a genotype. Its QUAL is the Phred-scaled chance
+ * that there is no variant, which below 1 is over four in five. */
+static bool is_noise(struct vcf *vcf)
+{
+    return vcf->record->qual < 1 && vcf->record->d.n_flt == 0 && vcf_field(vcf, "AO").present;
+}
+
 /* A claim is of the record, and so does not say which of several alleles is somatic. */
 enum variant_status vcf_status(struct vcf *vcf)
 {
@@ -143,7 +150,8 @@ enum variant_status vcf_status(struct vcf *vcf)
     const enum claim claim = read_claim(vcf);
     const bool claimed = claim == CLAIM_SOMATIC && vcf->record->n_allele == 2;
     if (claimed || (claim != CLAIM_NOT_SOMATIC && normal_lacks(vcf, normal)))
-        return tumour_has(vcf, claimed) ? STATUS_SOMATIC : STATUS_UNCALLED;
+        return tumour_has(vcf, claimed) && (claimed || !is_noise(vcf)) ? STATUS_SOMATIC
+                                                                       : STATUS_UNCALLED;
     const bool heterozygous = normal.ref < 0 ? normal.genotype == GENOTYPE_HETEROZYGOUS
                                              : is_heterozygous(normal.ref, normal.alt);
     return heterozygous ? STATUS_HETEROZYGOUS : STATUS_OTHER;

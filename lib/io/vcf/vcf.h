@@ -128,7 +128,8 @@ bool call_is_germline_like(struct call call);
 void vcf_find_annotation(struct vcf *vcf);
 void vcf_annotate(struct vcf *vcf, int allele, struct row *row);
 
-/* Marks the normal by the settings, the header or the names; false if none of them tells. */
+/* Marks the normal by the settings, the header, the names or the path; false if none of them tells.
+ */
 bool vcf_name_normal(struct vcf *vcf);
 
 /* Adds the current calls to the votes; and marks the normal by the votes, or fails. */
