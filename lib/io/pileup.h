@@ -25,6 +25,7 @@ struct pileup {
     size_t count, file_capacity, position_capacity, count_capacity;
     /* The rest is found by pileup_check_normal. */
     bool unmatched;     /* Every tumour sample is a stranger to the normal. */
+    bool clean;         /* The normal is the patient's, and shows no tumour. */
     size_t contaminant; /* The file whose like makes up the next share of the normal's reads. */
     double contamination;
 };

@@ -9,6 +9,10 @@ enum { HOMOZYGOUS_DEPTH = 15 };
 static const double STRANGER_PER_HETEROZYGOUS = 0.15, STRANGER_PER_HOMOZYGOUS = 0.005;
 enum { STRANGER_SITES = 20 };
 
+/* Mapping moves a true SNP's BAF by about this SD. Where a clean normal's is so many SDs from a
+ * half, the reads come from several copies of a repeat, and would pass for imbalance. */
+static const double MAPPING_SD = 0.03, SKEWED_Z = 3;
+
 /* Heterozygous sites are pooled in windows of this many, and so many windows make a test. */
 enum { WINDOW_SITES = 25, FEWEST_WINDOWS = 10 };
 
@@ -38,11 +42,19 @@ static bool is_stranger(const struct pileup *pileup, size_t file)
            discordant > STRANGER_PER_HOMOZYGOUS * homozygous;
 }
 
+static bool is_skewed(struct pair normal)
+{
+    const double lean = normal.ref / pair_depth(normal) - 0.5;
+    return lean * lean >
+           SKEWED_Z * SKEWED_Z * (0.25 / pair_depth(normal) + MAPPING_SD * MAPPING_SD);
+}
+
 bool pileup_is_heterozygous(const struct pileup *pileup, size_t position)
 {
     const struct pair *counts = pileup_counts(pileup, position);
     if (!pileup->unmatched)
-        return is_heterozygous(counts[pileup->normal].ref, counts[pileup->normal].alt);
+        return is_heterozygous(counts[pileup->normal].ref, counts[pileup->normal].alt) &&
+               !(pileup->clean && is_skewed(counts[pileup->normal]));
     for (size_t file = 0; file < pileup->file_count; file++)
         if (file != pileup->normal && has_both_alleles(counts[file].ref, counts[file].alt))
             return true;
@@ -117,6 +129,7 @@ static void check_contamination(struct reader *reader, struct pileup *pileup)
             pileup->contamination = share;
         }
     }
+    pileup->clean = pileup->contamination == 0;
     if (pileup->contamination > MOST_CONTAMINATION) {
         reader_note(reader, "warning:tumour_in_normal",
                     "the normal, File%zu, is about as imbalanced as File%zu, so it may be a tumour "

@@ -63,11 +63,13 @@ static void inherit(struct lister *lister, struct genotype genotype, size_t next
     inherit(lister, genotype, next + 1);
 }
 
-/* A variant that precedes every gain is on `most` copies, and one between two gains on fewer. */
-static void add_early(struct lister *lister, struct genotype genotype, int32_t most)
+/* A variant that precedes every gain is on `most` copies, and one between two gains on fewer.
+ * After a doubling, an odd count comes from a later event, so few are between. */
+static void add_early(struct lister *lister, struct genotype genotype, int32_t most, bool doubled)
 {
     const int32_t copies[] = {most, most > 2 ? 2 : most, most > 3 ? (most + 2) / 2 : most};
-    const float shares[] = {0.6F, 0.3F, 0.1F}, prior = genotype.prior;
+    const float between = doubled && most % 2 ? 0.1F : 0.4F, prior = genotype.prior;
+    const float shares[] = {1 - between, 0.75F * between, 0.25F * between};
     for (size_t j = 0; j < COUNT_OF(copies); j++) {
         genotype.copies = (int16_t)copies[j];
         genotype.prior = prior * shares[j];
@@ -130,7 +132,7 @@ static void list_clone(struct lister *lister, struct genotype genotype, const in
         genotype.early = 1;
         genotype.prior = early / (float)kept;
         if (gained)
-            add_early(lister, genotype, (copies[h] + from - 1) / from);
+            add_early(lister, genotype, (copies[h] + from - 1) / from, doubled);
     }
 }
 
