@@ -10,6 +10,9 @@ static const double HALF = 0.5;
 /* As in COSMIC, an amplification has over twice the genome's copies: 5 if it is diploid, else 9. */
 static const double AMPLIFIED = 2;
 
+/* A gap between segments counts only where a region has next to nothing else. */
+static const double GAP_WEIGHT = 0.01;
+
 static void put_place(clonal_table *rows, const struct report *report, int32_t contig,
                       int64_t start, int64_t end)
 {
@@ -22,15 +25,18 @@ clonal_status report_measured(const struct report *report, clonal_table **table)
 {
     const struct genome_call *genome = &report->solution->genome;
     const size_t samples = report->solution->samples;
-    clonal_table *rows = table_begin("sample_id:t chrom:t start:i end:i log_ratio:r baf:r major_cn:r "
-                                     "minor_cn:r fits:i total_cn:r", samples * genome->segment_count);
+    clonal_table *rows =
+        table_begin("sample_id:t chrom:t start:i end:i log_ratio:r baf:r major_cn:r "
+                    "minor_cn:r fits:i total_cn:r",
+                    samples * genome->segment_count);
     for (size_t i = 0; i < samples * genome->segment_count; i++) {
         const size_t sample = report->places[i / genome->segment_count];
         const struct measured_segment *segment = &genome->segments[i % genome->segment_count];
         const struct site *site = genome->loci->site;
         const struct measured_call *call = &segment->calls[sample];
         table_put_text(rows, report->tumour->samples[sample]);
-        put_place(rows, report, site[segment->first].contig, site[segment->first].pos, site[segment->last].pos);
+        put_place(rows, report, site[segment->first].contig, site[segment->first].pos,
+                  site[segment->last].pos);
         table_put_real(rows, call->log_ratio);
         table_put_real(rows, call->baf);
         table_put_real(rows, call->major);
@@ -41,7 +47,7 @@ clonal_status report_measured(const struct report *report, clonal_table **table)
     return table_finish(rows, table);
 }
 
-/* The bases of a region that are nearer to a segment than to its neighbours. */
+/* The bases of a region that a segment covers, plus a little of those in the gaps next to it. */
 static double overlap(const struct genome_call *genome, size_t index, const struct region *region)
 {
     const struct site *site = genome->loci->site;
@@ -53,20 +59,25 @@ static double overlap(const struct genome_call *genome, size_t index, const stru
         start = greater(start, (double)(site[segment[-1].last].pos + site[segment->first].pos) / 2);
     if (index + 1 < genome->segment_count && site[segment[1].first].contig == region->contig)
         end = lesser(end, (double)(site[segment->last].pos + site[segment[1].first].pos) / 2);
-    return greater(end - start, 0);
+    const double covered = lesser(end, (double)site[segment->last].pos + HALF) -
+                           greater(start, (double)site[segment->first].pos - HALF);
+    return greater(covered, 0) + GAP_WEIGHT * greater(end - start, 0);
 }
 
 enum { DELETED, LOST, NEUTRAL, GAINED, AMPLICON, NEUTRAL_LOH, CALLS };
-static const char *const CALL_NAMES[CALLS] = {"homozygous_deletion", "loss", "neutral", "gain", "amplification", "loh"};
+static const char *const CALL_NAMES[CALLS] = {"homozygous_deletion", "loss", "neutral", "gain",
+                                              "amplification",       "loh"};
 
 /* Sums over a region's segments, by length. */
 struct tally_of_calls {
     double length, total, minor_length, minor, chance[CALLS];
 };
 
-static void add_segment(struct tally_of_calls *tally, const struct measured_call *call, double length)
+static void add_segment(struct tally_of_calls *tally, const struct measured_call *call,
+                        double length)
 {
-    const double tops[] = {HALF, call->baseline - HALF, call->baseline + HALF, AMPLIFIED * greater(call->baseline, 2) + HALF, INFINITY};
+    const double tops[] = {HALF, call->baseline - HALF, call->baseline + HALF,
+                           AMPLIFIED * greater(call->baseline, 2) + HALF, INFINITY};
     const bool loh = call->minor < HALF && call->baseline > 1 + HALF;
     double below = 0;
     for (size_t kind = DELETED; kind <= AMPLICON; kind++) {
@@ -80,7 +91,8 @@ static void add_segment(struct tally_of_calls *tally, const struct measured_call
     tally->minor += isnan(call->minor) ? 0 : length * call->minor;
 }
 
-static void put_region(clonal_table *rows, const struct report *report, const struct region *region, size_t sample)
+static void put_region(clonal_table *rows, const struct report *report, const struct region *region,
+                       size_t sample)
 {
     const struct genome_call *genome = &report->solution->genome;
     struct tally_of_calls tally = {0};
@@ -93,7 +105,10 @@ static void put_region(clonal_table *rows, const struct report *report, const st
     table_put_text(rows, region->name);
     table_put_text(rows, report->tumour->samples[sample]);
     table_put_real(rows, tally.length > 0 ? tally.total / tally.length : NAN);
-    table_put_real(rows, tally.minor_length > 0 ? tally.minor / tally.minor_length : NAN);
+    table_put_real(rows,
+                   tally.minor_length > tally.length / 2
+                       ? lesser(tally.minor / tally.minor_length, tally.total / tally.length / 2)
+                       : NAN);
     table_put_text(rows, tally.length > 0 ? CALL_NAMES[best] : NULL);
     table_put_real(rows, tally.length > 0 ? tally.chance[best] / tally.length : NAN);
 }
@@ -101,19 +116,23 @@ static void put_region(clonal_table *rows, const struct report *report, const st
 clonal_status report_regions(const struct report *report, clonal_table **table)
 {
     const size_t samples = report->solution->samples, count = report->regions->count * samples;
-    clonal_table *rows = table_begin("name:t sample_id:t total_cn:r minor_cn:r call:t probability:r", count);
+    clonal_table *rows =
+        table_begin("name:t sample_id:t total_cn:r minor_cn:r call:t probability:r", count);
     for (size_t i = 0; i < count; i++)
-        put_region(rows, report, &report->regions->region[i / samples], report->places[i % samples]);
+        put_region(rows, report, &report->regions->region[i / samples],
+                   report->places[i % samples]);
     return table_finish(rows, table);
 }
 
 /* The regions of which an event covers at least half, joined by semicolons. */
-static void list_covered(const struct regions *regions, const struct event_call *event, struct buffer *names)
+static void list_covered(const struct regions *regions, const struct event_call *event,
+                         struct buffer *names)
 {
     names->size = 0;
     buffer_add_text(names, "");
     for (const struct region *r = regions->region; r < regions->region + regions->count; r++) {
-        const int64_t shared = (r->end < event->end ? r->end : event->end) - (r->start > event->start ? r->start : event->start) + 1;
+        const int64_t shared = (r->end < event->end ? r->end : event->end) -
+                               (r->start > event->start ? r->start : event->start) + 1;
         if (r->contig == event->contig && r->contig != UNKNOWN && 2 * shared > r->end - r->start)
             buffer_printf(names, "%s%s", names->size ? ";" : "", r->name);
     }
@@ -123,7 +142,9 @@ clonal_status report_events(const struct report *report, clonal_table **table)
 {
     static const char *const KINDS[] = {"doubling", "gain", "loss", "loh"};
     const struct genome_call *genome = &report->solution->genome;
-    clonal_table *rows = table_begin("clone:i kind:t chrom:t start:i end:i time:r time_low:r time_high:r regions:t", genome->event_count);
+    clonal_table *rows =
+        table_begin("clone:i kind:t chrom:t start:i end:i time:r time_low:r time_high:r regions:t",
+                    genome->event_count);
     struct buffer names = {0};
     for (size_t i = 0; i < genome->event_count; i++) {
         const struct event_call *event = &genome->events[i];

@@ -4,28 +4,29 @@
 
 static const double DEEPEST = 1000;
 
-struct counts alleles_counts(const struct blocks *blocks, size_t site, size_t sample)
+struct counts alleles_counts(const struct segmentation *segmentation, size_t site, size_t sample)
 {
-    const struct reading *reading = &blocks->sites->reading[site * blocks->samples + sample];
+    const struct reading *reading =
+        &segmentation->sites->reading[site * segmentation->samples + sample];
     const double depth = (double)reading->ref + reading->alt;
-    const double scale = blocks_normal_copies(blocks, site) != 2 ? 0
-                         : depth > DEEPEST                       ? DEEPEST / depth
-                                                                 : 1;
+    const double scale = segmentation_normal_copies(segmentation, site) != 2 ? 0
+                         : depth > DEEPEST                                   ? DEEPEST / depth
+                                                                             : 1;
     return (struct counts){scale * reading->ref, scale * reading->alt};
 }
 
-double alleles_read_share(const struct noise *noise, double fraction)
+double alleles_read_share(const struct site_noise *noise, double fraction)
 {
     const double ref = fraction * noise->reference_bias;
     return ALLELES_MISREAD + (1 - 2 * ALLELES_MISREAD) * ref / (ref + 1 - fraction);
 }
 
-double alleles_outlier_density(const struct noise *noise, struct counts counts)
+double alleles_outlier_density(const struct site_noise *noise, struct counts counts)
 {
     return noise->outliers / (counts.ref + counts.alt + 1);
 }
 
-void alleles_set_shares(struct shares *shares, const struct noise *noise, size_t n,
+void alleles_set_shares(struct shares *shares, const struct site_noise *noise, size_t n,
                         const double *fractions)
 {
     shares->precision = noise->precision;

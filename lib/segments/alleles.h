@@ -4,7 +4,7 @@
 #ifndef CLONAL_SEGMENTS_ALLELES_H
 #define CLONAL_SEGMENTS_ALLELES_H
 
-#include "segments/blocks.h"
+#include "segments/segmentation.h"
 
 /* One base in a thousand is misread, and one of the three wrong ones is the other allele. */
 #define ALLELES_MISREAD (0.001 / 3)
@@ -17,10 +17,10 @@ struct counts {
 
 /* No reads unless the normal cells have two alleles there. Very deep sites are scaled down to a
  * depth of 1,000, past which their errors are not those of counting. */
-struct counts alleles_counts(const struct blocks *blocks, size_t site, size_t sample);
+struct counts alleles_counts(const struct segmentation *segmentation, size_t site, size_t sample);
 
 /* The expected share of reference reads, where the reference allele has this share of copies. */
-double alleles_read_share(const struct noise *noise, double fraction);
+double alleles_read_share(const struct site_noise *noise, double fraction);
 
 /* Shares of reference reads to try, with the part of the beta-binomial that ignores the counts. */
 struct shares {
@@ -29,19 +29,20 @@ struct shares {
     double base[ALLELES_MOST_SHARES];
 };
 
-void alleles_set_shares(struct shares *shares, const struct noise *noise, size_t n,
+void alleles_set_shares(struct shares *shares, const struct site_noise *noise, size_t n,
                         const double *fractions);
 
 /* A site's likelihood is the sum of these two: at each share if it is no outlier, and if it is. */
 void alleles_densities(enum isa isa, const struct shares *shares, size_t n, struct counts counts,
                        double *density);
-double alleles_outlier_density(const struct noise *noise, struct counts counts);
+double alleles_outlier_density(const struct site_noise *noise, struct counts counts);
 
-/* Learns one sample's precision, reference bias and share of outliers, given the blocks' extents.
- * Leaves a rough fraction in each block's evidence. */
-void alleles_learn_noise(struct blocks *blocks, size_t sample, enum isa isa);
+/* Learns one sample's precision, reference bias and share of outliers, given the segments' extents.
+ * Leaves a rough fraction in each segment's evidence. */
+void alleles_learn_noise(struct segmentation *segmentation, size_t sample, enum isa isa);
 
-/* Fills the sums of a block's imbalance in one sample, given the noise. Phase is not used. */
-void alleles_sum_imbalance(struct blocks *blocks, size_t block, size_t sample, enum isa isa);
+/* Fills the sums of a segment's imbalance in one sample, given the noise. Phase is not used. */
+void alleles_sum_imbalance(struct segmentation *segmentation, size_t segment, size_t sample,
+                           enum isa isa);
 
 #endif

@@ -1,4 +1,4 @@
-/* The misfit of a block's read counts (their log-likelihood below its peak) against haplotype A's
+/* The misfit of a segment's read counts (their log-likelihood below its peak) against haplotype A's
  * fraction f. It is a cubic spline on the axis u = sqrt(f) - sqrt(1 - f), along which counts are
  * about equally informative everywhere. */
 #ifndef CLONAL_SEGMENTS_CURVE_H
@@ -77,7 +77,7 @@ static SIMD_BODY double curve_slope(const struct curve *curve, struct curve_plac
 }
 
 /* Its second derivative. */
-static SIMD_BODY double curve_bend(const struct curve *curve, struct curve_place place)
+static SIMD_BODY double curve_curvature(const struct curve *curve, struct curve_place place)
 {
     const float *c = curve->coefficient + place.span;
     const double left = c[0] - 2.0 * c[1] + c[2], right = c[1] - 2.0 * c[2] + c[3];

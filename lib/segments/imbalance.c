@@ -6,7 +6,7 @@
 enum { OUTLIER_ROUNDS = 2 };
 
 /* The chance that a site is no outlier. */
-static double inlier_chance(const struct shares *shares, const struct noise *noise,
+static double inlier_chance(const struct shares *shares, const struct site_noise *noise,
                             struct counts counts, enum isa isa)
 {
     double density[4];
@@ -15,8 +15,8 @@ static double inlier_chance(const struct shares *shares, const struct noise *noi
     return inlier / (inlier + alleles_outlier_density(noise, counts));
 }
 
-static void add_site(struct imbalance_sums *sums, const struct noise *noise, struct counts counts,
-                     double inlier)
+static void add_site(struct imbalance_sums *sums, const struct site_noise *noise,
+                     struct counts counts, double inlier)
 {
     const double depth = counts.ref + counts.alt;
     const double variance = (noise->precision + depth) / ((noise->precision + 1) * depth);
@@ -30,16 +30,17 @@ static void add_site(struct imbalance_sums *sums, const struct noise *noise, str
 }
 
 /* A negative imbalance takes every site for an inlier. */
-static struct imbalance_sums sum_sites(const struct blocks *blocks, const struct block *block,
-                                       size_t sample, double imbalance, enum isa isa)
+static struct imbalance_sums sum_sites(const struct segmentation *segmentation,
+                                       const struct segment_extent *segment, size_t sample,
+                                       double imbalance, enum isa isa)
 {
-    const struct noise *noise = &blocks->noise[sample];
+    const struct site_noise *noise = &segmentation->noise[sample];
     const double fractions[] = {0.5 + fabs(imbalance), 0.5 - fabs(imbalance), 0.5, 0.5};
     struct imbalance_sums sums = {0};
     struct shares shares;
     alleles_set_shares(&shares, noise, COUNT_OF(fractions), fractions);
-    for (size_t i = block->first; i <= block->last; i++) {
-        const struct counts counts = alleles_counts(blocks, i, sample);
+    for (size_t i = segment->first; i <= segment->last; i++) {
+        const struct counts counts = alleles_counts(segmentation, i, sample);
         if (counts.ref + counts.alt > 1)
             add_site(&sums, noise, counts,
                      imbalance < 0 ? 1 : inlier_chance(&shares, noise, counts, isa));
@@ -47,12 +48,14 @@ static struct imbalance_sums sum_sites(const struct blocks *blocks, const struct
     return sums;
 }
 
-void alleles_sum_imbalance(struct blocks *blocks, size_t block, size_t sample, enum isa isa)
+void alleles_sum_imbalance(struct segmentation *segmentation, size_t segment, size_t sample,
+                           enum isa isa)
 {
-    struct imbalance_sums sums = sum_sites(blocks, &blocks->block[block], sample, -0.5, isa);
+    struct imbalance_sums sums =
+        sum_sites(segmentation, &segmentation->segment[segment], sample, -0.5, isa);
     for (int round = 0; round < OUTLIER_ROUNDS && sums.weight > 0; round++) {
         const double imbalance = sqrt(clamp(sums.square / sums.weight, 0, 0.25));
-        sums = sum_sites(blocks, &blocks->block[block], sample, imbalance, isa);
+        sums = sum_sites(segmentation, &segmentation->segment[segment], sample, imbalance, isa);
     }
-    blocks->evidence[block * blocks->samples + sample].imbalance = sums;
+    segmentation->summary[segment * segmentation->samples + sample].imbalance = sums;
 }

@@ -1,21 +1,22 @@
 /* Learns the noise of a sample's read counts by EM on moment equations. Without phase, a slight
- * imbalance looks like overdispersion, so a block counts as balanced unless it clearly is not. */
+ * imbalance looks like overdispersion, so a segment counts as balanced unless it clearly is not. */
 #include "segments/alleles.h"
 
 enum {
     NOISE_ROUNDS = 7,
     NOISE_SITES = 32768, /* Enough for the variance to a hundredth; the rest are passed over. */
-    FEWEST_SITES = 8,    /* A smaller block's own fraction would hide its noise. */
+    FEWEST_SITES = 8,    /* A smaller segment's own fraction would hide its noise. */
 };
 
-/* Starting loose lets balanced blocks be seen as such; from below, noise passes for imbalance. */
+/* Starting loose lets balanced segments be seen as such; from below, noise passes for imbalance. */
 static const double FIRST_PRECISION = 50, USUAL_PRECISION = 300;
 static const double LEAST_PRECISION = 2, MOST_PRECISION = 1e5;
 static const double USUAL_OUTLIERS = 0.002, LEAST_OUTLIERS = 1e-4, MOST_OUTLIERS = 0.1;
 static const double MOST_BIAS = 2;
-static const double LEAST_SAY = 0.01; /* At first, all of a block's sites may look like outliers. */
-static const double IMBALANCE_TOLL = 2.5;   /* Nats by which a block must beat exact balance. */
-static const double BIAS_INFORMATION = 400; /* The prior on the log bias has an SD of 0.05. */
+static const double LEAST_SAY =
+    0.01; /* At first, all of a segment's sites may look like outliers. */
+static const double IMBALANCE_PENALTY = 2.5; /* Nats by which a segment must beat exact balance. */
+static const double BIAS_INFORMATION = 400;  /* The prior on the log bias has an SD of 0.05. */
 
 /* Sums for the moment equations of the noise, each site weighed by its posterior. */
 struct moments {
@@ -49,9 +50,9 @@ static void add_moments(struct moments *to, const struct moments *from)
     to->bias_information += from->bias_information;
 }
 
-/* One block under two accounts, its own fraction and exact balance. */
+/* One segment under two accounts, its own fraction and exact balance. */
 struct survey {
-    const struct noise *noise;
+    const struct site_noise *noise;
     struct shares shares; /* The fraction, its mirror image, and a half. */
     struct moments own, balanced;
     double weight, phased_weight, lean, spare_square; /* Moments that give the next fraction. */
@@ -93,29 +94,30 @@ static double survey_fraction(const struct survey *survey)
     return clamp(0.5 + lean / (1 - 2 * ALLELES_MISREAD), 0, 1);
 }
 
-/* Adds a block to the sums, and improves its fraction. */
-static void survey_block(struct blocks *blocks, size_t block, size_t sample, enum isa isa,
-                         struct moments *moments)
+/* Adds a segment to the sums, and improves its fraction. */
+static void survey_segment(struct segmentation *segmentation, size_t segment, size_t sample,
+                           enum isa isa, struct moments *moments)
 {
-    double *fraction = &blocks->evidence[block * blocks->samples + sample].fraction;
-    const size_t stride = 1 + blocks->sites->count / NOISE_SITES;
+    double *fraction = &segmentation->summary[segment * segmentation->samples + sample].fraction;
+    const size_t stride = 1 + segmentation->sites->count / NOISE_SITES;
     const double fractions[] = {*fraction, 1 - *fraction, 0.5, 0.5};
-    struct survey survey = {.noise = &blocks->noise[sample]};
+    struct survey survey = {.noise = &segmentation->noise[sample]};
     alleles_set_shares(&survey.shares, survey.noise, COUNT_OF(fractions), fractions);
-    for (size_t i = blocks->block[block].first; i <= blocks->block[block].last; i += stride) {
-        const struct counts counts = alleles_counts(blocks, i, sample);
+    for (size_t i = segmentation->segment[segment].first; i <= segmentation->segment[segment].last;
+         i += stride) {
+        const struct counts counts = alleles_counts(segmentation, i, sample);
         if (counts.ref + counts.alt > 1)
-            survey_site(&survey, counts, blocks_is_phased(blocks, i), isa);
+            survey_site(&survey, counts, segmentation_is_phased(segmentation, i), isa);
     }
     if (survey.own.sites < FEWEST_SITES)
         return;
     add_moments(moments,
-                survey.own.log_likelihood > IMBALANCE_TOLL ? &survey.own : &survey.balanced);
+                survey.own.log_likelihood > IMBALANCE_PENALTY ? &survey.own : &survey.balanced);
     *fraction = survey_fraction(&survey);
 }
 
 /* The usual noise, with the weight of about 20 sites for the precision and 200 for the rest. */
-static struct moments prior_moments(const struct noise *noise)
+static struct moments prior_moments(const struct site_noise *noise)
 {
     const double sites = 200, excess_weight = 5e4;
     return (struct moments){.sites = sites,
@@ -126,7 +128,7 @@ static struct moments prior_moments(const struct noise *noise)
                             .bias_information = BIAS_INFORMATION};
 }
 
-static void update_noise(struct noise *noise, const struct moments *moments)
+static void update_noise(struct site_noise *noise, const struct moments *moments)
 {
     const double correlation =
         greater(moments->excess / moments->excess_weight, 1 / MOST_PRECISION);
@@ -136,18 +138,18 @@ static void update_noise(struct noise *noise, const struct moments *moments)
     noise->reference_bias = clamp(noise->reference_bias, 1 / MOST_BIAS, MOST_BIAS);
 }
 
-void alleles_learn_noise(struct blocks *blocks, size_t sample, enum isa isa)
+void alleles_learn_noise(struct segmentation *segmentation, size_t sample, enum isa isa)
 {
-    struct noise *noise = &blocks->noise[sample];
+    struct site_noise *noise = &segmentation->noise[sample];
     noise->precision = FIRST_PRECISION;
     noise->outliers = USUAL_OUTLIERS;
     noise->reference_bias = 1;
-    for (size_t block = 0; block < blocks->count; block++)
-        blocks->evidence[block * blocks->samples + sample].fraction = 0.5;
+    for (size_t segment = 0; segment < segmentation->count; segment++)
+        segmentation->summary[segment * segmentation->samples + sample].fraction = 0.5;
     for (int round = 0; round < NOISE_ROUNDS; round++) {
         struct moments moments = prior_moments(noise);
-        for (size_t block = 0; block < blocks->count; block++)
-            survey_block(blocks, block, sample, isa, &moments);
+        for (size_t segment = 0; segment < segmentation->count; segment++)
+            survey_segment(segmentation, segment, sample, isa, &moments);
         if (round > 0) /* The first only finds the fractions. */
             update_noise(noise, &moments);
     }

@@ -29,7 +29,7 @@ clonal_status segments_init(struct segments *segments, const struct problem *pro
     segments->problem = problem;
     segments->samples = problem->tumour->sample_count;
     segments->noise = POOL_ARRAY(&segments->pool, struct sample_noise, segments->samples);
-    segments->blocks = POOL_ARRAY(&segments->pool, struct blocks, 1);
+    segments->segmentation = POOL_ARRAY(&segments->pool, struct segmentation, 1);
     return pool_status(&segments->pool);
 }
 
@@ -51,19 +51,19 @@ static clonal_status read_reference(struct segments *segments)
 
 clonal_status segments_step(struct segments *segments)
 {
-    struct blocks *blocks = segments->blocks;
+    struct segmentation *segmentation = segments->segmentation;
     clonal_status status;
     if (!segments->loci) {
         status = gather_loci(segments);
     } else if (*segments->problem->settings->reference &&
                segments->gc_read < segments->loci->count) {
         status = read_reference(segments);
-    } else if (!blocks->sites) {
-        status = blocks_init(blocks, segments->problem, segments->loci, false);
-    } else if (blocks->builder) {
-        status = blocks_step(blocks);
+    } else if (!segmentation->sites) {
+        status = segmentation_init(segmentation, segments->problem, segments->loci, false);
+    } else if (segmentation->builder) {
+        status = segmentation_step(segmentation);
     } else {
-        return units_make(segments, blocks);
+        return units_make(segments, segmentation);
     }
     return status == CLONAL_OK ? CLONAL_CONTINUE : status;
 }
@@ -139,7 +139,7 @@ void segments_describe(const struct segments *segments, struct solution *solutio
     solution_note(solution, "measured_segments", "%zu", segments->count);
     solution_note(solution, "measured_units", "%zu", segments->unit_count);
     for (size_t s = 0; s < segments->samples; s++) {
-        const struct noise *noise = &segments->blocks->noise[s];
+        const struct site_noise *noise = &segments->segmentation->noise[s];
         warn_of_sample(segments, solution, s);
         note_sample(segments, solution, s, "log_ratio_sd", noise->spread);
         note_sample(segments, solution, s, "log_ratio_wave", noise->wave);
@@ -154,7 +154,7 @@ void segments_describe(const struct segments *segments, struct solution *solutio
 
 void segments_release(struct segments *segments)
 {
-    if (segments->blocks)
-        blocks_release(segments->blocks);
+    if (segments->segmentation)
+        segmentation_release(segments->segmentation);
     pool_release(&segments->pool);
 }

@@ -47,7 +47,7 @@ struct segments {
     struct sites *loci; /* The SNPs and depth sites that were segmented. */
     /* The rest is private. */
     size_t gc_read; /* The loci that have their GC content from the reference. */
-    struct blocks *blocks;
+    struct segmentation *segmentation;
 };
 
 /* Whether there is any SNP or log ratio to measure. Beside a caller's allele-specific copy numbers,

@@ -52,7 +52,7 @@ static double median_of_five(const double x[5])
     return clamp(x[4], lesser(low, high), greater(low, high));
 }
 
-void series_draw_in(size_t n, float *values, double reach)
+void series_winsorise(size_t n, float *values, double reach)
 {
     if (n < 5)
         return;

@@ -9,6 +9,6 @@
 double series_spread(size_t n, const float *values, size_t window);
 
 /* Draws each value to within `reach` of the median of the five about it. */
-void series_draw_in(size_t n, float *values, double reach);
+void series_winsorise(size_t n, float *values, double reach);
 
 #endif

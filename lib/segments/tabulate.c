@@ -48,13 +48,13 @@ static SIMD_BODY void multiply_body(const float *density, double on_a, double st
 static SIMD_KERNEL(multiply, (const float *density, double on_a, double stray, double *product),
                    (density, on_a, stray, product))
 
-/* One block's curve in one sample, being made. */
+/* One segment's curve in one sample, being made. */
 struct tabulation {
     struct tabulator *tabulator;
-    struct blocks *blocks;
+    struct segmentation *segmentation;
     size_t first, count, sample;
     enum isa isa;
-    float *on_a; /* [site of the block] */
+    float *on_a; /* [site of the segment] */
 };
 
 /* For counts with some reads. */
@@ -71,8 +71,8 @@ static const float *knot_densities(const struct tabulation *job, struct counts c
     if (tabulator->sample != job->sample) {
         for (int i = 0; i < ALLELES_MOST_SHARES; i++)
             values[i] = i < CURVE_KNOTS ? curve_fraction(curve_knot(i)) : 0.5;
-        alleles_set_shares(&tabulator->knots, &job->blocks->noise[job->sample], ALLELES_MOST_SHARES,
-                           values);
+        alleles_set_shares(&tabulator->knots, &job->segmentation->noise[job->sample],
+                           ALLELES_MOST_SHARES, values);
         tabulator->sample = job->sample;
     }
     alleles_densities(job->isa, &tabulator->knots, ALLELES_MOST_SHARES, counts, values);
@@ -85,13 +85,14 @@ static const float *knot_densities(const struct tabulation *job, struct counts c
 
 static void sum_sites(const struct tabulation *job, double *log_likelihood)
 {
-    const struct noise *noise = &job->blocks->noise[job->sample];
+    const struct site_noise *noise = &job->segmentation->noise[job->sample];
     double product[CURVE_KNOTS];
     for (size_t from = 0; from < job->count; from += PRODUCT_SITES) {
         for (int i = 0; i < CURVE_KNOTS; i++)
             product[i] = 1;
         for (size_t i = from; i < job->count && i < from + PRODUCT_SITES; i++) {
-            const struct counts counts = alleles_counts(job->blocks, job->first + i, job->sample);
+            const struct counts counts =
+                alleles_counts(job->segmentation, job->first + i, job->sample);
             if (counts.ref + counts.alt > 0)
                 multiply(job->isa, knot_densities(job, counts), job->on_a[i],
                          alleles_outlier_density(noise, counts), product);
@@ -104,13 +105,13 @@ static void sum_sites(const struct tabulation *job, double *log_likelihood)
 /* What this sample, at its likeliest fraction, says of each site's orientation. */
 static void orient_sites(const struct tabulation *job, double fraction)
 {
-    const struct noise *noise = &job->blocks->noise[job->sample];
+    const struct site_noise *noise = &job->segmentation->noise[job->sample];
     const double fractions[] = {fraction, 1 - fraction};
     double density[COUNT_OF(fractions)];
     struct shares shares;
     alleles_set_shares(&shares, noise, COUNT_OF(fractions), fractions);
     for (size_t i = 0; i < job->count; i++) {
-        const struct counts counts = alleles_counts(job->blocks, job->first + i, job->sample);
+        const struct counts counts = alleles_counts(job->segmentation, job->first + i, job->sample);
         const double stray = alleles_outlier_density(noise, counts);
         alleles_densities(job->isa, &shares, COUNT_OF(fractions), counts, density);
         const double on_a = job->on_a[i] * (density[0] + stray);
@@ -119,21 +120,21 @@ static void orient_sites(const struct tabulation *job, double fraction)
 }
 
 /* Fills the information, and returns the imbalance in excess of the noise. */
-static double weigh_sample(const struct tabulation *job, struct evidence *evidence)
+static double weigh_sample(const struct tabulation *job, struct segment_summary *summary)
 {
-    const struct noise *noise = &job->blocks->noise[job->sample];
+    const struct site_noise *noise = &job->segmentation->noise[job->sample];
     const double balance = alleles_read_share(noise, 0.5);
     double imbalance = 0;
-    evidence->allele_information = 0;
+    summary->allele_information = 0;
     for (size_t i = 0; i < job->count; i++) {
-        const struct counts counts = alleles_counts(job->blocks, job->first + i, job->sample);
+        const struct counts counts = alleles_counts(job->segmentation, job->first + i, job->sample);
         const double depth = counts.ref + counts.alt;
         if (depth == 0)
             continue;
         const double reads = depth * (noise->precision + 1) / (noise->precision + depth);
         const double lean = counts.ref / depth - balance;
         imbalance += 4 * reads * lean * lean - 1;
-        evidence->allele_information += 2 * reads;
+        summary->allele_information += 2 * reads;
     }
     return imbalance;
 }
@@ -141,33 +142,34 @@ static double weigh_sample(const struct tabulation *job, struct evidence *eviden
 /* Samples share each site's orientation. By the chain rule, their joint likelihood is the product
  * of each one's given those before it. Taking the most imbalanced first, and holding those before
  * at their peaks, loses next to nothing and leaves one curve a sample. */
-double tabulate_block(struct tabulator *tabulator, struct blocks *blocks, size_t block,
-                      enum isa isa, float *on_a)
+double tabulate_segment(struct tabulator *tabulator, struct segmentation *segmentation,
+                        size_t segment, enum isa isa, float *on_a)
 {
-    const size_t first = blocks->block[block].first, samples = blocks->samples;
-    struct tabulation job = {tabulator, blocks, first, blocks->block[block].last + 1 - first,
-                             0,         isa,    on_a};
-    struct evidence *evidence = blocks->evidence + block * samples;
+    const size_t first = segmentation->segment[segment].first, samples = segmentation->samples;
+    struct tabulation job = {
+        tabulator, segmentation, first, segmentation->segment[segment].last + 1 - first,
+        0,         isa,          on_a};
+    struct segment_summary *summary = segmentation->summary + segment * samples;
     double *imbalance = tabulator->imbalance, total = 0;
     bool phased = false;
     for (size_t i = 0; i < job.count; i++) {
-        phased |= blocks_is_phased(blocks, first + i);
-        on_a[i] = blocks_is_phased(blocks, first + i) ? 1 : 0.5F;
+        phased |= segmentation_is_phased(segmentation, first + i);
+        on_a[i] = segmentation_is_phased(segmentation, first + i) ? 1 : 0.5F;
     }
-    blocks->block[block].phased = phased;
-    blocks->block[block].mirrored = samples > 1 && !phased;
+    segmentation->segment[segment].phased = phased;
     for (job.sample = 0; job.sample < samples; job.sample++)
-        imbalance[job.sample] = weigh_sample(&job, &evidence[job.sample]);
+        imbalance[job.sample] = weigh_sample(&job, &summary[job.sample]);
     for (size_t done = 1; done <= samples; done++) {
         double log_likelihood[CURVE_KNOTS] = {0}, peak;
         job.sample = vector_argmax(samples, imbalance);
         const bool orients = imbalance[job.sample] > ORIENTING * (double)job.count;
         imbalance[job.sample] = -INFINITY;
         sum_sites(&job, log_likelihood);
-        total += curve_fit(&blocks->curve[block * samples + job.sample], log_likelihood, &peak);
-        evidence[job.sample].fraction = curve_fraction(peak);
+        total +=
+            curve_fit(&segmentation->curve[segment * samples + job.sample], log_likelihood, &peak);
+        summary[job.sample].fraction = curve_fraction(peak);
         if (done < samples && orients)
-            orient_sites(&job, evidence[job.sample].fraction);
+            orient_sites(&job, summary[job.sample].fraction);
     }
     return total;
 }

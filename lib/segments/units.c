@@ -154,56 +154,60 @@ static void cluster(const struct groups *groups, size_t first, size_t end)
     }
 }
 
-static bool matches_genotypes(const struct noise *noise)
+static bool matches_genotypes(const struct site_noise *noise)
 {
     return noise->outliers < STRANGER_OUTLIERS && noise->precision > STRANGER_PRECISION;
 }
 
-static void set_noise(struct segments *segments, const struct blocks *blocks)
+static void set_noise(struct segments *segments, const struct segmentation *segmentation)
 {
     bool some_match = false;
     for (size_t s = 0; s < segments->samples; s++)
-        some_match |= matches_genotypes(&blocks->noise[s]);
+        some_match |= matches_genotypes(&segmentation->noise[s]);
     for (size_t s = 0; s < segments->samples; s++) {
         struct imbalance_sums all = {0};
-        for (size_t block = 0; block < blocks->count; block++)
-            add_imbalance(&all, &blocks->evidence[block * segments->samples + s].imbalance);
+        for (size_t segment = 0; segment < segmentation->count; segment++)
+            add_imbalance(&all, &segmentation->summary[segment * segments->samples + s].imbalance);
         segments->noise[s] =
-            (struct sample_noise){blocks->noise[s].spread, blocks->noise[s].wave,
-                                  some_match && !matches_genotypes(&blocks->noise[s]),
+            (struct sample_noise){segmentation->noise[s].spread, segmentation->noise[s].wave,
+                                  some_match && !matches_genotypes(&segmentation->noise[s]),
                                   all.first > 0 ? 0.125 * all.second / all.first : USUAL_SHIFT};
     }
 }
 
-static double covered_length(const struct sites *sites, const struct block *block)
+static double covered_length(const struct sites *sites, const struct segment_extent *segment)
 {
     double length = 1;
-    for (size_t i = block->first; i < block->last; i++)
+    for (size_t i = segment->first; i < segment->last; i++)
         length += lesser((double)(sites->site[i + 1].pos - sites->site[i].pos), WIDEST_GAP);
     return length;
 }
 
-/* Returns whether the block has any data. */
-static bool start_group(const struct groups *groups, const struct blocks *blocks, size_t index)
+/* Returns whether the segment has any data. */
+static bool start_group(const struct groups *groups, const struct segmentation *segmentation,
+                        size_t index)
 {
     struct segments *segments = groups->segments;
-    const struct block *block = &blocks->block[index];
+    const struct segment_extent *segment = &segmentation->segment[index];
     const size_t group = segments->count, samples = segments->samples;
     bool measured = false;
     for (size_t s = 0; s < samples; s++) {
-        const struct evidence *evidence = segments->noise[s].stranger
-                                              ? &(struct evidence){0}
-                                              : &blocks->evidence[index * samples + s];
+        const struct segment_summary *summary = segments->noise[s].stranger
+                                                    ? &(struct segment_summary){0}
+                                                    : &segmentation->summary[index * samples + s];
         groups->sums[group * samples + s] =
-            (struct sums){evidence->level_information,
-                          evidence->level_information * evidence->level, evidence->imbalance};
-        measured |= evidence->level_information > 0 || evidence->imbalance.weight > 0;
+            (struct sums){summary->log_ratio_information,
+                          summary->log_ratio_information * summary->log_ratio, summary->imbalance};
+        measured |= summary->log_ratio_information > 0 || summary->imbalance.weight > 0;
     }
-    segments->span[group] = (struct segment_span){
-        block->contig, blocks->sites->site[block->first].pos, blocks->sites->site[block->last].pos,
-        block->first,  block->last + 1 - block->first,        0};
-    groups->unit[group] = (struct unit){block->normal_copies, block->length + 1,
-                                        covered_length(blocks->sites, block)};
+    segments->span[group] = (struct segment_span){segment->contig,
+                                                  segmentation->sites->site[segment->first].pos,
+                                                  segmentation->sites->site[segment->last].pos,
+                                                  segment->first,
+                                                  segment->last + 1 - segment->first,
+                                                  0};
+    groups->unit[group] = (struct unit){segment->normal_copies, segment->length + 1,
+                                        covered_length(segmentation->sites, segment)};
     groups->merged_into[group] = group;
     measure_group(groups, group);
     return measured;
@@ -226,12 +230,12 @@ static void number_units(const struct groups *groups)
     }
 }
 
-static void make(const struct groups *groups, const struct blocks *blocks)
+static void make(const struct groups *groups, const struct segmentation *segmentation)
 {
     struct segments *segments = groups->segments;
-    set_noise(segments, blocks);
-    for (size_t block = 0; block < blocks->count; block++)
-        segments->count += start_group(groups, blocks, block);
+    set_noise(segments, segmentation);
+    for (size_t segment = 0; segment < segmentation->count; segment++)
+        segments->count += start_group(groups, segmentation, segment);
     for (size_t first = 0, end = 0; first < segments->count; first = end) {
         while (end < segments->count && segments->span[end].contig == segments->span[first].contig)
             end++;
@@ -240,9 +244,9 @@ static void make(const struct groups *groups, const struct blocks *blocks)
     number_units(groups);
 }
 
-clonal_status units_make(struct segments *segments, const struct blocks *blocks)
+clonal_status units_make(struct segments *segments, const struct segmentation *segmentation)
 {
-    const size_t count = blocks->count, cells = count * segments->samples;
+    const size_t count = segmentation->count, cells = count * segments->samples;
     segments->span = POOL_ARRAY(&segments->pool, struct segment_span, count);
     segments->unit = POOL_ARRAY(&segments->pool, struct unit, count);
     segments->measurement = POOL_ARRAY(&segments->pool, struct measurement, cells);
@@ -257,7 +261,7 @@ clonal_status units_make(struct segments *segments, const struct blocks *blocks)
     const clonal_status status =
         scratch.failed ? CLONAL_ERROR_MEMORY : pool_status(&segments->pool);
     if (status == CLONAL_OK)
-        make(&groups, blocks);
+        make(&groups, segmentation);
     pool_release(&scratch);
     return status;
 }

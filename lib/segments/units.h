@@ -2,10 +2,10 @@
 #ifndef CLONAL_SEGMENTS_UNITS_H
 #define CLONAL_SEGMENTS_UNITS_H
 
-#include "segments/blocks.h"
+#include "segments/segmentation.h"
 #include "segments/segments.h"
 
-/* Fills the spans, units, measurements and noise from finished blocks. */
-clonal_status units_make(struct segments *segments, const struct blocks *blocks);
+/* Fills the spans, units, measurements and noise from finished segments. */
+clonal_status units_make(struct segments *segments, const struct segmentation *segmentation);
 
 #endif

@@ -22,12 +22,12 @@ static struct recipe linked(size_t clones, const double *phi)
                            .offset = -0.8};
 }
 
-/* A few blocks made by hand, so loose that thousands of paths matter. */
+/* A few segments made by hand, so loose that thousands of paths matter. */
 enum { FEW = 3 };
 struct toy {
     struct drawn drawn;
-    struct blocks blocks;
-    struct block block[FEW];
+    struct segmentation segmentation;
+    struct segment_extent segment[FEW];
     struct point points[FEW];
     struct link links[FEW];
     struct profile profile;
@@ -41,9 +41,9 @@ static void toy_init(struct toy *toy, size_t count, size_t clones)
         (struct toy){.points = {{1.2, 9, 0.3, 14, 2.3}, {1.7, 6, -0.1, 20, 3.2}, {1, 8, 0.4, 9, 2}},
                      .links = {{0, false}, {4e5, true}, {1e6, false}}};
     drawn_init(&toy->drawn, "", (struct recipe){.samples = 1});
-    toy->blocks.block = toy->block;
+    toy->segmentation.segment = toy->segment;
     toy->profile = (struct profile){.problem = &toy->drawn.problem,
-                                    .blocks = &toy->blocks,
+                                    .segmentation = &toy->segmentation,
                                     .count = count,
                                     .samples = 1,
                                     .points = toy->points,
@@ -58,27 +58,28 @@ static void toy_release(struct toy *toy)
     pool_release(&toy->drawn.pool);
 }
 
-static double plain_emission(const struct toy *toy, size_t block, const int *genotype)
+static double plain_emission(const struct toy *toy, size_t segment, const int *genotype)
 {
     const double *weight = toy->blend.shares->weight;
-    const struct point *point = &toy->points[block];
+    const struct point *point = &toy->points[segment];
     double a = weight[0], b = weight[0];
     for (size_t k = 1; k <= toy->blend.clones; k++) {
         a += weight[k] * genotype_a(genotype[k - 1]);
         b += weight[k] * genotype_b(genotype[k - 1]);
     }
-    const double axis = sqrt(a / (a + b)) - sqrt(b / (a + b)), along = log2(a + b) - point->level;
+    const double axis = sqrt(a / (a + b)) - sqrt(b / (a + b)),
+                 along = log2(a + b) - point->log_ratio;
     const double across =
-        toy->links[block].mirrored ? fabs(axis) - fabs(point->axis) : axis - point->axis;
-    return exp(
-        -(point->axis_information * across * across + point->level_information * along * along) /
-        2);
+        toy->links[segment].mirrored ? fabs(axis) - fabs(point->axis) : axis - point->axis;
+    return exp(-(point->axis_information * across * across +
+                 point->log_ratio_information * along * along) /
+               2);
 }
 
-static double plain_transition(const struct toy *toy, size_t block, int from, int to)
+static double plain_transition(const struct toy *toy, size_t segment, int from, int to)
 {
-    const double rho = 1 - (1 - exp(-toy->links[block].span / 2e6)) / 2;
-    return block == 0 ? 1.0 / 21 : from == to ? rho : (1 - rho) / 20;
+    const double rho = 1 - (1 - exp(-toy->links[segment].span / 2e6)) / 2;
+    return segment == 0 ? 1.0 / 21 : from == to ? rho : (1 - rho) / 20;
 }
 
 /* Sums over every path of the group's chains, and tallies their genotypes, laid out as the paths.
@@ -175,7 +176,7 @@ START_TEST(draws_of_three_chains_follow_the_posterior)
     toy_init(&toy, FEW, 3);
     for (size_t t = 0; t < FEW; t++) {
         toy.points[t].axis_information *= 300;
-        toy.points[t].level_information *= 300;
+        toy.points[t].log_ratio_information *= 300;
     }
     struct pass pass = {.group = group_from(1, 3), .goal = PASS_DECODE, .probability = probability};
     ASSERT_OK(pass_run(&toy.profile, &toy.benches, &pass, &toy.blend, 1));
@@ -219,12 +220,12 @@ START_TEST(the_gradient_on_scattered_sites_matches_finite_differences)
     struct recipe recipe = linked(2, TWO_CLONES);
     recipe.unlinked = true;
     struct drawn drawn;
-    struct blocks blocks = {0};
+    struct segmentation segmentation = {0};
     struct contest contest = {0};
     struct slope slope;
     drawn_init(&drawn, "clones=2", recipe);
-    ASSERT_OK(blocks_build(&blocks, &drawn.problem));
-    ASSERT_OK(contest_init(&contest, &drawn.problem, &blocks));
+    ASSERT_OK(segmentation_build(&segmentation, &drawn.problem));
+    ASSERT_OK(contest_init(&contest, &drawn.problem, &segmentation));
     struct blend *blend = &contest.champions[2];
     ASSERT_OK(scatter_evaluate(&contest.profile, &contest.cells, blend, &slope));
     for (size_t k = 0; k < 4; k++) {
@@ -238,7 +239,7 @@ START_TEST(the_gradient_on_scattered_sites_matches_finite_differences)
         ck_assert_double_eq_tol(slope.gradient[k], fall / 2e-3, 3 + 0.01 * fabs(slope.gradient[k]));
     }
     contest_release(&contest);
-    blocks_release(&blocks);
+    segmentation_release(&segmentation);
     pool_release(&drawn.pool);
 }
 END_TEST

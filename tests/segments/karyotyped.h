@@ -1,6 +1,6 @@
-/* Tumours whose every stretch of copy number is written out, for the tests of related clones. */
-#ifndef CLONAL_TESTS_FHMM_KARYOTYPED_H
-#define CLONAL_TESTS_FHMM_KARYOTYPED_H
+/* Tumours whose every stretch of copy number is written out. */
+#ifndef CLONAL_TESTS_SEGMENTS_KARYOTYPED_H
+#define CLONAL_TESTS_SEGMENTS_KARYOTYPED_H
 
 #include "method/method.h"
 

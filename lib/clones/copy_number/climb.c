@@ -50,7 +50,8 @@ static void find_slopes(const struct measured *measured, const struct fit *fit, 
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j < size; j++)
             slopes->information[i * size + j] = by_phi[i * n + j] + (i == j) * UNIFORM_INFORMATION;
-    if (has_all_samples(measured))
+    if (has_all_samples(measured) &&
+        (measured->holds_purity || !purity_is_fixed(measured->evidence, sample)))
         add_stated_purity(measured->evidence, fit, sample, slopes);
 }
 

@@ -10,6 +10,9 @@ static const double MOST_COPIES = 1000, LEAST_CELLS = 1e-4;
 /* Copies stray further in an amplicon: in proportion, from this many on. */
 static const double AMPLICON_COPIES = 4;
 
+/* Nats below its peak, where a normal density is far below that of Student's t. */
+static const double NEGLIGIBLE = -15;
+
 static const double SQRT_2PI = 2.5066282746310002;
 
 void view_invert(const struct view *view, const double guess[2], double copies[2])
@@ -35,7 +38,7 @@ static double normal_density(double residual, double variance)
     if (!isfinite(variance))
         return 1;
     const double exponent = -0.5 * residual * residual / variance;
-    return exponent > EXPF_FLOOR ? expf((float)exponent) / (SQRT_2PI * sqrt(variance)) : 0;
+    return exponent > NEGLIGIBLE ? expf((float)exponent) / (SQRT_2PI * sqrt(variance)) : 0;
 }
 
 /* The log ratio measures the free haplotype's copies, and those then predict the imbalance. `total`
@@ -69,10 +72,12 @@ static double one_free_density(const struct view *view, double total, const int3
     return density / COUNT_OF(FREE_SDS);
 }
 
-/* Student's t with 4 degrees of freedom, about the founder's copies. */
-static double both_free_density(const struct view *view, const int32_t whole[2], float *real_copies)
+/* Student's t with 4 degrees of freedom, about the founder's copies. `seen` is the view inverted.
+ */
+static double both_free_density(const struct view *view, const double seen[2],
+                                const int32_t whole[2], float *real_copies)
 {
-    const double guess[] = {whole[0], whole[1]}, cells = view->x[0];
+    const double cells = view->x[0];
     const double mixed[] = {view->normal[0] + cells * whole[0], view->normal[1] + cells * whole[1]};
     const struct signal expected = view_expected(view, mixed);
     /* The SD of a haplotype's copies, as a share of the total; the 0.3 bounds it in a deletion. */
@@ -83,15 +88,14 @@ static double both_free_density(const struct view *view, const int32_t whole[2],
                                view->marginal.imbalance + spread[1]};
     const double gap[] = {view->seen.ratio - expected.ratio,
                           view->seen.imbalance - expected.imbalance};
-    double copies[2], distance = 1, density = 1, trust = 0;
+    double distance = 1, density = 1, trust = 0;
     for (int i = 0; i < 2; i++) {
         distance += 0.25 * gap[i] * gap[i] / variance[i];
         density *= normal_density(0, variance[i]);
         trust = greater(trust, spread[i] / variance[i]);
     }
-    view_invert(view, guess, copies);
     for (int h = 0; h < 2; h++)
-        real_copies[h] = (float)(guess[h] + trust * (copies[h] - guess[h]));
+        real_copies[h] = (float)(whole[h] + trust * (seen[h] - whole[h]));
     return density / (distance * distance * distance);
 }
 
@@ -111,6 +115,7 @@ static void guess_copies(const struct measured *measured, size_t unit, double co
 /* The complex states of one unit: the founder's copies, each with the three ways to stray. */
 
 struct candidates {
+    double copies[2]; /* Those that they lie around. */
     size_t count;
     int32_t whole[NEAR_STATES][2];
     double weight[NEAR_STATES][KINDS];
@@ -119,8 +124,8 @@ struct candidates {
 static void list_candidates(struct measured *measured, size_t unit, struct candidates *all)
 {
     const bool haploid = measured->segments->unit[unit].normal_copies == 1;
-    double copies[2];
-    guess_copies(measured, unit, copies);
+    const double *copies = all->copies;
+    guess_copies(measured, unit, all->copies);
     for (int i = 0; i < NEAR_STATES; i++) {
         int32_t *whole = all->whole[all->count];
         whole[0] = (int32_t)copies[0] + i % 2;
@@ -138,13 +143,6 @@ static void list_candidates(struct measured *measured, size_t unit, struct candi
     }
 }
 
-static double density_of(const struct view *view, double total, const int32_t whole[2], int kind,
-                         float *real_copies)
-{
-    return kind < 2 ? one_free_density(view, total, whole, kind, real_copies)
-                    : both_free_density(view, whole, real_copies);
-}
-
 /* Returns the sum of the weights. */
 static double weigh_sample(struct measured *measured, size_t unit, size_t sample,
                            struct candidates *all)
@@ -153,11 +151,15 @@ static double weigh_sample(struct measured *measured, size_t unit, size_t sample
         view_of(measured, measured->fit, measured_x(measured, sample), unit, sample);
     const double total = exp2(view.seen.ratio - view.offset);
     float *copies = measured->copies + 2 * sample;
-    double sum = 1e-300;
+    double sum = 1e-300, seen[2];
+    view_invert(&view, all->copies, seen);
     for (size_t i = 0; i < all->count * KINDS; i++, copies += 2 * measured->samples) {
         double *weight = &all->weight[i / KINDS][i % KINDS];
-        if (*weight > 0)
-            *weight *= density_of(&view, total, all->whole[i / KINDS], (int)(i % KINDS), copies);
+        const int32_t *whole = all->whole[i / KINDS];
+        if (i % KINDS == KINDS - 1)
+            *weight *= both_free_density(&view, seen, whole, copies);
+        else if (*weight > 0)
+            *weight *= one_free_density(&view, total, whole, (int)(i % KINDS), copies);
         sum += *weight;
     }
     for (size_t i = 0; i < all->count * KINDS; i++)

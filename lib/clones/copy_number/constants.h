@@ -37,6 +37,8 @@ static const double FULL_UNIT_SHARE = 1.0 / 300, LEAST_UNIT_WEIGHT = 0.25;
 static const struct log_normal LOG_RATIO_SD = {0.015, 0.6}, IMBALANCE_SD = {0.003, 0.6};
 static const double LOOSE_SHARE = 0.1,
                     LOOSE_FACTOR = 3; /* Of units, those with thrice these SDs. */
+/* A short unit was cut out for being extreme, so if it is loose, its sampling SDs grow too. */
+static const double SHORT_UNIT_FACTOR = 2;
 static const double FLOOR_SD = 0.001; /* Of the squared imbalance that balanced units show. */
 /* The waves that samples share, as a multiple of those measured within segments, plus this SD. */
 static const struct log_normal WAVE_SCALE = {1.2, 0.6};
@@ -52,7 +54,7 @@ static const double FREE_SDS[] = {0.15, 0.5};
  * allows as much, and beyond it costs so many nats for each unit of the logarithm. */
 static const double PLOIDY_SD = 0.12, PLOIDY_PENALTY = 2000;
 
-/* States less likely than this, in nats, are left to the complex ones. */
-static const double LEAST_LOG_PRIOR = -12;
+/* States less likely than this are left to the complex ones. */
+static const double LEAST_CHANCE = 6e-6;
 
 #endif

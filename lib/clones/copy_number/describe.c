@@ -143,9 +143,18 @@ static double signal_in(struct measured *measured, const struct fit *fit, struct
     topology_build(&topology, fit);
     fit_copy(without, fit);
     fit_set_purity(without, sample, 0);
-    without->sample[sample].offset = measured->median[sample];
-    return measured_list(measured, fit, &topology, measured->lists) -
-           measured_list(measured, without, &topology, measured->lists);
+    const double with = measured_list(measured, fit, &topology, measured->lists);
+    const double cells = fit_purity(fit, sample),
+                 ploidy = cells > 0 ? measured_ploidy(measured, measured->lists, sample) : 2;
+    const double own = fit->sample[sample].offset;
+    const double offsets[] = {measured->median[sample], own,
+                              own + log2(1 + cells * (ploidy / 2 - 1))};
+    double best = -INFINITY;
+    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        without->sample[sample].offset = offsets[i];
+        best = greater(best, measured_list(measured, without, &topology, measured->lists));
+    }
+    return with - best;
 }
 
 /* Where no sample has any event, and there is no mutation, a genome looks the same at any purity.
@@ -168,6 +177,7 @@ static void doubt_samples(struct description *self)
         const bool unknown = !any || !segments_has_sample(&evidence->segments, s);
         if (unknown && isnan(evidence->purity[s])) {
             describe_unknown_purity(solution, s);
+            solution->ploidy[s] = NAN;
             solution_warn(
                 solution, "no_signal", (int32_t)s,
                 "sample %s has no copy-number signal, so its purity is unknown: its genome "

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Founders with more copies than these are left to the complex states. */
+enum { LISTED_MAJOR = 12, LISTED_MINOR = 6 };
+
 /* A state this many nats below a unit's best is not listed. */
 static const float LISTED_RANGE = 12;
 
@@ -14,10 +17,13 @@ void measured_prepare(struct measured *measured, const struct fit *fit,
     measured->topology = topology;
     for (size_t s = 0; s < measured->samples; s++)
         fit_coordinates(fit, topology, s, fit_phi(fit, s), measured_x(measured, s));
+    const struct edge_prior old = measured->priors[FOUNDER], *new = &measured->priors[FOUNDER];
     for (size_t k = FOUNDER; k <= fit->clones; k++)
         edge_prior_init(&measured->priors[k], fit, k);
     measured->log_quiet = prior_log_quiet(measured->priors, fit->clones);
-    memset(measured->founder_chance, 0, sizeof measured->founder_chance);
+    if (old.doublings != new->doublings || old.after.rate != new->after.rate ||
+        old.before.rate != new->before.rate)
+        memset(measured->founder_chance, 0, sizeof measured->founder_chance);
 }
 
 /* A state's share of the penalty for lacking a unit altogether. */
@@ -51,8 +57,13 @@ static SIMD_KERNEL(expect, (const struct view *view, size_t n, float *ratio, flo
 static void tabulate(struct measured *measured, size_t unit)
 {
     struct catalogue *catalogue = &measured->catalogue;
-    catalogue_fill(catalogue, measured->priors, measured->fit->clones, measured->topology,
-                   measured->segments->unit[unit].normal_copies);
+    const int32_t normal_copies = measured->segments->unit[unit].normal_copies;
+    catalogue->count = 0;
+    for (int16_t a = 0; a <= LISTED_MAJOR; a++)
+        for (int16_t b = 0; b <= a && b <= LISTED_MINOR; b++)
+            catalogue_offer(catalogue, &(struct state){.copies = {a, b}},
+                            measured_founder_chance(measured, normal_copies, a, b));
+    catalogue_finish(catalogue, measured->priors, measured->fit->clones, measured->topology);
     for (size_t i = 0; i < catalogue->count; i++)
         measured->empty[i] = deletion_share(&catalogue->state[i], measured->topology);
     for (size_t s = 0; s < measured->samples; s++) {

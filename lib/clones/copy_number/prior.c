@@ -6,8 +6,6 @@
 #include <stdlib.h>
 
 enum {
-    MOST_MAJOR = 12, /* Amplicons beyond these are complex states. */
-    MOST_MINOR = 6,
     MOST_EARLY_GAINS = 3,
     MOST_CHANGE = 4,         /* Of a haplotype on a later edge. */
     MOST_PAIRED_CLONES = 10, /* With more clones, a unit has one later event at most. */
@@ -184,14 +182,12 @@ struct filler {
     struct catalogue *catalogue;
     const struct edge_prior *priors;
     const struct topology *topology;
-    double least; /* The least chance that is listed. */
 };
 
 /* Until the catalogue is finished, `log_prior` holds plain chances. */
-static void offer(const struct filler *filler, const struct state *state, double chance)
+void catalogue_offer(struct catalogue *catalogue, const struct state *state, double chance)
 {
-    struct catalogue *catalogue = filler->catalogue;
-    if (chance < filler->least || catalogue->count == CATALOGUE_SIZE)
+    if (chance < LEAST_CHANCE || catalogue->count == CATALOGUE_SIZE)
         return;
     catalogue->state[catalogue->count] = *state;
     catalogue->log_prior[catalogue->count++] = (float)chance;
@@ -213,10 +209,10 @@ static void add_events(const struct filler *filler, size_t base, int32_t clone)
     const struct state *old = &filler->catalogue->state[base];
     const double chance = filler->catalogue->log_prior[base];
     for (int a = -MOST_CHANGE; a <= MOST_CHANGE; a++) {
-        if (chance * chance_bound(prior, a, 0) < filler->least)
+        if (chance * chance_bound(prior, a, 0) < LEAST_CHANCE)
             continue;
         for (int b = -MOST_CHANGE; b <= MOST_CHANGE; b++) {
-            if (chance * chance_bound(prior, a, b) < filler->least)
+            if (chance * chance_bound(prior, a, b) < LEAST_CHANCE)
                 continue;
             struct state state = *old;
             const struct event event = {(int16_t)clone, {(int8_t)a, (int8_t)b}};
@@ -224,21 +220,17 @@ static void add_events(const struct filler *filler, size_t base, int32_t clone)
                 continue;
             const double ways = state.event_count == 1 ? mirror_ways(&state) : 1;
             if (ways > 0)
-                offer(filler, &state,
-                      ways * chance * event_chance(prior, filler->topology, &state, &event).p);
+                catalogue_offer(filler->catalogue, &state,
+                                ways * chance *
+                                    event_chance(prior, filler->topology, &state, &event).p);
         }
     }
 }
 
-void catalogue_fill(struct catalogue *catalogue, const struct edge_prior *priors, size_t clones,
-                    const struct topology *topology, int32_t normal_copies)
+void catalogue_finish(struct catalogue *catalogue, const struct edge_prior *priors, size_t clones,
+                      const struct topology *topology)
 {
-    const struct filler filler = {catalogue, priors, topology, exp(LEAST_LOG_PRIOR)};
-    catalogue->count = 0;
-    for (int32_t a = 0; a <= MOST_MAJOR; a++)
-        for (int32_t b = 0; b <= a && b <= MOST_MINOR; b++)
-            offer(&filler, &(struct state){.copies = {(int16_t)a, (int16_t)b}},
-                  founder_chance(&priors[FOUNDER], normal_copies, (int32_t[]){a, b}).p);
+    const struct filler filler = {catalogue, priors, topology};
     const size_t most_events = clones <= MOST_PAIRED_CLONES ? STATE_MAX_EVENTS : 1;
     for (size_t i = 0; i < catalogue->count && catalogue->state[i].event_count < most_events; i++) {
         const struct state *state = &catalogue->state[i];

@@ -49,9 +49,12 @@ struct catalogue {
 
 enum { CATALOGUE_SIZE = 4096 };
 
-/* `priors` has an item for each clone, from 1. */
-void catalogue_fill(struct catalogue *catalogue, const struct edge_prior *priors, size_t clones,
-                    const struct topology *topology, int32_t normal_copies);
+/* Start with no states, and offer each of the founder's with its chance... */
+void catalogue_offer(struct catalogue *catalogue, const struct state *state, double chance);
+
+/* ...and this adds those with later events. `priors` has an item for each clone, from 1. */
+void catalogue_finish(struct catalogue *catalogue, const struct edge_prior *priors, size_t clones,
+                      const struct topology *topology);
 
 /* The ratio of a state's prior to that of its founder's copies with no later event. */
 double events_chance(const struct state *state, const struct edge_prior *priors,

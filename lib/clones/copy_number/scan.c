@@ -25,8 +25,7 @@ struct scan {
 
 static bool is_held(const struct scan *scan, size_t sample)
 {
-    const struct evidence *evidence = scan->all->evidence;
-    return !isnan(evidence->purity[sample]) && evidence->purity_sd[sample] == 0;
+    return scan->all->holds_purity && purity_is_fixed(scan->all->evidence, sample);
 }
 
 static double grid_purity(const struct scan *scan, size_t sample, size_t i)

@@ -16,6 +16,9 @@ enum {
 /* A fit is grown if it is within these nats of the best, plus so many for each complex unit that it
  * has in each sample, as a clone may yet explain them. */
 static const double BEAM = 6, NATS_PER_COMPLEX_UNIT = 2;
+/* Starts further than these nats below the best are dropped. Mutations can make up three times as
+ * much. */
+static const double KEPT_RANGE = 15;
 /* Fits whose purities, depths of two copies and CCFs are all this near are the same. */
 static const double SAME_PURITY = 0.025, SAME_OFFSET = 0.05, SAME_SHARE = 0.05;
 
@@ -192,7 +195,7 @@ static void grow(struct starts *starts, struct entry *entry)
         try_twin(starts, fit);
 }
 
-/* Whether a better fit of the same genome has no more clones, or one more. */
+/* Whether a fit of the same genome is better by a margin, with no more clones. */
 static bool is_outdone(const struct starts *starts, size_t at, double margin)
 {
     const struct fit *fit = &starts->entry[at]->fit;
@@ -222,8 +225,7 @@ static struct entry *next_to_grow(const struct starts *starts)
     return best;
 }
 
-/* Keeps one fit of each genome and clone count, and then drops the worst of those that repeat a
- * genome, so that every ploidy stays on offer. */
+/* Keeps the best fit of each genome and clone count, if it is near enough to the best of all. */
 static void prune(struct starts *starts)
 {
     for (size_t at = starts->count; at-- > 1;) {
@@ -237,7 +239,31 @@ static void prune(struct starts *starts)
             }
         }
     }
-    starts->count = starts->count < MOST_STARTS ? starts->count : MOST_STARTS;
+    const double least = starts->entry[0]->fit.score -
+                         KEPT_RANGE * (starts->measured->evidence->fitted_sites ? 3 : 1);
+    while (starts->count > MOST_STARTS ||
+           (starts->count > 2 && starts->entry[starts->count - 1]->fit.score < least))
+        starts->count--;
+}
+
+/* A fixed purity would bar the way to fits that have it, as a doubling changes the purity. So the
+ * search first runs free, and then again with it held. False if there is no such second run. */
+static bool begin_holding(struct starts *starts)
+{
+    struct measured *measured = starts->measured;
+    bool fixed = false;
+    for (size_t s = 0; s < measured->samples; s++)
+        fixed |= purity_is_fixed(measured->evidence, s);
+    if (!fixed || measured->holds_purity)
+        return false;
+    measured->holds_purity = true;
+    const size_t count = starts->count;
+    starts->scanned = starts->grown = starts->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        fit_copy(&starts->trial, &starts->entry[i]->fit);
+        offer(starts, &starts->trial);
+    }
+    return true;
 }
 
 clonal_status starts_step(struct starts *starts)
@@ -251,9 +277,10 @@ clonal_status starts_step(struct starts *starts)
     struct entry *entry = starts->grown++ < MOST_GROWN ? next_to_grow(starts) : NULL;
     if (entry)
         grow(starts, entry);
-    else
-        prune(starts);
-    return entry ? CLONAL_CONTINUE : CLONAL_OK;
+    if (entry || begin_holding(starts))
+        return CLONAL_CONTINUE;
+    prune(starts);
+    return CLONAL_OK;
 }
 
 size_t starts_count(const struct starts *starts)

@@ -32,6 +32,7 @@ struct measured {
     enum isa isa;
     size_t samples;
     bool counted_only;  /* Units that do not count in the score are passed over. */
+    bool holds_purity;  /* A purity that the user fixed is held; or else it is ignored. */
     double *weight;     /* [unit] */
     double *penalty;    /* [unit]: nats if a clone has no copy of it. */
     double *wave;       /* [sample]: the SD of the waves, before the fit scales it. */
@@ -64,6 +65,11 @@ struct measured {
 static inline double *measured_x(const struct measured *measured, size_t sample)
 {
     return measured->x + sample * (TREE_MAX_NODES + 1);
+}
+
+static inline bool purity_is_fixed(const struct evidence *evidence, size_t sample)
+{
+    return !isnan(evidence->purity[sample]) && evidence->purity_sd[sample] == 0;
 }
 
 /* Makes a fit the one in hand. */
@@ -99,11 +105,14 @@ static inline struct view view_of(const struct measured *measured, const struct 
                                noise->imbalance_sd * noise->imbalance_sd};
     const double loose = LOOSE_FACTOR * LOOSE_FACTOR, normal = x[fit_normal(fit)];
     const double wave = fit->wave_scale * measured->wave[sample] * measured->wave_share[unit];
+    const double chosen =
+        1 + (SHORT_UNIT_FACTOR * SHORT_UNIT_FACTOR - 1) * (1 - measured->weight[unit]);
     const int32_t copies = measured->segments->unit[unit].normal_copies;
     return (struct view){
         .seen = {seen->log_ratio, seen->imbalance},
         .variance = {{base.ratio + own.ratio, base.imbalance + own.imbalance},
-                     {base.ratio + loose * own.ratio, base.imbalance + loose * own.imbalance}},
+                     {chosen * base.ratio + loose * own.ratio,
+                      chosen * base.imbalance + loose * own.imbalance}},
         .wave = {wave, LOOSE_FACTOR * wave},
         .marginal = {base.ratio + own.ratio + wave * wave, base.imbalance + own.imbalance},
         .x = x,

@@ -64,10 +64,10 @@ static void swap_clones(const struct profile *profile, struct blend *blend, size
         weight[k] = kept;
     }
     uint8_t *first = blend_path(profile, blend, j), *second = blend_path(profile, blend, k);
-    for (size_t block = 0; block < profile->count; block++) {
-        const uint8_t kept = first[block];
-        first[block] = second[block];
-        second[block] = kept;
+    for (size_t segment = 0; segment < profile->count; segment++) {
+        const uint8_t kept = first[segment];
+        first[segment] = second[segment];
+        second[segment] = kept;
     }
 }
 
@@ -127,14 +127,14 @@ void blend_transfer(const struct profile *profile, struct blend *blend, struct a
             return;
 }
 
-void blend_column(const struct profile *profile, const struct blend *blend, size_t block,
+void blend_column(const struct profile *profile, const struct blend *blend, size_t segment,
                   struct column *column)
 {
     column->a[0] = 1;
-    column->b[0] = profile->blocks->block[block].normal_copies != 1;
+    column->b[0] = profile->segmentation->segment[segment].normal_copies != 1;
     column->undrawn[0] = false;
     for (size_t k = 1; k <= blend->clones; k++) {
-        const int genotype = blend_path(profile, blend, k)[block];
+        const int genotype = blend_path(profile, blend, k)[segment];
         column->undrawn[k] = genotype == GENOTYPE_UNDRAWN;
         column->a[k] = column->undrawn[k] ? UNDRAWN_COPIES : genotype_a(genotype);
         column->b[k] = column->undrawn[k] ? UNDRAWN_COPIES : genotype_b(genotype);
@@ -142,19 +142,20 @@ void blend_column(const struct profile *profile, const struct blend *blend, size
 }
 
 /* A uniformly drawn genotype's A + B has variance 20/9, and its A - B has 20/3. These move the
- * level by log2(e) / copies, and the axis by about 1 / (sqrt(2) copies). */
+ * log ratio by log2(e) / copies, and the axis by about 1 / (sqrt(2) copies). */
 struct bell blend_bell(const struct profile *profile, const struct point *point, double noise,
                        double undrawn)
 {
-    const bool scattered = profile->blocks->scattered;
+    const bool scattered = profile->segmentation->scattered;
     const double missing =
         (undrawn + (scattered ? 0 : noise * noise)) / (point->copies * point->copies);
-    const double own =
-        scattered && point->level_information > 0 ? noise * noise * point->level_information : 1;
-    const double level_growth =
-        own + point->level_information * missing * (20.0 / 9 * LOG2_OF_E * LOG2_OF_E);
+    const double own = scattered && point->log_ratio_information > 0
+                           ? noise * noise * point->log_ratio_information
+                           : 1;
+    const double log_ratio_growth =
+        own + point->log_ratio_information * missing * (20.0 / 9 * LOG2_OF_E * LOG2_OF_E);
     const double axis_growth = 1 + point->axis_information * missing * (10.0 / 3);
-    return (struct bell){.level_information = point->level_information / level_growth,
+    return (struct bell){.log_ratio_information = point->log_ratio_information / log_ratio_growth,
                          .axis_information = point->axis_information / axis_growth,
-                         .cost = 0.5 * log(level_growth * axis_growth)};
+                         .cost = 0.5 * log(log_ratio_growth * axis_growth)};
 }

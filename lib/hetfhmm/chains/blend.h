@@ -36,7 +36,7 @@ struct shares {
 struct blend {
     size_t clones;
     struct shares *shares; /* [sample] */
-    uint8_t *paths;        /* [(clone - 1) * blocks + block] */
+    uint8_t *paths;        /* [(clone - 1) * segmentation + segment] */
     double log_likelihood; /* Marginal, as of the last pass. */
 };
 
@@ -71,27 +71,27 @@ void blend_prevalences(const struct blend *blend, size_t sample, double *phi);
 /* Bounds a sample's weights, and sets the normal cells' from the purity if that was given. */
 void blend_constrain(const struct profile *profile, struct blend *blend, size_t sample);
 
-/* Each clone's copies of A and B in one block, the normal cells' first. */
+/* Each clone's copies of A and B in one segment, the normal cells' first. */
 struct column {
     double a[BLEND_MAX_CLONES + 1], b[BLEND_MAX_CLONES + 1];
     bool undrawn[BLEND_MAX_CLONES + 1];
 };
 
-void blend_column(const struct profile *profile, const struct blend *blend, size_t block,
+void blend_column(const struct profile *profile, const struct blend *blend, size_t segment,
                   struct column *column);
 
 /* The informations of a point once a fit's noise has been added, and the log-likelihood that this
  * costs at the peak. `undrawn` is the sum of squares of the undrawn clones' weights. */
 struct bell {
-    double level_information, axis_information, cost;
+    double log_ratio_information, axis_information, cost;
 };
 
 struct bell blend_bell(const struct profile *profile, const struct point *point, double noise,
                        double undrawn);
 
-/* How the axis and the level move with the mixed copies of A and of B. */
+/* How the axis and the log ratio move with the mixed copies of A and of B. */
 struct tangent {
-    double axis_by_a, axis_by_b, level;
+    double axis_by_a, axis_by_b, log_ratio;
 };
 
 static inline struct tangent blend_tangent(double a, double b)

@@ -11,7 +11,7 @@ static const uint64_t HOST_STREAMS = UINT64_C(1) << 31;
 #define NOISE_SCALE "scale"
 
 struct chains {
-    struct blocks blocks;
+    struct segmentation segmentation;
     struct contest contest;
     double *phi, *scale; /* The best champion's, for glances. */
 };
@@ -40,9 +40,9 @@ static clonal_status chains_init(void **state, const struct problem *problem)
     chains->phi = POOL_ARRAY(&chains->contest.pool, double,
                              (BLEND_MAX_CLONES + 1) * problem->tumour->sample_count);
     chains->scale = POOL_ARRAY(&chains->contest.pool, double, problem->tumour->sample_count);
-    clonal_status status = blocks_build(&chains->blocks, problem);
+    clonal_status status = segmentation_build(&chains->segmentation, problem);
     if (status == CLONAL_OK)
-        status = contest_init(&chains->contest, problem, &chains->blocks);
+        status = contest_init(&chains->contest, problem, &chains->segmentation);
     return show_best(chains, status);
 }
 
@@ -52,7 +52,7 @@ static void chains_finalize(void *state)
     if (!chains)
         return;
     contest_release(&chains->contest);
-    blocks_release(&chains->blocks);
+    segmentation_release(&chains->segmentation);
     free(chains);
 }
 
@@ -118,7 +118,7 @@ static struct glance chains_glance(const void *state)
 static clonal_status chains_solve(void *state, struct solution *solution)
 {
     struct chains *chains = state;
-    solution_note(solution, "blocks", "%zu", chains->blocks.count);
+    solution_note(solution, "segmentation", "%zu", chains->segmentation.count);
     return contest_report(&chains->contest, solution);
 }
 

@@ -1,4 +1,4 @@
-/* The paper's independent chains, fitted on blocks by whole-chain inference from many starts. */
+/* The paper's independent chains, fitted on segments by whole-chain inference from many starts. */
 #ifndef CLONAL_HETFHMM_CHAINS_CHAINS_H
 #define CLONAL_HETFHMM_CHAINS_CHAINS_H
 

@@ -12,7 +12,7 @@ static const double FLAWED_NOISE = 0.003, MISSING_NOISE = 0.02;
 static const double TELLING_GAIN = 3;
 enum { MOST_REMATCHES = 5 };
 
-/* Blocks times samples that one step takes through a pass of three chains, in about 30 ms. */
+/* Segments times samples that one step takes through a pass of three chains, in about 30 ms. */
 enum { STEP_WORK = 1600 };
 
 /* The first iterations leave all but the three largest clones undrawn. */
@@ -32,7 +32,7 @@ static const struct heat SCATTERED_HEATS[HEAT_COUNT] = {{8, 3}, {4, 2}, {2, 4}, 
 /* The starts that run an iteration; 0 past the last. */
 static size_t starts_at(const struct contest *contest, size_t iteration)
 {
-    const bool scattered = contest->profile.blocks->scattered;
+    const bool scattered = contest->profile.segmentation->scattered;
     const struct heat *heats = scattered ? SCATTERED_HEATS : HEATS;
     const size_t clones = contest->race.clones;
     const size_t groups = scattered || clones < LATTICE_MAX_CHAINS ? 1 : clones - 2;
@@ -68,7 +68,7 @@ double contest_score(const struct contest *contest, const struct blend *blend)
 clonal_status contest_evaluate(struct contest *contest, struct blend *blend)
 {
     const struct pass pass = {.group = group_from(blend->clones, blend->clones)};
-    if (contest->profile.blocks->scattered)
+    if (contest->profile.segmentation->scattered)
         return scatter_evaluate(&contest->profile, &contest->cells, blend, NULL);
     return pass_run(&contest->profile, &contest->benches, &pass, blend, 1);
 }
@@ -93,7 +93,7 @@ static clonal_status take_champion(struct contest *contest, size_t clones)
 }
 
 clonal_status contest_init(struct contest *contest, const struct problem *problem,
-                           const struct blocks *blocks)
+                           const struct segmentation *segmentation)
 {
     const size_t given = (size_t)problem->settings->clones;
     const size_t allowed = (size_t)problem->settings->max_clones;
@@ -104,10 +104,10 @@ clonal_status contest_init(struct contest *contest, const struct problem *proble
     contest->most = given ? given : allowed < BLEND_MAX_CLONES ? allowed : BLEND_MAX_CLONES;
     contest->race.clones = contest->fewest = given > 1 ? given - 1 : 1;
     contest->best = given ? given : 1;
-    clonal_status status = profile_init(&contest->profile, &contest->pool, problem, blocks);
+    clonal_status status = profile_init(&contest->profile, &contest->pool, problem, segmentation);
     if (status == CLONAL_OK)
         status = jumps_build(&contest->jumps, &contest->pool, &contest->profile);
-    if (status == CLONAL_OK && blocks->scattered)
+    if (status == CLONAL_OK && segmentation->scattered)
         status = cells_init(&contest->cells, &contest->pool, &contest->profile);
     if (status == CLONAL_OK)
         status = take_champion(contest, contest->best);
@@ -128,7 +128,8 @@ clonal_status contest_adopt(struct contest *contest, const struct best_fit *fit,
     contest->champions[contest->best] = (struct blend){0};
     contest->best = fit->clones;
     contest->race.clones = finished ? contest->most + 1 : fit->clones;
-    contest->race.rematch = !finished && fit->clones > 1 && !contest->profile.blocks->scattered;
+    contest->race.rematch =
+        !finished && fit->clones > 1 && !contest->profile.segmentation->scattered;
     if (take_champion(contest, fit->clones) != CLONAL_OK)
         return CLONAL_ERROR_MEMORY;
     struct blend *best = &contest->champions[fit->clones];
@@ -180,7 +181,7 @@ static clonal_status update_weights(void *context, size_t index, size_t worker)
     struct contest *contest = context;
     struct blend *blend = &contest->race.blends[contest->race.cursor + index];
     (void)worker;
-    if (contest->profile.blocks->scattered)
+    if (contest->profile.segmentation->scattered)
         return scatter_update(&contest->profile, &contest->cells, blend);
     weights_update(&contest->profile, blend);
     return CLONAL_OK;
@@ -190,7 +191,8 @@ static size_t batch_size(const struct contest *contest)
 {
     const struct profile *profile = &contest->profile;
     const struct race *race = &contest->race;
-    const size_t rows = profile->blocks->scattered ? 2 * contest->cells.count : profile->count;
+    const size_t rows =
+        profile->segmentation->scattered ? 2 * contest->cells.count : profile->count;
     /* Below three chains, updating the weights is much of the work. */
     const size_t work = 1 + rows * profile->samples / (race->clones < LATTICE_MAX_CHAINS ? 6 : 1);
     const size_t batch = 1 + STEP_WORK / work, left = race->alive - race->cursor;
@@ -207,7 +209,7 @@ static clonal_status iterate(struct contest *contest)
                               .goal = PASS_DRAW,
                               .stream = round * CONTEST_MAX_STARTS + race->cursor};
     clonal_status status = CLONAL_OK;
-    if (!contest->profile.blocks->scattered)
+    if (!contest->profile.segmentation->scattered)
         status = pass_run(&contest->profile, &contest->benches, &pass, race->blends + race->cursor,
                           count);
     if (status == CLONAL_OK)
@@ -239,7 +241,8 @@ static void cull(struct contest *contest, size_t survivors)
 static double noise_of(const struct contest *contest, size_t clones)
 {
     double noise = 0;
-    for (size_t s = 0; !contest->profile.blocks->scattered && s < contest->profile.samples; s++)
+    for (size_t s = 0; !contest->profile.segmentation->scattered && s < contest->profile.samples;
+         s++)
         noise = greater(contest->champions[clones].shares[s].noise, noise);
     return noise;
 }
@@ -259,7 +262,7 @@ static bool deserves_rematch(const struct contest *contest, double gain)
     const size_t clones = contest->race.clones;
     const bool flawed = clones <= LATTICE_MAX_CHAINS && noise_of(contest, clones) > FLAWED_NOISE;
     if (clones == 1 || contest->race.rematch == MOST_REMATCHES ||
-        contest->profile.blocks->scattered)
+        contest->profile.segmentation->scattered)
         return false;
     if (clones != contest->best)
         return flawed && contest->jumps.count == 0;

@@ -34,7 +34,7 @@ struct contest {
 
 /* Fills a zeroed contest, which is to be released even on failure. */
 clonal_status contest_init(struct contest *contest, const struct problem *problem,
-                           const struct blocks *blocks);
+                           const struct segmentation *segmentation);
 void contest_release(struct contest *contest);
 
 clonal_status contest_step(struct contest *contest);

@@ -17,7 +17,7 @@ enum {
  */
 static const double SLACK = 0.012;
 
-/* The shares of cuts at which no chain changes, and at which several do. */
+/* The shares of breakpoints at which no chain changes, and at which several do. */
 static const double FALSE_SHARE = 0.05, SEVERAL_SHARE = 0.08;
 
 /* A move whose best size leaves a greater log-likelihood unexplained is passed over. */
@@ -40,19 +40,19 @@ static double form(const struct pair *pair, double a1, double b1, double a2, dou
 static struct pair measure(const struct point *point, bool mirrored)
 {
     const double f = curve_fraction(mirrored ? -point->axis : point->axis), copies = point->copies;
-    const double along = copies * copies / (point->level_information * LOG2_OF_E * LOG2_OF_E);
+    const double along = copies * copies / (point->log_ratio_information * LOG2_OF_E * LOG2_OF_E);
     const double slope = curve_axis_slope(clamp(f, 0.01, 0.99));
     const double across = copies * copies / (point->axis_information * slope * slope);
     return (struct pair){copies * f, copies * (1 - f), along * f * f + across,
                          along * f * (1 - f) - across, along * (1 - f) * (1 - f) + across};
 }
 
-/* The jump into a block in one sample. Adds the log of its density's height. */
-static struct pair jump_into(const struct profile *profile, size_t block, size_t sample,
+/* The jump into a segment in one sample. Adds the log of its density's height. */
+static struct pair jump_into(const struct profile *profile, size_t segment, size_t sample,
                              bool mirrored, double *log_height)
 {
-    const struct pair from = measure(profile_point(profile, block - 1, sample), false);
-    const struct pair to = measure(profile_point(profile, block, sample), mirrored);
+    const struct pair from = measure(profile_point(profile, segment - 1, sample), false);
+    const struct pair to = measure(profile_point(profile, segment, sample), mirrored);
     const double aa = from.aa + to.aa + SLACK * SLACK, bb = from.bb + to.bb + SLACK * SLACK;
     const double ab = from.ab + to.ab, determinant = aa * bb - ab * ab;
     *log_height -= 0.5 * log(determinant);
@@ -60,12 +60,12 @@ static struct pair jump_into(const struct profile *profile, size_t block, size_t
                          aa / determinant};
 }
 
-static bool is_jump(const struct profile *profile, size_t block)
+static bool is_jump(const struct profile *profile, size_t segment)
 {
-    bool measured = profile->links[block].span > 0;
+    bool measured = profile->links[segment].span > 0;
     for (size_t i = 0; measured && i < 2 * profile->samples; i++) {
-        const struct point *point = profile_point(profile, block - 1, 0) + i;
-        measured = point->level_information > 0 && point->axis_information > 0;
+        const struct point *point = profile_point(profile, segment - 1, 0) + i;
+        measured = point->log_ratio_information > 0 && point->axis_information > 0;
     }
     return measured;
 }
@@ -80,7 +80,7 @@ struct account {
 struct builder {
     const struct profile *profile;
     struct jumps *jumps;
-    size_t block[MOST_JUMPS];
+    size_t segment[MOST_JUMPS];
     double prior[MOVES];
     struct pair *pairs;           /* [sample], of the jump at hand. */
     double log_height, log_still; /* Its log density at the peak, and at no change. */
@@ -94,7 +94,7 @@ static void load_jump(struct builder *builder, size_t jump, bool mirrored)
     for (size_t s = 0; s < builder->profile->samples; s++) {
         const struct pair *pair = &builder->pairs[s];
         builder->pairs[s] =
-            jump_into(builder->profile, builder->block[jump], s, mirrored, &builder->log_height);
+            jump_into(builder->profile, builder->segment[jump], s, mirrored, &builder->log_height);
         distance += form(pair, pair->a, pair->b, pair->a, pair->b);
     }
     builder->log_still = builder->log_height - distance / 2;
@@ -117,7 +117,7 @@ static const struct account *account_for(struct builder *builder, int move)
 
 static size_t orientations(const struct builder *builder, size_t jump)
 {
-    const struct link *link = &builder->profile->links[builder->block[jump]];
+    const struct link *link = &builder->profile->links[builder->segment[jump]];
     return link[0].mirrored || link[-1].mirrored ? 2 : 1;
 }
 
@@ -214,9 +214,9 @@ clonal_status jumps_build(struct jumps *jumps, struct pool *pool, const struct p
         .account = {.linear = POOL_ARRAY(pool, double, profile->samples),
                     .quadratic = POOL_ARRAY(pool, double, profile->samples)},
     };
-    for (size_t block = 1; block < profile->count && jumps->count < MOST_JUMPS; block++)
-        if (is_jump(profile, block))
-            builder.block[jumps->count++] = block;
+    for (size_t segment = 1; segment < profile->count && jumps->count < MOST_JUMPS; segment++)
+        if (is_jump(profile, segment))
+            builder.segment[jumps->count++] = segment;
     jumps->samples = profile->samples;
     jumps->sizes = POOL_ARRAY(pool, double, profile->samples *JUMP_SIZES);
     jumps->likelihood = POOL_ARRAY(pool, double, jumps->count *JUMP_SIZES);

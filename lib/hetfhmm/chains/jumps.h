@@ -1,7 +1,8 @@
-/* Clones' weights from the jumps between neighbouring blocks.
+/* Clones' weights from the jumps between neighbouring segments.
  *
- * At most cuts one chain changes, so the mixed copies jump by that clone's weight times a pair of
- * whole numbers. This sizes each clone without a word about the others, or about any genotype.
+ * At most breakpoints one chain changes, so the mixed copies jump by that clone's weight times a
+ * pair of whole numbers. This sizes each clone without a word about the others, or about any
+ * genotype.
  */
 #ifndef CLONAL_HETFHMM_CHAINS_JUMPS_H
 #define CLONAL_HETFHMM_CHAINS_JUMPS_H
@@ -13,7 +14,7 @@ struct jumps {
     double *sizes;       /* [sample * JUMP_SIZES + size]: weights that some jump suggests. */
     double *likelihood;  /* [size * count + jump], were it made by a clone of that size. */
     double *visibility;  /* [size]: the share of its changes that are large enough to be cut at. */
-    double *unexplained; /* [jump], were the cut false or made by several chains. */
+    double *unexplained; /* [jump], were the breakpoint false or made by several chains. */
 };
 
 /* Fills zeroed jumps. */

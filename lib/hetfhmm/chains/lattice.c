@@ -40,38 +40,40 @@ void lattice_mix(size_t chains, const double *weight, float *a, float *b)
 
 /* curve_axis and genotype_log_ratio in single precision, which is four times as fast. */
 static SIMD_BODY void lattice_locate_body(size_t size, const float *a, const float *b,
-                                          float other_a, float other_b, float *axis, float *level)
+                                          float other_a, float other_b, float *axis,
+                                          float *log_ratio)
 {
 #pragma omp simd
     for (size_t i = 0; i < size; i++) {
         const float copies_a = a[i] + other_a, copies_b = b[i] + other_b;
         const float total = copies_a + copies_b;
         axis[i] = (copies_a - copies_b) / sqrtf(total * (total + 2 * sqrtf(copies_a * copies_b)));
-        level[i] = logf(total) * (float)LOG2_OF_E;
+        log_ratio[i] = logf(total) * (float)LOG2_OF_E;
     }
 }
 SIMD_KERNEL(lattice_locate,
             (size_t size, const float *a, const float *b, float other_a, float other_b, float *axis,
-             float *level),
-            (size, a, b, other_a, other_b, axis, level))
+             float *log_ratio),
+            (size, a, b, other_a, other_b, axis, log_ratio))
 
 static SIMD_BODY void lattice_add_misfit_body(size_t size, const struct point *point,
                                               const struct bell *bell, float sign,
-                                              const float *axis, const float *level, float *misfit)
+                                              const float *axis, const float *log_ratio,
+                                              float *misfit)
 {
-    const float seen_axis = sign * (float)point->axis, seen_level = (float)point->level;
+    const float seen_axis = sign * (float)point->axis, seen_log_ratio = (float)point->log_ratio;
     const float axis_weight = (float)(bell->axis_information / 2);
-    const float level_weight = (float)(bell->level_information / 2);
+    const float log_ratio_weight = (float)(bell->log_ratio_information / 2);
 #pragma omp simd
     for (size_t i = 0; i < size; i++) {
-        const float across = axis[i] - seen_axis, along = level[i] - seen_level;
-        misfit[i] += axis_weight * across * across + level_weight * along * along;
+        const float across = axis[i] - seen_axis, along = log_ratio[i] - seen_log_ratio;
+        misfit[i] += axis_weight * across * across + log_ratio_weight * along * along;
     }
 }
 SIMD_KERNEL(lattice_add_misfit,
             (size_t size, const struct point *point, const struct bell *bell, float sign,
-             const float *axis, const float *level, float *misfit),
-            (size, point, bell, sign, axis, level, misfit))
+             const float *axis, const float *log_ratio, float *misfit),
+            (size, point, bell, sign, axis, log_ratio, misfit))
 
 static SIMD_BODY void lattice_keep_lesser_body(size_t size, const float *other, float *misfit)
 {

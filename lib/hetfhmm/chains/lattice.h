@@ -17,7 +17,7 @@ enum {
 };
 
 /* No state's emission falls further than this below the likeliest one's: floats then never
- * underflow, and a freak block costs little. */
+ * underflow, and a freak segment costs little. */
 #define LATTICE_MOST_MISFIT 30.0F
 
 /* Equation 2 as an operator on one chain: p'(g) = stay * p(g) + move * sum(p). */
@@ -42,14 +42,14 @@ static inline int lattice_genotype(size_t state, size_t chain)
 /* Each state's copies of A and B, over chains with these weights. */
 void lattice_mix(size_t chains, const double *weight, float *a, float *b);
 
-/* Equations 5 and 6: each state's axis and level, once other clones add their copies. */
+/* Equations 5 and 6: each state's axis and log ratio, once other clones add their copies. */
 void lattice_locate(enum isa isa, size_t size, const float *a, const float *b, float other_a,
-                    float other_b, float *axis, float *level);
+                    float other_b, float *axis, float *log_ratio);
 
 /* Adds each state's misfit to a point. A sign of -1 mirrors the point. */
 void lattice_add_misfit(enum isa isa, size_t size, const struct point *point,
-                        const struct bell *bell, float sign, const float *axis, const float *level,
-                        float *misfit);
+                        const struct bell *bell, float sign, const float *axis,
+                        const float *log_ratio, float *misfit);
 
 /* Keeps the lesser of each state's two misfits. */
 void lattice_keep_lesser(enum isa isa, size_t size, const float *other, float *misfit);

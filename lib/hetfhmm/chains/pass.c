@@ -13,20 +13,20 @@ static const struct transition RESTART = {0, GENOTYPE_RESTART};
 /* One sample's view of the group's states. */
 struct view {
     float a[LATTICE_MAX_SIZE], b[LATTICE_MAX_SIZE];
-    float axis[LATTICE_MAX_SIZE], level[LATTICE_MAX_SIZE];
-    _Alignas(64) float other_a; /* What `axis` and `level` were found for. */
+    float axis[LATTICE_MAX_SIZE], log_ratio[LATTICE_MAX_SIZE];
+    _Alignas(64) float other_a; /* What `axis` and `log_ratio` were found for. */
     float other_b;
 };
 
 struct bench {
     struct pool pool;
     struct view *views; /* [sample] */
-    float *beliefs;     /* [block of the window][state], given the blocks up to it. */
+    float *beliefs;     /* [segment of the window][state], given the segments up to it. */
     float *misfit, *mirrored;
     struct transition transitions[PASS_WINDOW + 1];
 };
 
-/* One blend over one window of blocks. */
+/* One blend over one window of segments. */
 struct walk {
     const struct profile *profile;
     const struct pass *pass;
@@ -54,31 +54,31 @@ static bool is_in_group(const struct group *group, size_t clone)
     return false;
 }
 
-static float *belief_at(const struct walk *walk, size_t block)
+static float *belief_at(const struct walk *walk, size_t segment)
 {
-    return walk->bench->beliefs + (block - walk->first) * walk->size;
+    return walk->bench->beliefs + (segment - walk->first) * walk->size;
 }
 
-static struct transition *transition_into(const struct walk *walk, size_t block)
+static struct transition *transition_into(const struct walk *walk, size_t segment)
 {
-    return &walk->bench->transitions[block - walk->first];
+    return &walk->bench->transitions[segment - walk->first];
 }
 
-/* Noise is drawn afresh for each block, as if by one more chain that changed at every cut. Where it
- * swamps a block's own error, which `cost` measures, the fit must pay for that change, or noise
- * would beat any clone. Each chain is then as likely as the noise to have made the cut. Sets the
- * transition, and returns the toll in nats. */
-static double cross_cut(const struct walk *walk, size_t block, double cost)
+/* Noise is drawn afresh for each segment, as if by one more chain that changed at every cut. Where
+ * it swamps a segment's own error, which `cost` measures, the fit must pay for that change, or
+ * noise would beat any clone. Each chain is then as likely as the noise to have made the
+ * breakpoint. Sets the transition, and returns the toll in nats. */
+static double cross_cut(const struct walk *walk, size_t segment, double cost)
 {
-    const double span = block == walk->first ? 0 : walk->profile->links[block].span;
-    *transition_into(walk, block) = RESTART;
+    const double span = segment == walk->first ? 0 : walk->profile->links[segment].span;
+    *transition_into(walk, segment) = RESTART;
     if (span == 0)
         return 0;
     const double change = greater(1 - genotype_stickiness(span, walk->length), LEAST_CHANGE);
     const double clones = (double)walk->blend->clones, any_change = lesser(clones * change, 1);
     const double swamped = -expm1(-cost / (double)walk->profile->samples);
     const double rho = 1 - change * pow(1 / ((clones + 1) * change), swamped);
-    *transition_into(walk, block) =
+    *transition_into(walk, segment) =
         (struct transition){rho - genotype_move(rho), genotype_move(rho)};
     return -swamped * log(any_change);
 }
@@ -97,11 +97,11 @@ static void mix_group(const struct walk *walk)
 }
 
 /* Adds one sample's misfits, and returns what its noise costs. */
-static double add_sample(const struct walk *walk, size_t block, size_t sample,
+static double add_sample(const struct walk *walk, size_t segment, size_t sample,
                          const struct column *column)
 {
     const struct shares *shares = &walk->blend->shares[sample];
-    const struct point *point = profile_point(walk->profile, block, sample);
+    const struct point *point = profile_point(walk->profile, segment, sample);
     struct bench *bench = walk->bench;
     struct view *view = &bench->views[sample];
     double a = 0, b = 0, undrawn = 0;
@@ -115,44 +115,44 @@ static double add_sample(const struct walk *walk, size_t block, size_t sample,
         view->other_a = (float)a;
         view->other_b = (float)b;
         lattice_locate(walk->isa, walk->size, view->a, view->b, view->other_a, view->other_b,
-                       view->axis, view->level);
+                       view->axis, view->log_ratio);
     }
     const struct bell bell = blend_bell(walk->profile, point, shares->noise, undrawn);
-    lattice_add_misfit(walk->isa, walk->size, point, &bell, 1, view->axis, view->level,
+    lattice_add_misfit(walk->isa, walk->size, point, &bell, 1, view->axis, view->log_ratio,
                        bench->misfit);
-    if (walk->profile->links[block].mirrored)
-        lattice_add_misfit(walk->isa, walk->size, point, &bell, -1, view->axis, view->level,
+    if (walk->profile->links[segment].mirrored)
+        lattice_add_misfit(walk->isa, walk->size, point, &bell, -1, view->axis, view->log_ratio,
                            bench->mirrored);
     return bell.cost;
 }
 
-/* Fills each state's misfit to a block, and returns what the noise costs. */
-static double measure(const struct walk *walk, size_t block)
+/* Fills each state's misfit to a segment, and returns what the noise costs. */
+static double measure(const struct walk *walk, size_t segment)
 {
-    const bool mirrored = walk->profile->links[block].mirrored;
+    const bool mirrored = walk->profile->links[segment].mirrored;
     struct bench *bench = walk->bench;
     struct column column;
     double cost = 0;
-    blend_column(walk->profile, walk->blend, block, &column);
+    blend_column(walk->profile, walk->blend, segment, &column);
     memset(bench->misfit, 0, walk->size * sizeof(float));
     if (mirrored)
         memset(bench->mirrored, 0, walk->size * sizeof(float));
     for (size_t s = 0; s < walk->profile->samples; s++)
-        cost += add_sample(walk, block, s, &column);
+        cost += add_sample(walk, segment, s, &column);
     if (mirrored)
         lattice_keep_lesser(walk->isa, walk->size, bench->mirrored, bench->misfit);
     return cost;
 }
 
-/* The log prior of the drawn paths outside the group, on entering a block. */
-static double held_prior(const struct walk *walk, size_t block, struct transition transition)
+/* The log prior of the drawn paths outside the group, on entering a segment. */
+static double held_prior(const struct walk *walk, size_t segment, struct transition transition)
 {
     double prior = 1;
     for (size_t k = 1; k <= walk->blend->clones; k++) {
         const uint8_t *path = blend_path(walk->profile, walk->blend, k);
-        if (is_in_group(&walk->pass->group, k) || path[block] == GENOTYPE_UNDRAWN)
+        if (is_in_group(&walk->pass->group, k) || path[segment] == GENOTYPE_UNDRAWN)
             continue;
-        const bool stays = transition.stay > 0 && path[block] == path[block - 1];
+        const bool stays = transition.stay > 0 && path[segment] == path[segment - 1];
         prior *= transition.move + (stays ? transition.stay : 0);
     }
     return log(prior);
@@ -162,16 +162,17 @@ static double forward(const struct walk *walk)
 {
     double sum = 0;
     mix_group(walk);
-    for (size_t block = walk->first; block < walk->end; block++) {
-        const double cost = measure(walk, block), toll = cross_cut(walk, block, cost);
-        const struct transition transition = *transition_into(walk, block);
+    for (size_t segment = walk->first; segment < walk->end; segment++) {
+        const double cost = measure(walk, segment), toll = cross_cut(walk, segment, cost);
+        const struct transition transition = *transition_into(walk, segment);
         if (transition.stay > 0)
             lattice_advance(walk->isa, walk->pass->group.count, transition,
-                            belief_at(walk, block - 1), belief_at(walk, block));
+                            belief_at(walk, segment - 1), belief_at(walk, segment));
         else
-            lattice_restart(walk->isa, walk->size, belief_at(walk, block));
-        sum += lattice_observe(walk->isa, walk->size, walk->bench->misfit, belief_at(walk, block)) +
-               held_prior(walk, block, transition) - cost - toll;
+            lattice_restart(walk->isa, walk->size, belief_at(walk, segment));
+        sum +=
+            lattice_observe(walk->isa, walk->size, walk->bench->misfit, belief_at(walk, segment)) +
+            held_prior(walk, segment, transition) - cost - toll;
     }
     *transition_into(walk, walk->end) = RESTART;
     return sum;
@@ -180,22 +181,22 @@ static double forward(const struct walk *walk)
 static void draw_backward(const struct walk *walk, struct rng *rng)
 {
     const struct group *group = &walk->pass->group;
-    for (size_t block = walk->end, state = 0; block-- > walk->first;) {
-        state = lattice_draw(walk->isa, group->count, belief_at(walk, block),
-                             *transition_into(walk, block + 1), state, rng);
+    for (size_t segment = walk->end, state = 0; segment-- > walk->first;) {
+        state = lattice_draw(walk->isa, group->count, belief_at(walk, segment),
+                             *transition_into(walk, segment + 1), state, rng);
         for (size_t i = 0; i < group->count; i++)
-            blend_path(walk->profile, walk->blend, group->clone[i])[block] =
+            blend_path(walk->profile, walk->blend, group->clone[i])[segment] =
                 (uint8_t)lattice_genotype(state, i);
     }
 }
 
-/* Turns a block's belief into its posterior, given the next block's: it is multiplied by the
+/* Turns a segment's belief into its posterior, given the next segment's: it is multiplied by the
  * transition of posterior / prediction, the transition being its own transpose. */
-static void smooth(const struct walk *walk, size_t block, struct transition transition)
+static void smooth(const struct walk *walk, size_t segment, struct transition transition)
 {
     const size_t chains = walk->pass->group.count;
-    float *belief = belief_at(walk, block), *ratio = walk->bench->misfit;
-    const float *next = belief_at(walk, block + 1);
+    float *belief = belief_at(walk, segment), *ratio = walk->bench->misfit;
+    const float *next = belief_at(walk, segment + 1);
     lattice_advance(walk->isa, chains, transition, belief, ratio);
     for (size_t i = 0; i < walk->size; i++)
         ratio[i] = ratio[i] > 0 ? next[i] / ratio[i] : 0;
@@ -207,14 +208,14 @@ static void smooth(const struct walk *walk, size_t block, struct transition tran
 static void smooth_backward(const struct walk *walk)
 {
     const struct group *group = &walk->pass->group;
-    for (size_t block = walk->end; block-- > walk->first;) {
-        const struct transition transition = *transition_into(walk, block + 1);
+    for (size_t segment = walk->end; segment-- > walk->first;) {
+        const struct transition transition = *transition_into(walk, segment + 1);
         if (transition.stay > 0)
-            smooth(walk, block, transition);
+            smooth(walk, segment, transition);
         for (size_t i = 0; i < group->count; i++) {
-            const size_t at = (group->clone[i] - 1) * walk->profile->count + block;
+            const size_t at = (group->clone[i] - 1) * walk->profile->count + segment;
             walk->pass->probability[at] =
-                lattice_marginal(group->count, belief_at(walk, block), i, walk->blend->paths[at]);
+                lattice_marginal(group->count, belief_at(walk, segment), i, walk->blend->paths[at]);
         }
     }
 }
@@ -272,7 +273,7 @@ static clonal_status walk_window(void *context, size_t index, size_t worker)
     return CLONAL_OK;
 }
 
-/* The log prior that no chain changes within any block, where equation 3 is 1 - d / 2L. */
+/* The log prior that no chain changes within any segment, where equation 3 is 1 - d / 2L. */
 static double staying_prior(const struct profile *profile, size_t clones)
 {
     return -(double)clones * profile->length / (2 * profile_transition_length(profile, clones));
@@ -290,7 +291,7 @@ clonal_status pass_run(const struct profile *profile, struct benches *benches,
     const clonal_status status = parallel_for(threads, count * windows, walk_window, &job);
     for (size_t i = 0; i < count; i++)
         blends[i].log_likelihood =
-            profile->blocks->saturated + staying_prior(profile, blends[i].clones) +
+            profile->segmentation->saturated + staying_prior(profile, blends[i].clones) +
             vector_sum(ISA_BASELINE, windows, job.log_likelihood + i * windows);
     free(job.log_likelihood);
     return status;

@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "hetfhmm/chains/lattice.h"
 
-/* Chains restart at least every so many blocks. That loses little, bounds the memory, and gives
+/* Chains restart at least every so many segments. That loses little, bounds the memory, and gives
  * threads pieces of one genome. */
 enum { PASS_WINDOW = 192 };
 

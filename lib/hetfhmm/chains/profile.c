@@ -23,78 +23,81 @@ static double unphased_information(const struct curve *curve, double peak, doubl
     return widest > 0 ? 2 * MATCHED_MISFIT / (widest * widest) : with_phase;
 }
 
-/* The level in terms of all the copies that a cell has, whatever the normal cells have. */
-static double absolute_level(const struct blocks *blocks, size_t block, size_t sample)
+/* The log ratio in terms of all the copies that a cell has, whatever the normal cells have. */
+static double absolute_log_ratio(const struct segmentation *segmentation, size_t segment,
+                                 size_t sample)
 {
-    return blocks->evidence[block * blocks->samples + sample].level -
-           (blocks->block[block].normal_copies == 1);
+    return segmentation->summary[segment * segmentation->samples + sample].log_ratio -
+           (segmentation->segment[segment].normal_copies == 1);
 }
 
-static double find_offset(const struct blocks *blocks, size_t sample)
+static double find_offset(const struct segmentation *segmentation, size_t sample)
 {
     double sum = 0, weight = 0;
-    for (size_t b = 0; b < blocks->count; b++) {
-        const double information = blocks->evidence[b * blocks->samples + sample].level_information;
-        sum += information * exp2(absolute_level(blocks, b, sample));
+    for (size_t b = 0; b < segmentation->count; b++) {
+        const double information =
+            segmentation->summary[b * segmentation->samples + sample].log_ratio_information;
+        sum += information * exp2(absolute_log_ratio(segmentation, b, sample));
         weight += information;
     }
     return weight > 0 ? log2(sum / (weight * MEAN_COPIES)) : 0;
 }
 
-static struct point make_point(const struct profile *profile, size_t block, size_t sample)
+static struct point make_point(const struct profile *profile, size_t segment, size_t sample)
 {
-    const size_t at = block * profile->samples + sample;
-    const struct evidence *evidence = &profile->blocks->evidence[at];
-    const double level = absolute_level(profile->blocks, block, sample) - profile->offset[sample];
+    const size_t at = segment * profile->samples + sample;
+    const struct segment_summary *summary = &profile->segmentation->summary[at];
+    const double log_ratio =
+        absolute_log_ratio(profile->segmentation, segment, sample) - profile->offset[sample];
     struct point point = {
-        .level = evidence->level_information > 0 ? level : log2(MEAN_COPIES),
-        .level_information = evidence->level_information,
-        .axis = curve_axis(evidence->fraction),
-        .axis_information = evidence->allele_information,
+        .log_ratio = summary->log_ratio_information > 0 ? log_ratio : log2(MEAN_COPIES),
+        .log_ratio_information = summary->log_ratio_information,
+        .axis = curve_axis(summary->fraction),
+        .axis_information = summary->allele_information,
     };
-    point.copies = exp2(point.level);
-    if (profile->links[block].mirrored && point.axis_information > 0)
-        point.axis_information =
-            unphased_information(&profile->blocks->curve[at], point.axis, point.axis_information);
+    point.copies = exp2(point.log_ratio);
+    if (profile->links[segment].mirrored && point.axis_information > 0)
+        point.axis_information = unphased_information(&profile->segmentation->curve[at], point.axis,
+                                                      point.axis_information);
     return point;
 }
 
-static void link_blocks(struct profile *profile)
+static void link_segmentation(struct profile *profile)
 {
-    const struct blocks *blocks = profile->blocks;
-    const struct site *site = blocks->sites->site;
-    for (size_t b = 0; b < blocks->count; b++) {
-        profile->length += blocks->block[b].length;
-        profile->cuts += !blocks->block[b].opens_contig;
+    const struct segmentation *segmentation = profile->segmentation;
+    const struct site *site = segmentation->sites->site;
+    for (size_t b = 0; b < segmentation->count; b++) {
+        profile->length += segmentation->segment[b].length;
+        profile->breakpoints += !segmentation->segment[b].opens_contig;
     }
-    const double usual_gap = profile->length / (double)blocks->sites->count;
-    for (size_t b = 0; b < blocks->count; b++) {
-        const struct block *block = &blocks->block[b];
-        profile->links[b].mirrored = !block->phased;
-        if (block->opens_contig || blocks->scattered)
+    const double usual_gap = profile->length / (double)segmentation->sites->count;
+    for (size_t b = 0; b < segmentation->count; b++) {
+        const struct segment_extent *segment = &segmentation->segment[b];
+        profile->links[b].mirrored = !segment->phased;
+        if (segment->opens_contig || segmentation->scattered)
             continue;
-        const double gap = (double)(site[block->first].pos - site[block->first - 1].pos);
-        profile->links[b].span = greater(gap, 1) + (block->leeway - 1) * usual_gap;
+        const double gap = (double)(site[segment->first].pos - site[segment->first - 1].pos);
+        profile->links[b].span = greater(gap, 1) + (segment->breakpoint_width - 1) * usual_gap;
     }
 }
 
 clonal_status profile_init(struct profile *profile, struct pool *pool,
-                           const struct problem *problem, const struct blocks *blocks)
+                           const struct problem *problem, const struct segmentation *segmentation)
 {
     *profile = (struct profile){
         .problem = problem,
-        .blocks = blocks,
-        .count = blocks->count,
-        .samples = blocks->samples,
-        .points = POOL_ARRAY(pool, struct point, blocks->count * blocks->samples),
-        .links = POOL_ARRAY(pool, struct link, blocks->count),
-        .offset = POOL_ARRAY(pool, double, blocks->samples),
+        .segmentation = segmentation,
+        .count = segmentation->count,
+        .samples = segmentation->samples,
+        .points = POOL_ARRAY(pool, struct point, segmentation->count * segmentation->samples),
+        .links = POOL_ARRAY(pool, struct link, segmentation->count),
+        .offset = POOL_ARRAY(pool, double, segmentation->samples),
     };
     if (pool_status(pool) != CLONAL_OK)
         return pool_status(pool);
-    link_blocks(profile);
+    link_segmentation(profile);
     for (size_t s = 0; s < profile->samples; s++) {
-        profile->offset[s] = find_offset(blocks, s);
+        profile->offset[s] = find_offset(segmentation, s);
         for (size_t b = 0; b < profile->count; b++)
             profile->points[b * profile->samples + s] = make_point(profile, b, s);
     }
@@ -105,5 +108,5 @@ clonal_status profile_init(struct profile *profile, struct pool *pool,
 double profile_transition_length(const struct profile *profile, size_t clones)
 {
     const double usual = profile->problem->settings->transition_length;
-    return ((double)clones * profile->length / 2 + usual) / (profile->cuts + 1);
+    return ((double)clones * profile->length / 2 + usual) / (profile->breakpoints + 1);
 }

@@ -8,17 +8,17 @@ static clonal_status add_segments(const struct profile *profile, const struct bl
     solution->segments =
         POOL_ARRAY(&solution->pool, struct segment_call, blend->clones * profile->count);
     for (size_t i = 0; solution->segments && i < blend->clones * profile->count; i++) {
-        const struct block *block = &profile->blocks->block[i % profile->count];
-        unrelated_add_sites(solution, profile->blocks->sites, 1 + i / profile->count, block->first,
-                            block->last, blend->paths[i], probability[i]);
+        const struct segment_extent *segment = &profile->segmentation->segment[i % profile->count];
+        unrelated_add_sites(solution, profile->segmentation->sites, 1 + i / profile->count,
+                            segment->first, segment->last, blend->paths[i], probability[i]);
     }
     return pool_status(&solution->pool);
 }
 
-static bool has_levels(const struct profile *profile, size_t sample)
+static bool has_log_ratios(const struct profile *profile, size_t sample)
 {
-    for (size_t block = 0; block < profile->count; block++)
-        if (profile_point(profile, block, sample)->level_information > 0)
+    for (size_t segment = 0; segment < profile->count; segment++)
+        if (profile_point(profile, segment, sample)->log_ratio_information > 0)
             return true;
     return false;
 }
@@ -29,7 +29,7 @@ static clonal_status add_samples(const struct contest *contest, struct blend *bl
                                  struct slope *slopes, struct solution *solution)
 {
     const struct profile *profile = &contest->profile;
-    const bool scattered = profile->blocks->scattered;
+    const bool scattered = profile->segmentation->scattered;
     const clonal_status status =
         scattered ? scatter_evaluate(profile, &contest->cells, blend, slopes) : CLONAL_OK;
     for (size_t s = 0; status == CLONAL_OK && s < profile->samples; s++) {
@@ -38,7 +38,7 @@ static clonal_status add_samples(const struct contest *contest, struct blend *bl
         weights_prior(profile, blend, s, &slopes[s]);
         weights_errors(blend, s, &slopes[s], solution->phi_std + s * (blend->clones + 1));
         blend_prevalences(blend, s, solution->phi + s * (blend->clones + 1));
-        if (has_levels(profile, s))
+        if (has_log_ratios(profile, s))
             solution->log_ratio_offset[s] = profile->offset[s] + log2(blend_scale(blend, s));
     }
     return status;
@@ -62,7 +62,7 @@ static clonal_status add_rivals(const struct contest *contest, struct solution *
         if (clones != contest->best && contest->champions[clones].clones > 0)
             add_rival(contest, clones, solution);
     solution->converged = contest->race.clones > contest->most;
-    return unrelated_finish(solution, contest->profile.blocks->sites);
+    return unrelated_finish(solution, contest->profile.segmentation->sites);
 }
 
 clonal_status contest_report(struct contest *contest, struct solution *solution)

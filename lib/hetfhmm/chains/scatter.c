@@ -12,8 +12,8 @@ enum {
     KEY_SIZE = 3,
 };
 
-/* A cell is one SD wide on the axis, and this share of the levels' spread. */
-static const double LEVEL_WIDTH = 0.4;
+/* A cell is one SD wide on the axis, and this share of the log ratios' spread. */
+static const double LOG_RATIO_WIDTH = 0.4;
 
 /* Pooling takes a twelfth of the noise's variance away. */
 static const double POOLED_INFORMATION = 12.0 / 11;
@@ -23,9 +23,10 @@ static void make_key(const struct profile *profile, size_t site, int32_t *key)
     for (size_t s = 0; s < profile->samples; s++, key += KEY_SIZE) {
         const struct point *point = profile_point(profile, site, s);
         const double octave = ceil(log2(1 + point->axis_information));
-        key[0] = (int32_t)(2 * octave) + (point->level_information > 0);
+        key[0] = (int32_t)(2 * octave) + (point->log_ratio_information > 0);
         key[1] = (int32_t)floor(point->axis * exp2(octave / 2));
-        key[2] = (int32_t)floor(point->level * sqrt(point->level_information) / LEVEL_WIDTH);
+        key[2] =
+            (int32_t)floor(point->log_ratio * sqrt(point->log_ratio_information) / LOG_RATIO_WIDTH);
     }
 }
 
@@ -35,11 +36,11 @@ static void add_site(struct cells *cells, const struct profile *profile, size_t 
     for (size_t s = 0; s < profile->samples; s++) {
         const struct point *point = profile_point(profile, site, s);
         struct point *mean = &cells->points[cell * profile->samples + s];
-        mean->level += share * (point->level - mean->level);
+        mean->log_ratio += share * (point->log_ratio - mean->log_ratio);
         mean->axis += share * (point->axis - mean->axis);
         mean->axis_information +=
             share * (POOLED_INFORMATION * point->axis_information - mean->axis_information);
-        mean->level_information = point->level_information;
+        mean->log_ratio_information = point->log_ratio_information;
         mean->copies = point->copies;
     }
 }
@@ -76,10 +77,11 @@ struct mixture {
     const struct blend *blend;
     enum isa isa;
     size_t size, width;
-    uint8_t *a, *b;      /* [clone * size + state] */
-    float *axis, *level; /* [sample * size + state] */
-    /* [sample * width + feature][state]. Their posterior means give a cell's gradient: the level
-     * and its square, then for each weight the axis's and the level's slopes, bare and times each.
+    uint8_t *a, *b;          /* [clone * size + state] */
+    float *axis, *log_ratio; /* [sample * size + state] */
+    /* [sample * width + feature][state]. Their posterior means give a cell's gradient: the log
+     * ratio and its square, then for each weight the axis's and the log ratio's slopes, bare and
+     * times each.
      */
     float *features;
     float *misfit, *posteriors, *means; /* [state], [cell of a batch][state] and [cell][feature] */
@@ -103,18 +105,18 @@ static void describe_state(struct mixture *mixture, size_t sample, size_t state,
 {
     const size_t size = mixture->size;
     const float axis = mixture->axis[sample * size + state];
-    const float level = mixture->level[sample * size + state];
+    const float log_ratio = mixture->log_ratio[sample * size + state];
     const struct tangent tangent = blend_tangent(a, b);
     float *feature = mixture->features + sample * mixture->width * size + state;
-    feature[0] = level;
-    feature[size] = level * level;
+    feature[0] = log_ratio;
+    feature[size] = log_ratio * log_ratio;
     feature += 2 * size;
     for (size_t k = 0; k <= mixture->blend->clones; k++, feature += 4 * size) {
         const int own_a = mixture->a[k * size + state], own_b = mixture->b[k * size + state];
         feature[0] = (float)(tangent.axis_by_a * own_a + tangent.axis_by_b * own_b);
         feature[size] = feature[0] * axis;
-        feature[2 * size] = (float)(tangent.level * (own_a + own_b));
-        feature[3 * size] = feature[2 * size] * level;
+        feature[2 * size] = (float)(tangent.log_ratio * (own_a + own_b));
+        feature[3 * size] = feature[2 * size] * log_ratio;
     }
 }
 
@@ -132,7 +134,7 @@ static void locate_states(struct mixture *mixture, size_t sample)
         }
     }
     lattice_locate(mixture->isa, size, a, b, 0, 0, mixture->axis + sample * size,
-                   mixture->level + sample * size);
+                   mixture->log_ratio + sample * size);
     for (size_t state = 0; mixture->width > 0 && state < size; state++)
         describe_state(mixture, sample, state, a[state], b[state]);
 }
@@ -151,7 +153,7 @@ static clonal_status mixture_init(struct mixture *mixture, const struct profile 
     mixture->a = POOL_ARRAY(pool, uint8_t, (blend->clones + 1) * size);
     mixture->b = POOL_ARRAY(pool, uint8_t, (blend->clones + 1) * size);
     mixture->axis = POOL_ARRAY(pool, float, size *samples);
-    mixture->level = POOL_ARRAY(pool, float, size *samples);
+    mixture->log_ratio = POOL_ARRAY(pool, float, size *samples);
     mixture->features = POOL_ARRAY(pool, float, size *samples *width);
     mixture->misfit = POOL_ARRAY(pool, float, size);
     mixture->posteriors = POOL_ARRAY(pool, float, size *BATCH);
@@ -175,7 +177,7 @@ static double observe_cell(const struct mixture *mixture, const struct point *po
         const struct bell bell =
             blend_bell(mixture->profile, &points[s], mixture->blend->shares[s].noise, 0);
         lattice_add_misfit(mixture->isa, size, &points[s], &bell, 1, mixture->axis + s * size,
-                           mixture->level + s * size, mixture->misfit);
+                           mixture->log_ratio + s * size, mixture->misfit);
         cost += bell.cost;
     }
     lattice_restart(mixture->isa, size, posterior);
@@ -187,17 +189,18 @@ static void add_gradient(const struct mixture *mixture, size_t sample, const str
                          const float *mean, double sites, struct slope *slope)
 {
     const size_t clones = mixture->blend->clones;
-    const double noise = mixture->blend->shares[sample].noise, level = point->level;
+    const double noise = mixture->blend->shares[sample].noise, log_ratio = point->log_ratio;
     const struct bell bell = blend_bell(mixture->profile, point, noise, 0);
-    const double squared_miss = mean[1] - 2 * level * mean[0] + level * level;
+    const double squared_miss = mean[1] - 2 * log_ratio * mean[0] + log_ratio * log_ratio;
     double gradient[SLOPE_MAX_SIZE];
     for (size_t k = 0; k <= clones; k++) {
         const float *own = mean + 2 + 4 * k;
         gradient[k] = bell.axis_information * (own[1] - point->axis * own[0]) +
-                      bell.level_information * (own[3] - level * own[2]);
+                      bell.log_ratio_information * (own[3] - log_ratio * own[2]);
     }
-    gradient[clones + 1] =
-        bell.level_information > 0 ? (1 - bell.level_information * squared_miss) / noise : 0;
+    gradient[clones + 1] = bell.log_ratio_information > 0
+                               ? (1 - bell.log_ratio_information * squared_miss) / noise
+                               : 0;
     slope_add(slope, gradient, sites, sites);
 }
 
@@ -234,7 +237,7 @@ clonal_status scatter_evaluate(const struct profile *profile, const struct cells
         slope_clear(&slopes[s], blend->clones + 2);
     for (size_t first = 0; status == CLONAL_OK && first < cells->count; first += BATCH)
         sum += observe_batch(&mixture, cells, first, slopes);
-    blend->log_likelihood = profile->blocks->saturated + sum / cells->coverage;
+    blend->log_likelihood = profile->segmentation->saturated + sum / cells->coverage;
     pool_release(&mixture.pool);
     return status;
 }

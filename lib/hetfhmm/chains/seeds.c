@@ -3,7 +3,7 @@
 #include "numeric/vector.h"
 
 /* Jumps say nothing of the normal cells. Their weight is tried at this many values, about the one
- * that gives the mean level and this share of the tumour's weight apart. */
+ * that gives the mean log ratio and this share of the tumour's weight apart. */
 enum { NORMAL_TRIES = 12 };
 static const double NORMAL_SPACING = 0.055;
 
@@ -24,7 +24,7 @@ static double tumour_weight(const struct blend *blend, size_t sample)
     return vector_sum(ISA_BASELINE, blend->clones, blend->shares[sample].weight + 1);
 }
 
-/* Scales the weights so that uniform genotypes would give the mean level. */
+/* Scales the weights so that uniform genotypes would give the mean log ratio. */
 static void match_mean(const struct profile *profile, struct blend *blend)
 {
     for (size_t s = 0; s < profile->samples; s++) {
@@ -37,7 +37,7 @@ static void match_mean(const struct profile *profile, struct blend *blend)
 static void finish(const struct profile *profile, struct blend *blend, double noise)
 {
     for (size_t s = 0; s < profile->samples; s++)
-        blend->shares[s].noise = profile->blocks->scattered ? FIRST_SPREAD : noise;
+        blend->shares[s].noise = profile->segmentation->scattered ? FIRST_SPREAD : noise;
     blend_begin(profile, blend);
 }
 
@@ -50,7 +50,7 @@ void seeds_rough(const struct profile *profile, struct blend *blend)
     finish(profile, blend, FIRST_NOISE);
 }
 
-/* A clone taken from the normal cells leaves the mean level as it was. */
+/* A clone taken from the normal cells leaves the mean log ratio as it was. */
 static void split(const struct profile *profile, const struct blend *parent, size_t clone,
                   struct blend *blend)
 {
@@ -106,7 +106,7 @@ static void vary(const struct profile *profile, struct rng *rng, struct blend *b
 {
     const size_t clone = 1 + (size_t)(sqrt(rng_uniform(rng)) * (double)blend->clones);
     const double factor = exp(VARIANT_SPREAD * rng_normal(rng));
-    const double copies = 2 * UNDRAWN_COPIES * rng_uniform(rng); /* Where the level is kept. */
+    const double copies = 2 * UNDRAWN_COPIES * rng_uniform(rng); /* Where the log ratio is kept. */
     const double shift = rng_uniform(rng) < 0.5 ? 0 : 2 * (double)rng_below(rng, 2) - 1;
     for (size_t s = 0; s < profile->samples; s++) {
         double *weight = blend->shares[s].weight;

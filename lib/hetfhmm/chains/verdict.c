@@ -1,11 +1,11 @@
 /* Two quick tests of whether a genome looks like the work of independent chains. */
 #include "hetfhmm/chains/chains.h"
-#include "segments/blocks.h"
+#include "segments/segmentation.h"
 
 enum {
     PROBES = 64,
     MOST_READINGS = 100000, /* About a tenth of a second's work. More are thinned evenly. */
-    FEWEST_SITES = 12,      /* A shorter block may be a cluster of badly mapped sites. */
+    FEWEST_SITES = 12,      /* A shorter segment may be a cluster of badly mapped sites. */
 };
 
 /* Under independent chains two far places look alike about as often as the largest clone has the
@@ -20,55 +20,60 @@ static const double BOTH_IF_INDEPENDENT = 0.5, BOTH_IF_RELATED = 0.15;
 /* The log odds from the jumps that overrule the test of likeness. */
 static const double DECISIVE = 6;
 
-/* Whether two blocks could have the same copies, allowing for the errors of real data. */
-static bool look_alike(const struct blocks *blocks, size_t first, size_t second)
+/* Whether two segments could have the same copies, allowing for the errors of real data. */
+static bool look_alike(const struct segmentation *segmentation, size_t first, size_t second)
 {
-    const double level_slack = 0.15, fraction_slack = 0.03;
-    for (size_t s = 0; s < blocks->samples; s++) {
-        const struct evidence *a = &blocks->evidence[first * blocks->samples + s];
-        const struct evidence *b = &blocks->evidence[second * blocks->samples + s];
-        if (fabs(a->level - b->level) > level_slack ||
+    const double log_ratio_slack = 0.15, fraction_slack = 0.03;
+    for (size_t s = 0; s < segmentation->samples; s++) {
+        const struct segment_summary *a = &segmentation->summary[first * segmentation->samples + s];
+        const struct segment_summary *b =
+            &segmentation->summary[second * segmentation->samples + s];
+        if (fabs(a->log_ratio - b->log_ratio) > log_ratio_slack ||
             fabs(a->fraction - b->fraction) > fraction_slack)
             return false;
     }
     return true;
 }
 
-static bool keeps_returning(const struct blocks *blocks)
+static bool keeps_returning(const struct segmentation *segmentation)
 {
     size_t probe[PROBES], pairs = 0, alike = 0;
-    for (size_t i = 0, block = 0; i < PROBES; i++) {
-        while (blocks->block[block].last < i * blocks->sites->count / PROBES)
-            block++;
-        probe[i] = block;
+    for (size_t i = 0, segment = 0; i < PROBES; i++) {
+        while (segmentation->segment[segment].last < i * segmentation->sites->count / PROBES)
+            segment++;
+        probe[i] = segment;
         for (size_t j = 0; j < i; j++) {
-            pairs += probe[j] != block;
-            alike += probe[j] != block && look_alike(blocks, probe[j], block);
+            pairs += probe[j] != segment;
+            alike += probe[j] != segment && look_alike(segmentation, probe[j], segment);
         }
     }
     return (double)alike >= MOST_ALIKE * (double)pairs;
 }
 
-static bool is_sound(const struct blocks *blocks, size_t block, const struct evidence *evidence)
+static bool is_sound(const struct segmentation *segmentation, size_t segment,
+                     const struct segment_summary *summary)
 {
-    return blocks->block[block].last + 1 - blocks->block[block].first >= FEWEST_SITES &&
-           evidence->level_information > 0 && evidence->allele_information > 0;
+    return segmentation->segment[segment].last + 1 - segmentation->segment[segment].first >=
+               FEWEST_SITES &&
+           summary->log_ratio_information > 0 && summary->allele_information > 0;
 }
 
-/* The log odds for independent chains from the jump into a block in one sample, or 0 if it is
+/* The log odds for independent chains from the jump into a segment in one sample, or 0 if it is
  * unclear. Copies are shares of the total before. */
-static double jump_log_odds(const struct blocks *blocks, size_t block, size_t sample)
+static double jump_log_odds(const struct segmentation *segmentation, size_t segment, size_t sample)
 {
     const double clear_errors = 4, least_ratio = 0.25;
-    const struct evidence *to = &blocks->evidence[block * blocks->samples + sample];
-    const struct evidence *from = to - blocks->samples;
-    if (blocks->block[block].opens_contig || !is_sound(blocks, block - 1, from) ||
-        !is_sound(blocks, block, to))
+    const struct segment_summary *to =
+        &segmentation->summary[segment * segmentation->samples + sample];
+    const struct segment_summary *from = to - segmentation->samples;
+    if (segmentation->segment[segment].opens_contig || !is_sound(segmentation, segment - 1, from) ||
+        !is_sound(segmentation, segment, to))
         return 0;
-    const double growth = exp2(to->level - from->level), wave = blocks_level_floor(blocks, sample);
+    const double growth = exp2(to->log_ratio - from->log_ratio),
+                 wave = segmentation_log_ratio_floor(segmentation, sample);
     const double error =
-        sqrt(1 / to->level_information + 1 / from->level_information + 1 / to->allele_information +
-             1 / from->allele_information + 2 * wave * wave) *
+        sqrt(1 / to->log_ratio_information + 1 / from->log_ratio_information +
+             1 / to->allele_information + 1 / from->allele_information + 2 * wave * wave) *
         M_LN2 * greater(growth, 1);
     const double a = fabs(growth * to->fraction - from->fraction);
     const double b = fabs(growth * (1 - to->fraction) - (1 - from->fraction));
@@ -79,15 +84,15 @@ static double jump_log_odds(const struct blocks *blocks, size_t block, size_t sa
                : log((1 - BOTH_IF_INDEPENDENT) / (1 - BOTH_IF_RELATED));
 }
 
-static bool look_independent(const struct blocks *blocks)
+static bool look_independent(const struct segmentation *segmentation)
 {
-    if (blocks->scattered)
+    if (segmentation->scattered)
         return true;
     double log_odds = 0; /* Samples see the same jumps, so theirs are averaged. */
-    for (size_t block = 1; block < blocks->count; block++)
-        for (size_t s = 0; s < blocks->samples; s++)
-            log_odds += jump_log_odds(blocks, block, s) / (double)blocks->samples;
-    return log_odds > (keeps_returning(blocks) ? DECISIVE : -DECISIVE);
+    for (size_t segment = 1; segment < segmentation->count; segment++)
+        for (size_t s = 0; s < segmentation->samples; s++)
+            log_odds += jump_log_odds(segmentation, segment, s) / (double)segmentation->samples;
+    return log_odds > (keeps_returning(segmentation) ? DECISIVE : -DECISIVE);
 }
 
 static struct sites thin(const struct sites *all, size_t samples, struct pool *pool)
@@ -108,15 +113,15 @@ static struct sites thin(const struct sites *all, size_t samples, struct pool *p
 clonal_status chains_suit(const struct problem *problem, bool *suit)
 {
     struct pool pool = {0};
-    struct blocks blocks = {0};
+    struct segmentation segmentation = {0};
     struct tumour tumour = *problem->tumour;
     struct problem thinned = *problem;
     tumour.germline = thin(&tumour.germline, tumour.sample_count, &pool);
     thinned.tumour = &tumour;
     const clonal_status status =
-        pool.failed ? CLONAL_ERROR_MEMORY : blocks_build(&blocks, &thinned);
-    *suit = status == CLONAL_OK && look_independent(&blocks);
-    blocks_release(&blocks);
+        pool.failed ? CLONAL_ERROR_MEMORY : segmentation_build(&segmentation, &thinned);
+    *suit = status == CLONAL_OK && look_independent(&segmentation);
+    segmentation_release(&segmentation);
     pool_release(&pool);
     return status;
 }

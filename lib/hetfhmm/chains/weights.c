@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* A block's loss is this * log(1 + misfit / this), so that a wrong genotype pulls little. */
+/* A segment's loss is this * log(1 + misfit / this), so that a wrong genotype pulls little. */
 static const double ROBUSTNESS = 15;
 
 /* As from a prior SD of 0.3 on each parameter: it keeps steps short where the data say nothing. */
@@ -95,10 +95,10 @@ void weights_step(const struct profile *profile, struct blend *blend, size_t sam
     blend_constrain(profile, blend, sample);
 }
 
-/* One block's mixed copies in one sample, and how far they lie from its point. */
+/* One segment's mixed copies in one sample, and how far they lie from its point. */
 struct miss {
     double a, b, undrawn;
-    double axis, level;
+    double axis, log_ratio;
 };
 
 static struct miss mix(const struct blend *blend, size_t sample, const struct column *column)
@@ -111,37 +111,37 @@ static struct miss mix(const struct blend *blend, size_t sample, const struct co
         miss.undrawn += column->undrawn[k] * weight * weight;
     }
     miss.axis = curve_axis(genotype_allele_fraction(miss.a, miss.a + miss.b));
-    miss.level = genotype_log_ratio(miss.a + miss.b, 0);
+    miss.log_ratio = genotype_log_ratio(miss.a + miss.b, 0);
     return miss;
 }
 
-/* -1 if a block without phase fits better as its mirror image, else 1. */
-static double orientation(const struct profile *profile, const struct blend *blend, size_t block,
+/* -1 if a segment without phase fits better as its mirror image, else 1. */
+static double orientation(const struct profile *profile, const struct blend *blend, size_t segment,
                           const struct column *column)
 {
     double agreement = 0;
-    for (size_t s = 0; profile->links[block].mirrored && s < profile->samples; s++) {
-        const struct point *point = profile_point(profile, block, s);
+    for (size_t s = 0; profile->links[segment].mirrored && s < profile->samples; s++) {
+        const struct point *point = profile_point(profile, segment, s);
         agreement += point->axis_information * point->axis * mix(blend, s, column).axis;
     }
     return agreement < 0 ? -1 : 1;
 }
 
-static struct miss miss_at(const struct profile *profile, const struct blend *blend, size_t block,
+static struct miss miss_at(const struct profile *profile, const struct blend *blend, size_t segment,
                            size_t sample, struct column *column)
 {
-    const struct point *point = profile_point(profile, block, sample);
-    blend_column(profile, blend, block, column);
+    const struct point *point = profile_point(profile, segment, sample);
+    blend_column(profile, blend, segment, column);
     struct miss miss = mix(blend, sample, column);
-    miss.axis -= orientation(profile, blend, block, column) * point->axis;
-    miss.level -= point->level;
+    miss.axis -= orientation(profile, blend, segment, column) * point->axis;
+    miss.log_ratio -= point->log_ratio;
     return miss;
 }
 
 static double misfit_of(const struct miss *miss, const struct bell *bell)
 {
     return 0.5 * (bell->axis_information * miss->axis * miss->axis +
-                  bell->level_information * miss->level * miss->level);
+                  bell->log_ratio_information * miss->log_ratio * miss->log_ratio);
 }
 
 static double robust_loss(double misfit)
@@ -149,20 +149,20 @@ static double robust_loss(double misfit)
     return ROBUSTNESS * log1p(misfit / ROBUSTNESS);
 }
 
-static void add_block(struct slope *slope, const struct column *column, const struct miss *miss,
-                      const struct bell *bell)
+static void add_segment(struct slope *slope, const struct column *column, const struct miss *miss,
+                        const struct bell *bell)
 {
     const double trust = 1 / (1 + misfit_of(miss, bell) / ROBUSTNESS);
     const double of_axis = trust * bell->axis_information,
-                 of_level = trust * bell->level_information;
-    double along_axis[SLOPE_MAX_SIZE], along_level[SLOPE_MAX_SIZE];
+                 of_log_ratio = trust * bell->log_ratio_information;
+    double along_axis[SLOPE_MAX_SIZE], along_log_ratio[SLOPE_MAX_SIZE];
     const struct tangent tangent = blend_tangent(miss->a, miss->b);
     for (size_t k = 0; k < slope->size; k++) {
         along_axis[k] = tangent.axis_by_a * column->a[k] + tangent.axis_by_b * column->b[k];
-        along_level[k] = tangent.level * (column->a[k] + column->b[k]);
+        along_log_ratio[k] = tangent.log_ratio * (column->a[k] + column->b[k]);
     }
     slope_add(slope, along_axis, of_axis * miss->axis, of_axis);
-    slope_add(slope, along_level, of_level * miss->level, of_level);
+    slope_add(slope, along_log_ratio, of_log_ratio * miss->log_ratio, of_log_ratio);
 }
 
 double weights_loss(const struct profile *profile, const struct blend *blend, size_t sample,
@@ -171,14 +171,14 @@ double weights_loss(const struct profile *profile, const struct blend *blend, si
     double loss = 0;
     if (slope)
         slope_clear(slope, blend->clones + 1);
-    for (size_t block = 0; block < profile->count; block++) {
+    for (size_t segment = 0; segment < profile->count; segment++) {
         struct column column;
-        const struct miss miss = miss_at(profile, blend, block, sample, &column);
-        const struct bell bell = blend_bell(profile, profile_point(profile, block, sample),
+        const struct miss miss = miss_at(profile, blend, segment, sample, &column);
+        const struct bell bell = blend_bell(profile, profile_point(profile, segment, sample),
                                             blend->shares[sample].noise, miss.undrawn);
         loss += robust_loss(misfit_of(&miss, &bell));
         if (slope)
-            add_block(slope, &column, &miss, &bell);
+            add_segment(slope, &column, &miss, &bell);
     }
     return loss;
 }
@@ -187,11 +187,11 @@ static void update_noise(const struct profile *profile, struct blend *blend, siz
 {
     double *noise = &blend->shares[sample].noise;
     double log_likelihood[COUNT_OF(NOISE_FACTORS)] = {0};
-    for (size_t block = 0; block < profile->count; block++) {
+    for (size_t segment = 0; segment < profile->count; segment++) {
         struct column column;
-        const struct miss miss = miss_at(profile, blend, block, sample, &column);
+        const struct miss miss = miss_at(profile, blend, segment, sample, &column);
         for (size_t i = 0; i < COUNT_OF(NOISE_FACTORS); i++) {
-            const struct bell bell = blend_bell(profile, profile_point(profile, block, sample),
+            const struct bell bell = blend_bell(profile, profile_point(profile, segment, sample),
                                                 *noise * NOISE_FACTORS[i], miss.undrawn);
             log_likelihood[i] -= bell.cost + robust_loss(misfit_of(&miss, &bell));
         }

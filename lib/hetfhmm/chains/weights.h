@@ -26,8 +26,8 @@ double weights_prior(const struct profile *profile, const struct blend *blend, s
 void weights_step(const struct profile *profile, struct blend *blend, size_t sample,
                   const struct slope *slope, double share);
 
-/* Minus the log-likelihood of a sample's blocks given the paths, up to a constant. Sets its slope,
- * unless that is NULL. */
+/* Minus the log-likelihood of a sample's segments given the paths, up to a constant. Sets its
+ * slope, unless that is NULL. */
 double weights_loss(const struct profile *profile, const struct blend *blend, size_t sample,
                     struct slope *slope);
 

@@ -1,4 +1,4 @@
-#include "segments/levels.h"
+#include "segments/log_ratios.h"
 
 #include "segments/gc.h"
 #include "segments/series.h"
@@ -6,7 +6,7 @@
 enum {
     STRETCHES = 64,     /* The genome is compared in this many parts for long-range errors. */
     FEWEST_SITES = 512, /* Fewer say too little about anything but the white noise. */
-    PRIOR_SITES = 10,   /* The usual spread counts as so many against a block's own. */
+    PRIOR_SITES = 10,   /* The usual spread counts as so many against a segment's own. */
     BIN_WINDOW = 6,     /* Spans the sites that took their log ratio from one bin. */
     WAVE_WINDOW = 8,    /* The least that shows waves. */
     MOST_RUNS = 2048,   /* Callers make fewer segments than this, and more bins. */
@@ -15,20 +15,20 @@ enum {
 /* Waves are looked for in this many windows of the genome: about 3 and 10 Mb wide. */
 static const size_t WAVE_WINDOWS[] = {1000, 300};
 
-static const double REACH = 3;           /* SDs from its neighbours at which a site is drawn in. */
-static const double LARGEST_LEVEL = 30;  /* No read depth gives a ratio beyond this. */
-static const double LEAST_SPREAD = 0.01; /* Below it, the log ratios were segmented already. */
-static const double SEGMENTED_WAVE = 0.03; /* The usual error of a segment's mean log ratio. */
-static const double MOST_WAVE = 0.3;       /* Beyond it, levels would say nothing. */
-static const double MOST_TREND = 8;        /* Past this excess of variance, depth is left out. */
-static const double UNKNOWN_SPREAD = 0.3;  /* Stands in where there are too few sites to tell. */
-static const double CHANCE_EXCESS = 1.3;   /* A ratio of variances that white noise stays under. */
+static const double REACH = 3; /* SDs from its neighbours at which a site is winsorised. */
+static const double LARGEST_LOG_RATIO = 30; /* No read depth gives a ratio beyond this. */
+static const double LEAST_SPREAD = 0.01;    /* Below it, the log ratios were segmented already. */
+static const double SEGMENTED_WAVE = 0.03;  /* The usual error of a segment's mean log ratio. */
+static const double MOST_WAVE = 0.3;        /* Beyond it, log ratios would say nothing. */
+static const double MOST_TREND = 8;         /* Past this excess of variance, depth is left out. */
+static const double UNKNOWN_SPREAD = 0.3;   /* Stands in where there are too few sites to tell. */
+static const double CHANCE_EXCESS = 1.3;    /* A ratio of variances that white noise stays under. */
 
-/* One sample's sites that have a level, packed. */
+/* One sample's sites that have a log ratio, packed. */
 struct series {
     size_t count;
     uint32_t *site;
-    float *level, *depth;
+    float *log_ratio, *depth;
 };
 
 /* Unbiased for the log of a Poisson mean, and on the log ratio's footing in a man's X and Y. */
@@ -37,22 +37,23 @@ static float log_depth(const struct reading *reading, int32_t normal_copies)
     return (float)log2(((double)reading->ref + reading->alt + 0.5) * 2 / normal_copies);
 }
 
-static void gather(const struct blocks *blocks, size_t sample, bool from_depth,
+static void gather(const struct segmentation *segmentation, size_t sample, bool from_depth,
                    struct series *series)
 {
     series->count = 0;
-    for (size_t i = 0; i < blocks->sites->count; i++) {
-        const struct reading *reading = &blocks->sites->reading[i * blocks->samples + sample];
-        const int32_t normal_copies = blocks_normal_copies(blocks, i);
+    for (size_t i = 0; i < segmentation->sites->count; i++) {
+        const struct reading *reading =
+            &segmentation->sites->reading[i * segmentation->samples + sample];
+        const int32_t normal_copies = segmentation_normal_copies(segmentation, i);
         const bool known = from_depth ? reading->ref || reading->alt : !isnan(reading->log_ratio);
         if (!known || normal_copies == 0)
             continue;
         const size_t at = series->count++;
         series->site[at] = (uint32_t)i;
         series->depth[at] = log_depth(reading, normal_copies);
-        series->level[at] = from_depth
-                                ? series->depth[at]
-                                : (float)clamp(reading->log_ratio, -LARGEST_LEVEL, LARGEST_LEVEL);
+        series->log_ratio[at] =
+            from_depth ? series->depth[at]
+                       : (float)clamp(reading->log_ratio, -LARGEST_LOG_RATIO, LARGEST_LOG_RATIO);
     }
 }
 
@@ -86,17 +87,17 @@ static bool depth_shows_copies(const struct series *series)
 static double blend_in_depth(struct series *series)
 {
     const size_t n = series->count;
-    float *level = series->level, *gap = series->depth;
+    float *log_ratio = series->log_ratio, *gap = series->depth;
     if (n < FEWEST_SITES || series_spread(n, series->depth, 1) < LEAST_SPREAD)
         return 0;
     double mean = 0, shared = 0, squares = 0;
     for (size_t i = 0; i < n; i++) {
-        gap[i] = level[i] - gap[i];
+        gap[i] = log_ratio[i] - gap[i];
         mean += gap[i] / (double)n;
     }
     for (size_t i = 1; i < n; i++) {
         const double step = gap[i] - gap[i - 1];
-        shared += step * (level[i] - level[i - 1]);
+        shared += step * (log_ratio[i] - log_ratio[i - 1]);
         squares += step * step;
     }
     const double spread = sqrt(squares / (2 * (double)n));
@@ -106,7 +107,7 @@ static double blend_in_depth(struct series *series)
     const double weight =
         excess > MOST_TREND ? 0 : clamp(shared / squares, 0, 1) / greater(excess, 1);
     for (size_t i = 0; i < n; i++)
-        level[i] -= (float)(weight * (gap[i] - mean));
+        log_ratio[i] -= (float)(weight * (gap[i] - mean));
     return weight;
 }
 
@@ -116,7 +117,7 @@ static double measure_wave(const struct series *series, double spread)
     double variance = 0;
     for (size_t i = 0; i < COUNT_OF(WAVE_WINDOWS); i++) {
         const size_t window = WAVE_WINDOW + series->count / WAVE_WINDOWS[i];
-        const double wide = series_spread(series->count, series->level, window);
+        const double wide = series_spread(series->count, series->log_ratio, window);
         const double chance = 1 + sqrt(3.0 * (double)window / (double)series->count); /* One SD. */
         variance = greater(variance, wide * wide - chance * spread * spread / (double)window);
     }
@@ -124,12 +125,12 @@ static double measure_wave(const struct series *series, double spread)
 }
 
 /* Phased input is the paper's, whose short segments would pass for waves. */
-static void measure_noise(const struct series *series, bool phased, struct noise *noise)
+static void measure_noise(const struct series *series, bool phased, struct site_noise *noise)
 {
     const size_t n = series->count;
-    double spread = n > BIN_WINDOW ? series_spread(n, series->level, 1) : UNKNOWN_SPREAD;
+    double spread = n > BIN_WINDOW ? series_spread(n, series->log_ratio, 1) : UNKNOWN_SPREAD;
     if (n >= FEWEST_SITES && !phased) {
-        const double binned = series_spread(n, series->level, BIN_WINDOW) * sqrt(BIN_WINDOW);
+        const double binned = series_spread(n, series->log_ratio, BIN_WINDOW) * sqrt(BIN_WINDOW);
         spread = greater(spread, binned / sqrt(CHANCE_EXCESS));
         noise->wave = measure_wave(series, spread);
     }
@@ -143,89 +144,95 @@ static bool is_segmented(const struct series *series)
 {
     size_t runs = 1;
     for (size_t i = 1; i < series->count; i++)
-        runs += series->level[i] != series->level[i - 1];
+        runs += series->log_ratio[i] != series->log_ratio[i - 1];
     return 2 * runs <= series->count && runs < MOST_RUNS;
 }
 
-static void measure(struct blocks *blocks, size_t sample, struct series *series)
+static void measure(struct segmentation *segmentation, size_t sample, struct series *series)
 {
-    struct noise *noise = &blocks->noise[sample];
-    gather(blocks, sample, false, series);
+    struct site_noise *noise = &segmentation->noise[sample];
+    gather(segmentation, sample, false, series);
     if (series->count > 0) {
-        const double spread = series_spread(series->count, series->level, 1);
-        noise->segmented = !blocks->phased && is_segmented(series);
+        const double spread = series_spread(series->count, series->log_ratio, 1);
+        noise->segmented = !segmentation->phased && is_segmented(series);
         if (spread > LEAST_SPREAD && !noise->segmented) {
-            series_draw_in(series->count, series->level, REACH * spread);
+            series_winsorise(series->count, series->log_ratio, REACH * spread);
             noise->depth_weight = blend_in_depth(series);
         }
     } else {
-        gather(blocks, sample, true, series);
+        gather(segmentation, sample, true, series);
         noise->depth_weight = depth_shows_copies(series);
         series->count = noise->depth_weight > 0 ? series->count : 0;
     }
-    if (blocks->sites->gc && !noise->segmented)
-        noise->gc_trend = gc_correct(series->count, series->level, series->site, blocks->sites->gc);
-    measure_noise(series, blocks->phased, noise);
-    if (!noise->segmented || blocks->phased)
-        series_draw_in(series->count, series->level, REACH * hypot(noise->spread, noise->wave));
+    if (segmentation->sites->gc && !noise->segmented)
+        noise->gc_trend =
+            gc_correct(series->count, series->log_ratio, series->site, segmentation->sites->gc);
+    measure_noise(series, segmentation->phased, noise);
+    if (!noise->segmented || segmentation->phased)
+        series_winsorise(series->count, series->log_ratio,
+                         REACH * hypot(noise->spread, noise->wave));
 
-    float *level = blocks->site_level + sample * blocks->sites->count;
-    for (size_t i = 0; i < blocks->sites->count; i++)
-        level[i] = NAN;
+    float *log_ratio = segmentation->site_log_ratio + sample * segmentation->sites->count;
+    for (size_t i = 0; i < segmentation->sites->count; i++)
+        log_ratio[i] = NAN;
     for (size_t i = 0; i < series->count; i++)
-        level[series->site[i]] = series->level[i];
+        log_ratio[series->site[i]] = series->log_ratio[i];
 }
 
-/* Steps inflate the first measure wherever sites are sparse or events many, and the blocks' means
+/* Steps inflate the first measure wherever sites are sparse or events many, and the segments' means
  * take them out. */
-static void measure_again(struct blocks *blocks, size_t sample, struct series *series)
+static void measure_again(struct segmentation *segmentation, size_t sample, struct series *series)
 {
-    const float *level = blocks->site_level + sample * blocks->sites->count;
-    for (size_t block = 0; block < blocks->count; block++) {
-        levels_pool(blocks, block, sample);
-        const double mean = blocks->evidence[block * blocks->samples + sample].level;
-        for (size_t i = blocks->block[block].first; i <= blocks->block[block].last; i++)
-            if (!isnan(level[i]))
-                series->level[series->count++] = (float)(level[i] - mean);
+    const float *log_ratio = segmentation->site_log_ratio + sample * segmentation->sites->count;
+    for (size_t segment = 0; segment < segmentation->count; segment++) {
+        log_ratios_pool(segmentation, segment, sample);
+        const double mean =
+            segmentation->summary[segment * segmentation->samples + sample].log_ratio;
+        for (size_t i = segmentation->segment[segment].first;
+             i <= segmentation->segment[segment].last; i++)
+            if (!isnan(log_ratio[i]))
+                series->log_ratio[series->count++] = (float)(log_ratio[i] - mean);
     }
-    struct noise *noise = &blocks->noise[sample], again = {0};
-    measure_noise(series, blocks->phased, &again);
-    if (series->count >= FEWEST_SITES && noise->spread > LEAST_SPREAD && !blocks->phased) {
+    struct site_noise *noise = &segmentation->noise[sample], again = {0};
+    measure_noise(series, segmentation->phased, &again);
+    if (series->count >= FEWEST_SITES && noise->spread > LEAST_SPREAD && !segmentation->phased) {
         noise->spread = again.spread;
         noise->wave = again.wave;
     }
 }
 
-clonal_status levels_measure(struct blocks *blocks, size_t sample, bool again)
+clonal_status log_ratios_measure(struct segmentation *segmentation, size_t sample, bool again)
 {
-    const size_t n = blocks->sites->count;
+    const size_t n = segmentation->sites->count;
     struct pool pool = {0};
     struct series series = {0, POOL_ARRAY(&pool, uint32_t, n), POOL_ARRAY(&pool, float, n),
                             POOL_ARRAY(&pool, float, n)};
     const clonal_status status = pool_status(&pool);
     if (status == CLONAL_OK)
-        (again ? measure_again : measure)(blocks, sample, &series);
+        (again ? measure_again : measure)(segmentation, sample, &series);
     pool_release(&pool);
     return status;
 }
 
-double levels_pool(struct blocks *blocks, size_t block, size_t sample)
+double log_ratios_pool(struct segmentation *segmentation, size_t segment, size_t sample)
 {
-    const float *level = blocks->site_level + sample * blocks->sites->count;
-    const double usual = blocks->noise[sample].spread * blocks->noise[sample].spread;
+    const float *log_ratio = segmentation->site_log_ratio + sample * segmentation->sites->count;
+    const double usual = segmentation->noise[sample].spread * segmentation->noise[sample].spread;
     double count = 0, sum = 0, squares = 0;
-    for (size_t i = blocks->block[block].first; i <= blocks->block[block].last; i++) {
-        if (isnan(level[i]))
+    for (size_t i = segmentation->segment[segment].first; i <= segmentation->segment[segment].last;
+         i++) {
+        if (isnan(log_ratio[i]))
             continue;
         count++;
-        sum += level[i];
-        squares += (double)level[i] * level[i];
+        sum += log_ratio[i];
+        squares += (double)log_ratio[i] * log_ratio[i];
     }
-    struct evidence *evidence = &blocks->evidence[block * blocks->samples + sample];
-    evidence->level = sum / greater(count, 1);
-    /* Levels are noisier where copies are few. */
-    const double scatter = squares - sum * evidence->level;
+    struct segment_summary *summary =
+        &segmentation->summary[segment * segmentation->samples + sample];
+    summary->log_ratio = sum / greater(count, 1);
+    /* Log ratios are noisier where copies are few. */
+    const double scatter = squares - sum * summary->log_ratio;
     const double variance = greater((scatter + PRIOR_SITES * usual) / (count + PRIOR_SITES), usual);
-    evidence->level_information = count / variance;
+    summary->log_ratio_information = count / variance;
     return -0.5 * (scatter / variance + count * log(2 * M_PI * variance));
 }

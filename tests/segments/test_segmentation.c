@@ -1,5 +1,5 @@
-#include "segments/blocks.h"
 #include "segments/karyotyped.h"
+#include "segments/segmentation.h"
 #include "segments/series.h"
 #include "support/support.h"
 
@@ -11,52 +11,53 @@ static const struct stretch STEPS[] = {
 
 struct built {
     struct karyotyped tumour;
-    struct blocks blocks;
+    struct segmentation segmentation;
 };
 
 static void build(struct built *built, struct sketch sketch)
 {
     karyotyped_init(&built->tumour, "", sketch);
-    struct blocks blocks = {0};
-    ASSERT_OK(blocks_build(&blocks, &built->tumour.problem));
-    built->blocks = blocks;
+    struct segmentation segmentation = {0};
+    ASSERT_OK(segmentation_build(&segmentation, &built->tumour.problem));
+    built->segmentation = segmentation;
 }
 
 static void release(struct built *built)
 {
-    blocks_release(&built->blocks);
+    segmentation_release(&built->segmentation);
     pool_release(&built->tumour.pool);
 }
 
-static size_t distance_to_cut(const struct blocks *blocks, size_t site)
+static size_t distance_to_breakpoint(const struct segmentation *segmentation, size_t site)
 {
     size_t nearest = SIZE_MAX;
-    for (size_t i = 0; i < blocks->count; i++) {
-        const size_t first = blocks->block[i].first,
+    for (size_t i = 0; i < segmentation->count; i++) {
+        const size_t first = segmentation->segment[i].first,
                      gap = first > site ? first - site : site - first;
         nearest = gap < nearest ? gap : nearest;
     }
     return nearest;
 }
 
-START_TEST(cuts_fall_at_every_change)
+START_TEST(breakpoints_fall_at_every_change)
 {
     for (int phased = 0; phased < 2; phased++) {
         struct built built;
         build(&built, (struct sketch){STRETCHES(STEPS), .clones = 1, .phi = PHI, .phased = phased});
         size_t site = 0;
         for (size_t i = 0; i < COUNT_OF(STEPS); site += STEPS[i++].sites)
-            ck_assert_uint_le(distance_to_cut(&built.blocks, site), 1);
-        ck_assert_uint_le(built.blocks.count, 2 * COUNT_OF(STEPS));
-        for (size_t i = 1; i < built.blocks.count; i++)
-            ck_assert_uint_eq(built.blocks.block[i].first, built.blocks.block[i - 1].last + 1);
-        ck_assert_uint_eq(built.blocks.block[built.blocks.count - 1].last, site - 1);
+            ck_assert_uint_le(distance_to_breakpoint(&built.segmentation, site), 1);
+        ck_assert_uint_le(built.segmentation.count, 2 * COUNT_OF(STEPS));
+        for (size_t i = 1; i < built.segmentation.count; i++)
+            ck_assert_uint_eq(built.segmentation.segment[i].first,
+                              built.segmentation.segment[i - 1].last + 1);
+        ck_assert_uint_eq(built.segmentation.segment[built.segmentation.count - 1].last, site - 1);
         release(&built);
     }
 }
 END_TEST
 
-static double site_density(const struct noise *noise, const struct reading *reading,
+static double site_density(const struct site_noise *noise, const struct reading *reading,
                            double fraction)
 {
     const double leaning = fraction * noise->reference_bias, misread = 0.001 / 3;
@@ -69,16 +70,19 @@ static double site_density(const struct noise *noise, const struct reading *read
     return (1 - noise->outliers) * density + noise->outliers / (ref + alt + 1);
 }
 
-/* The exact log-likelihood of a block's counts, each site's orientation shared by the samples. */
-static double sum_over_sites(const struct blocks *blocks, size_t block, const double fractions[2])
+/* The exact log-likelihood of a segment's counts, each site's orientation shared by the samples. */
+static double sum_over_sites(const struct segmentation *segmentation, size_t segment,
+                             const double fractions[2])
 {
     double total = 0;
-    for (size_t i = blocks->block[block].first; i <= blocks->block[block].last; i++) {
-        double same = 1, other = !blocks_is_phased(blocks, i);
-        for (size_t sample = 0; sample < blocks->samples && sample < 2; sample++) {
-            const struct reading *reading = &blocks->sites->reading[i * blocks->samples + sample];
-            same *= site_density(&blocks->noise[sample], reading, fractions[sample]);
-            other *= site_density(&blocks->noise[sample], reading, 1 - fractions[sample]);
+    for (size_t i = segmentation->segment[segment].first; i <= segmentation->segment[segment].last;
+         i++) {
+        double same = 1, other = !segmentation_is_phased(segmentation, i);
+        for (size_t sample = 0; sample < segmentation->samples && sample < 2; sample++) {
+            const struct reading *reading =
+                &segmentation->sites->reading[i * segmentation->samples + sample];
+            same *= site_density(&segmentation->noise[sample], reading, fractions[sample]);
+            other *= site_density(&segmentation->noise[sample], reading, 1 - fractions[sample]);
         }
         total += log(same + other);
     }
@@ -89,21 +93,24 @@ START_TEST(curves_agree_with_the_sum_over_sites)
 {
     for (int trial = 0; trial < 3; trial++) {
         struct built built;
-        const struct blocks *blocks = &built.blocks;
+        const struct segmentation *segmentation = &built.segmentation;
         const size_t samples = trial == 2 ? 2 : 1, last = samples - 1;
         build(&built, (struct sketch){STRETCHES(STEPS), .clones = 1, .phi = PHI, .samples = samples,
                                       .phased = trial == 1});
-        const size_t block = blocks_find(blocks, 0, 100000 * 1900);
-        const struct evidence *evidence = &blocks->evidence[block * samples];
-        double fractions[] = {evidence[0].fraction, evidence[last].fraction};
-        const double peak = sum_over_sites(blocks, block, fractions);
+        size_t segment = 0;
+        while (segmentation->segment[segment].last < 1900)
+            segment++;
+        const struct segment_summary *summary = &segmentation->summary[segment * samples];
+        double fractions[] = {summary[0].fraction, summary[last].fraction};
+        const double peak = sum_over_sites(segmentation, segment, fractions);
         ck_assert_double_eq_tol(fractions[0], 0.85, 0.01);
         for (int step = 1; step < 14; step++) {
             fractions[last] = 0.073 * step;
-            const double exact = peak - sum_over_sites(blocks, block, fractions);
+            const double exact = peak - sum_over_sites(segmentation, segment, fractions);
             const struct curve_place place = curve_locate(curve_axis(fractions[last]));
-            ck_assert_double_eq_tol(curve_misfit(&blocks->curve[block * samples + last], place),
-                                    exact, 0.05 + 0.002 * exact);
+            ck_assert_double_eq_tol(
+                curve_misfit(&segmentation->curve[segment * samples + last], place), exact,
+                0.05 + 0.002 * exact);
         }
         release(&built);
     }
@@ -126,7 +133,7 @@ START_TEST(a_curves_derivatives_match_finite_differences)
         ck_assert_double_eq_tol(
             curve_slope(&curve, at),
             (curve_misfit(&curve, high) - curve_misfit(&curve, low)) / (2 * step), 1e-3);
-        ck_assert_double_eq_tol(curve_bend(&curve, at),
+        ck_assert_double_eq_tol(curve_curvature(&curve, at),
                                 (curve_slope(&curve, high) - curve_slope(&curve, low)) / (2 * step),
                                 1e-2);
     }
@@ -138,14 +145,14 @@ START_TEST(the_noise_is_learned)
     struct built built;
     build(&built, (struct sketch){STRETCHES(STEPS), .clones = 1, .phi = PHI, .bias = 0.15,
                                   .precision = 100, .waves = 0.2});
-    const struct noise noisy = built.blocks.noise[0];
+    const struct site_noise noisy = built.segmentation.noise[0];
     ck_assert_double_eq_tol(log(noisy.reference_bias), 0.15, 0.02);
     ck_assert_double_eq_tol(noisy.precision, 100, 20);
     ck_assert_double_gt(noisy.wave, 0.03);
     release(&built);
 
     build(&built, (struct sketch){STRETCHES(STEPS), .clones = 1, .phi = PHI});
-    const struct noise clean = built.blocks.noise[0];
+    const struct site_noise clean = built.segmentation.noise[0];
     ck_assert_double_gt(clean.precision, 800);
     ck_assert_double_eq(clean.wave, 0);
     ck_assert_double_lt(clean.spread, 0.16); /* The depth has taken it down from 0.2. */
@@ -157,26 +164,8 @@ START_TEST(depth_that_ignores_copies_is_ignored)
 {
     struct built built;
     build(&built, (struct sketch){STRETCHES(STEPS), .clones = 1, .phi = PHI, .even_depth = true});
-    ck_assert_double_eq(built.blocks.noise[0].depth_weight, 0);
-    ck_assert_double_eq_tol(built.blocks.noise[0].spread, 0.2, 0.01);
-    release(&built);
-}
-END_TEST
-
-START_TEST(positions_find_the_nearest_block_on_their_contig)
-{
-    struct built built;
-    const struct blocks *blocks = &built.blocks;
-    build(&built, (struct sketch){STRETCHES(STEPS), .clones = 1, .phi = PHI});
-    for (size_t block = 0; block < blocks->count; block++) {
-        const struct site *first = &blocks->sites->site[blocks->block[block].first];
-        const struct site *last = &blocks->sites->site[blocks->block[block].last];
-        ck_assert_uint_eq(blocks_find(blocks, first->contig, first->pos - 49999), block);
-        ck_assert_uint_eq(blocks_find(blocks, last->contig, last->pos + 49999), block);
-    }
-    ck_assert_uint_eq(blocks_find(blocks, 4, INT32_MAX), blocks->count - 1);
-    ck_assert_uint_eq(blocks_find(blocks, 1, 5), blocks->count);
-    ck_assert_uint_eq(blocks_find(blocks, 9, 5), blocks->count);
+    ck_assert_double_eq(built.segmentation.noise[0].depth_weight, 0);
+    ck_assert_double_eq_tol(built.segmentation.noise[0].spread, 0.2, 0.01);
     release(&built);
 }
 END_TEST
@@ -185,7 +174,7 @@ START_TEST(a_series_keeps_its_steps_and_loses_its_spikes)
 {
     float values[] = {0, 0, 9, 0, 0, 0, 5, 5, 5, 5, -9}, noisy[4000];
     const float wanted[] = {0, 0, 1, 0, 0, 0, 5, 5, 5, 5, 4};
-    series_draw_in(COUNT_OF(values), values, 1);
+    series_winsorise(COUNT_OF(values), values, 1);
     ck_assert_mem_eq(values, wanted, sizeof wanted);
 
     struct rng rng = rng_seeded(1, 0);
@@ -196,7 +185,6 @@ START_TEST(a_series_keeps_its_steps_and_loses_its_spikes)
 }
 END_TEST
 
-SUITE("blocks", cuts_fall_at_every_change, curves_agree_with_the_sum_over_sites,
+SUITE("segmentation", breakpoints_fall_at_every_change, curves_agree_with_the_sum_over_sites,
       a_curves_derivatives_match_finite_differences, the_noise_is_learned,
-      depth_that_ignores_copies_is_ignored, positions_find_the_nearest_block_on_their_contig,
-      a_series_keeps_its_steps_and_loses_its_spikes)
+      depth_that_ignores_copies_is_ignored, a_series_keeps_its_steps_and_loses_its_spikes)
