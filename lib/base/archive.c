@@ -7,7 +7,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored numbers are little-endian");
 
 static const uint32_t FORMAT_VERSIONS[] = {
-    [ARCHIVE_SAMPLER] = 2, [ARCHIVE_COHORT] = 2, [ARCHIVE_PRIOR] = 1};
+    [ARCHIVE_SAMPLER] = 2, [ARCHIVE_COHORT] = 2, [ARCHIVE_PRIOR] = 2};
 static const size_t SIZE_LIMIT = (size_t)1 << 31;
 static const char MAGIC[8] = {'\x89', 'C', 'L', 'O', 'N', 'A', 'L', '\n'};
 

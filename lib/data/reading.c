@@ -1,7 +1,5 @@
 #include "data/reading.h"
 
-#include "numeric/counts.h"
-
 /* With nothing else known, a variant is as likely to precede a locus's gains as to follow them. */
 static const double EARLY_PRIOR = 0.5;
 
@@ -11,10 +9,7 @@ static const double EVERY_COPY_PRIOR = 0.8;
 /* No sequencer is better than the first; past the second, reads say next to nothing. */
 static const double LEAST_ERROR_RATE = 1e-6, GREATEST_ERROR_RATE = 0.49;
 
-/* Cell fractions handled at a time, so that the scratch space fits on the stack. */
-enum { PIECE = 128 };
-
-int32_t reading_given_total(const struct reading *reading)
+double reading_given_total(const struct reading *reading)
 {
     if (reading->major_cn != UNKNOWN && reading->minor_cn != UNKNOWN)
         return reading->major_cn + reading->minor_cn;
@@ -23,8 +18,9 @@ int32_t reading_given_total(const struct reading *reading)
 
 struct locus reading_locus(const struct reading *reading)
 {
-    const int32_t normal = reading->normal_cn, total = reading_given_total(reading);
-    int32_t one = reading->major_cn, other = reading->minor_cn;
+    const int32_t normal = reading->normal_cn;
+    const int32_t total = (int32_t)lround(reading_given_total(reading));
+    int32_t one = (int32_t)lroundf(reading->major_cn), other = (int32_t)lroundf(reading->minor_cn);
     if (total > 0 && one == UNKNOWN && other == UNKNOWN)
         return (struct locus){normal, total, UNKNOWN, UNKNOWN};
     if (total > 0) {
@@ -39,6 +35,13 @@ struct locus reading_locus(const struct reading *reading)
     }
     return (struct locus){normal, one + other, one > other ? one : other,
                           one > other ? other : one};
+}
+
+double reading_mean_copies(const struct reading *reading, double purity)
+{
+    const double given = reading_given_total(reading);
+    return (1 - purity) * reading->normal_cn +
+           purity * (given > 0 ? given : reading_locus(reading).total);
 }
 
 /* P(multiplicity | an early variant on a haplotype that now has `copies`). */
@@ -85,46 +88,4 @@ size_t locus_multiplicities(struct locus locus, struct multiplicity *out)
 double reading_error_rate(const struct reading *reading)
 {
     return clamp(reading->error_rate, LEAST_ERROR_RATE, GREATEST_ERROR_RATE);
-}
-
-/* total = log(exp(total) + exp(term + shift)) */
-static SIMD_BODY void add_logs_body(size_t n, const double *term, double shift, double *total)
-{
-#pragma omp simd
-    for (size_t i = 0; i < n; i++) {
-        const double high = greater(total[i], term[i] + shift);
-        const double low = lesser(total[i], term[i] + shift);
-        total[i] = high + log(1 + exp(greater(low - high, EXP_FLOOR)));
-    }
-}
-static SIMD_KERNEL(add_logs, (size_t n, const double *term, double shift, double *total),
-                   (n, term, shift, total))
-
-void reading_log_likelihood(enum isa isa, const struct reading *reading, double purity,
-                            double precision, size_t n, const double *cell_fractions, double *out)
-{
-    const struct locus locus = reading_locus(reading);
-    const double mean_copies = locus_mean_copies(locus, purity);
-    const double share_per_copy = mean_copies > 0 ? purity / mean_copies : 0;
-    const double error_rate = reading_error_rate(reading);
-    const double log_choose = counts_log_choose(reading->ref, reading->alt);
-    struct multiplicity options[LOCUS_MAX_MULTIPLICITIES];
-    const size_t option_count = locus_multiplicities(locus, options);
-
-    for (size_t first = 0; first < n; first += PIECE) {
-        const size_t count = n - first < PIECE ? n - first : PIECE;
-        for (size_t m = 0; m < option_count; m++) {
-            const double slope = share_per_copy * options[m].copies;
-            const double shift = log_choose + log(options[m].prior);
-            double fractions[PIECE], term[PIECE];
-            for (size_t i = 0; i < count; i++)
-                fractions[i] =
-                    expected_allele_fraction(slope * cell_fractions[first + i], error_rate);
-            counts_log_density(isa, reading->ref, reading->alt, precision, count, fractions, term);
-            if (m > 0)
-                add_logs(isa, count, term, shift, out + first);
-            for (size_t i = 0; m == 0 && i < count; i++)
-                out[first + i] = term[i] + shift;
-        }
-    }
 }

@@ -1,4 +1,4 @@
-/* What a somatic site's reads in one sample say about the share of tumour cells that carry it. */
+/* The copies at a somatic site in one sample, and how many of them may carry the variant. */
 #ifndef CLONAL_DATA_READING_H
 #define CLONAL_DATA_READING_H
 
@@ -11,8 +11,8 @@ struct locus {
     int32_t normal, total, major, minor;
 };
 
-/* The tumour's total as given, perhaps zero, or UNKNOWN. */
-int32_t reading_given_total(const struct reading *reading);
+/* The tumour's total as given, perhaps zero or a fraction, or UNKNOWN. */
+double reading_given_total(const struct reading *reading);
 
 /* Whether the total is given, or at least the major copies. */
 static inline bool reading_has_copy_number(const struct reading *reading)
@@ -20,15 +20,13 @@ static inline bool reading_has_copy_number(const struct reading *reading)
     return reading_given_total(reading) != UNKNOWN || reading->major_cn > 0;
 }
 
-/* Without a copy number the tumour has the normal cells'. So too with zero copies, as the cells
- * that carry a variant cannot be among those that lost the site. */
+/* The commonest state, in whole copies. Without a copy number the tumour has the normal cells'. So
+ * too with zero copies, as the cells that carry a variant cannot be among those that lost the site.
+ */
 struct locus reading_locus(const struct reading *reading);
 
-/* The mean copies over all of a sample's cells. */
-static inline double locus_mean_copies(struct locus locus, double purity)
-{
-    return (1 - purity) * locus.normal + purity * locus.total;
-}
+/* The mean copies over all of a sample's cells, of which this share are tumour cells. */
+double reading_mean_copies(const struct reading *reading, double purity);
 
 /* Variant copies in a carrier cell. */
 struct multiplicity {
@@ -50,11 +48,5 @@ static SIMD_BODY double expected_allele_fraction(double share, double error_rate
 
 /* The reading's error rate, held to where every allele fraction has a finite logarithm. */
 double reading_error_rate(const struct reading *reading);
-
-/* log P(alt | depth) at each of n cell fractions, the shares of tumour cells that carry the
- * variant, summed over multiplicities. Counts are beta-binomial, or binomial if the precision is
- * INFINITY. The purity is from 0 to 1. A reading with no reads gives zeros. */
-void reading_log_likelihood(enum isa isa, const struct reading *reading, double purity,
-                            double precision, size_t n, const double *cell_fractions, double *out);
 
 #endif

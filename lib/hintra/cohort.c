@@ -2,6 +2,7 @@
 #include "hintra/cohort.h"
 
 #include "data/dataset.h"
+#include "data/run_study.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,15 +90,15 @@ static clonal_status start_groups(clonal_cohort *cohort)
 static clonal_status start(clonal_cohort *cohort, const clonal_model *model,
                            const clonal_dataset *dataset)
 {
-    clonal_status status = model_copy(model, &cohort->model);
+    const bool applied = *model_settings(model)->prior;
+    clonal_status status = /* A prior alone can predict. */
+        applied && dataset->source_count == 0
+            ? model_copy(model, &cohort->model)
+            : study_build_for_run(&cohort->study, &cohort->model, model, dataset, STUDY_COHORT);
     if (status != CLONAL_OK)
         return status;
     cohort->settings = model_settings(cohort->model);
-    const bool applied = *cohort->settings->prior;
-    if (!applied || dataset->source_count > 0) /* A prior alone can predict. */
-        status = study_build(&cohort->study, dataset, STUDY_COHORT);
-    if (status == CLONAL_OK)
-        status = applied ? cohort_load_prior(cohort) : name_groups(cohort);
+    status = applied ? cohort_load_prior(cohort) : name_groups(cohort);
     if (status == CLONAL_OK)
         status = start_groups(cohort);
     if (status == CLONAL_OK)
@@ -169,12 +170,11 @@ const char *clonal_cohort_dump(const clonal_cohort *cohort)
                 100 * clonal_cohort_progress(cohort));
     for (size_t g = 0; g < cohort->group_count; g++) {
         const struct group *group = &cohort->groups[g];
-        const double *knobs = group->lesson.knobs;
         dump_printf("  %s: %zu tumours, %zu terms, iteration %zu, log-likelihood %.2f\n",
                     group->name ? group->name : "all", group->count,
-                    group->lesson.prior.terms.count, group->iteration, group->log_likelihood);
-        for (size_t knob = 0; knob < KNOBS && !group->lesson.prior.paper; knob++)
-            dump_printf("    %s %g\n", LADDERS[knob].name, knobs[knob]);
+                    group->learned.prior.terms.count, group->iteration, group->log_likelihood);
+        for (size_t i = 0; i < HYPERPARAMETERS && !group->learned.prior.paper; i++)
+            dump_printf("    %s %g\n", HYPER_GRIDS[i].name, group_hyperparameter(group, i));
     }
     return text;
 }

@@ -9,11 +9,13 @@
 
 /* The schedule takes every group through one stage before the next. */
 enum cohort_stage {
-    COHORT_TUNING = 0,
-    COHORT_TABULATING = 1,
-    COHORT_LEARNING = 2,
-    COHORT_DECODING = 3,
-    COHORT_DONE = 4
+    COHORT_FITTING_READS,
+    COHORT_TUNING,
+    COHORT_TABULATING,
+    COHORT_LEARNING,
+    COHORT_WHOLE_TREES,
+    COHORT_DECODING,
+    COHORT_DONE
 };
 
 enum { MAX_GROUPS = 10000 }; /* Far more than a cohort has subtypes. */
@@ -51,7 +53,7 @@ void cohort_settle(clonal_cohort *cohort);
 /* Decodes and tallies every group, unless that is up to date. */
 clonal_status cohort_tally(clonal_cohort *cohort);
 
-/* Makes the groups, with their lessons, from the setting `prior`. */
+/* Makes the groups, with what they learned, from the setting `prior`. */
 clonal_status cohort_load_prior(clonal_cohort *cohort);
 clonal_status cohort_encode_prior(clonal_cohort *cohort, struct buffer *bytes);
 clonal_status cohort_load_checkpoint(clonal_cohort *cohort, const char *path);

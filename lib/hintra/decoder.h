@@ -1,11 +1,10 @@
-/* Finds every tumour's posterior under one prior, a few tumours or chains at a time. */
+/* Finds every tumour's posterior under one prior, a few tumours at a time. */
 #ifndef CLONAL_HINTRA_DECODER_H
 #define CLONAL_HINTRA_DECODER_H
 
 #include "hintra/posterior.h"
 
-/* A task is one chain of a sampled tumour, or the whole of a summed one. Profiles run from large to
- * small, so the sampled ones come first. */
+/* A task is one tumour. */
 struct decoder {
     const struct profile *profiles;
     const struct prior *prior;
@@ -14,9 +13,8 @@ struct decoder {
     size_t count, threads;
     uint64_t seed;
     /* decoder_init sets the rest. */
-    size_t sampled, task_count, done;
+    size_t exact, sampled, task_count, done;
     struct posterior *posteriors;
-    int8_t **draws; /* For each sampled tumour, while its chains run. */
 };
 
 /* Sums over the trees of tumours with up to `exact` nodes, and prepares the plans for that. */

@@ -3,12 +3,12 @@
 #include "numeric/lbfgs.h"
 #include "numeric/vector.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_WIDTH = 64, /* Rarer genes have too little evidence for effects of their own. */
-    SIZES = 8,      /* Larger sets share the last size's weight. */
+    SIZES = 8, /* Larger sets share the last size's weight. */
     EVALUATIONS = 200
 };
 
@@ -54,7 +54,7 @@ struct regression {
     const struct forecast *forecast;
     enum isa isa;
     size_t size;
-    double *observed, *stiffness; /* For each weight. */
+    double *observed, *penalties; /* For each weight. */
 };
 
 /* Adds one set's expected gains to the gradient, and returns their sum. */
@@ -96,8 +96,8 @@ static clonal_status measure(void *context, const double *weights, double *loss,
     const struct regression *regression = context;
     *loss = 0;
     for (size_t i = 0; i < regression->size; i++) {
-        gradient[i] = regression->stiffness[i] * weights[i] - regression->observed[i];
-        *loss += (regression->stiffness[i] * weights[i] / 2 - regression->observed[i]) * weights[i];
+        gradient[i] = regression->penalties[i] * weights[i] - regression->observed[i];
+        *loss += (regression->penalties[i] * weights[i] / 2 - regression->observed[i]) * weights[i];
     }
     for (size_t set = 0; set < regression->forecast->tally->sets.count; set++)
         *loss += expect(regression->isa, regression->forecast, (int32_t)set, weights, gradient);
@@ -153,8 +153,8 @@ static clonal_status regress(struct forecast *forecast, enum isa isa)
     if (status == CLONAL_OK && (status = pool_status(&forecast->pool)) == CLONAL_OK) {
         observe(forecast, regression.observed);
         for (size_t i = 0; i < size; i++) {
-            regression.stiffness[i] = pow(i < (width + 1) * width ? EFFECT_SD : MAIN_SD, -2);
-            search.curvature[i] = regression.observed[i] + regression.stiffness[i];
+            regression.penalties[i] = pow(i < (width + 1) * width ? EFFECT_SD : MAIN_SD, -2);
+            search.curvature[i] = regression.observed[i] + regression.penalties[i];
         }
         status =
             lbfgs_run(&search, measure, &regression, EVALUATIONS, TOLERANCE, forecast->weights);
@@ -201,6 +201,49 @@ struct prediction forecast_predict(const struct forecast *forecast, const struct
     prediction.interval =
         proportion_interval(prediction.probability, prediction.support + CERTAINTY / rate);
     return prediction;
+}
+
+static void count_exposures(const struct forecast *forecast, struct effect *effects)
+{
+    const size_t width = forecast->width;
+    for (int32_t set = 0; (size_t)set < forecast->tally->sets.count; set++) {
+        const struct gene_set genes = gene_set_at(&forecast->tally->sets, set);
+        bool has[MAX_WIDTH] = {0};
+        for (size_t i = 0; i < genes.count; i++)
+            has[forecast->columns[genes.gene[i]]] = true;
+        for (size_t i = 0; i < genes.count; i++)
+            for (size_t column = 0; column < width; column++)
+                effects[forecast->columns[genes.gene[i]] * width + column].support +=
+                    has[column] ? 0 : forecast->tally->support[set].expected;
+    }
+}
+
+/* An effect compares the gains with the first gene and those without, so both limit its precision.
+ */
+struct effect *forecast_effects(const struct forecast *forecast, enum isa isa)
+{
+    const size_t width = forecast->width, size = (width + 2) * width + SIZES;
+    struct effect *effects = memory_zeroed(width * width, sizeof *effects);
+    double *observed = effects ? memory_zeroed(2 * size, sizeof *observed) : NULL;
+    if (!observed) {
+        free(effects);
+        return NULL;
+    }
+    double *fitted = observed + size;
+    observe(forecast, observed);
+    count_exposures(forecast, effects);
+    for (size_t set = 0; set < forecast->tally->sets.count; set++)
+        expect(isa, forecast, (int32_t)set, forecast->weights, fitted);
+    for (size_t i = 0; i < width * width; i++) {
+        const double all = fitted[(width + 1) * width + i % width];
+        const double others = greater(all - fitted[width * width + i % width] - fitted[i], 0);
+        const double information = fitted[i] * others / greater(fitted[i] + others, DBL_MIN);
+        effects[i].size = forecast->weights[i];
+        effects[i].error = 1 / sqrt(information + pow(EFFECT_SD, -2));
+        effects[i].evidence = observed[i];
+    }
+    free(observed);
+    return effects;
 }
 
 void forecast_release(struct forecast *forecast)

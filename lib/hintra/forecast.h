@@ -13,6 +13,8 @@
 #include "hintra/interval.h"
 #include "hintra/tally.h"
 
+enum { MAX_WIDTH = 64 }; /* Rarer genes have too little evidence for effects of their own. */
+
 /* Start from {0}. */
 struct forecast {
     struct pool pool;
@@ -36,6 +38,15 @@ clonal_status forecast_fit(struct forecast *forecast, const struct factor_tally 
  */
 struct prediction forecast_predict(const struct forecast *forecast, const struct gene_set *genes,
                                    int32_t gene);
+
+/* The log of the factor by which having one gene changes the rate of gaining another. */
+struct effect {
+    double size, error;
+    double evidence, support; /* Over the clones that have the first gene and lack the second. */
+};
+
+/* The effect of each column on each, at [first][second], for the caller to free; or NULL. */
+struct effect *forecast_effects(const struct forecast *forecast, enum isa isa);
 void forecast_release(struct forecast *forecast);
 
 #endif

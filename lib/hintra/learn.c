@@ -5,15 +5,15 @@
 #include <stdlib.h>
 
 enum {
-    WORK_PER_CLIMB = 20000000, /* In trees: a few hundredths of a second. */
-    ORDINARY_TUMOURS = 1000,   /* Past this, the tolerances grow with the cohort. */
+    WORK_PER_ASCENT = 20000000, /* In trees: a few hundredths of a second. */
+    READS_COST = 30,            /* How much longer a pass takes if it counts reads. */
+    ORDINARY_TUMOURS = 1000,    /* Past this, the tolerances grow with the cohort. */
     MIN_EVALUATIONS = 5,
     MAX_EVALUATIONS = 100,
     M_STEP_EVALUATIONS = 1000 /* Never reached in practice: the M-step is convex. */
 };
 
 static const double PSEUDO_COUNT = 1e-10; /* The paper's epsilon. */
-static const double DEPTH_SD = 5;         /* Every tumour informs depth, so this hardly matters. */
 
 /* In nats. Comparing folds needs less than the final fit does. */
 static const double FOLD_TOLERANCE = 5e-3, TOLERANCE = 1e-3;
@@ -21,110 +21,125 @@ static const double FOLD_TOLERANCE = 5e-3, TOLERANCE = 1e-3;
 /* Roughly the information in one expected use of a term. It only scales the first steps. */
 static const double INFORMATION_PER_USE = 0.1;
 
-struct climb {
+struct ascent {
     const struct learner *learner;
     const double *expected; /* Frozen for an M-step, else NULL. */
-    double *stiffness;      /* 1 / SD^2 for each term. */
+    double *penalties;      /* 1 / SD^2 for each term, or zero for one that is held. */
+    double *means;
     struct totals totals;
 };
-
-static double stiffness_of(const struct learner *learner, size_t term)
-{
-    const enum term_kind kind = prior_term_kind(learner->prior, term);
-    const double *knobs = learner->design->model.knobs;
-    const double sd = kind == TERM_DEPTH || kind == TERM_CORE_DEPTH ? DEPTH_SD
-                      : kind == TERM_SET                            ? knobs[KNOB_SET]
-                      : kind == TERM_PAIR                           ? knobs[KNOB_PAIR]
-                                                                    : knobs[KNOB_GENE];
-    return 1 / (sd * sd);
-}
 
 double learn_penalty(const struct learner *learner, const double *weights)
 {
     double penalty = 0;
-    for (size_t term = 0; term < learner->prior->terms.count; term++)
-        penalty += stiffness_of(learner, term) * weights[term] * weights[term] / 2;
+    for (size_t term = 0; term < learner->design->term_count; term++)
+        penalty += prior_penalty_weight(learner->prior, learner->hyperparameters, term) *
+                   pow(weights[term] - prior_term_mean(learner->prior, term), 2) / 2;
     return penalty;
 }
 
 /* Turns the gradient of the gain into that of the penalised loss, and returns the penalty. */
-static SIMD_BODY double penalise_body(size_t n, const double *stiffness, const double *weights,
-                                      double *gradient)
+static SIMD_BODY double penalise_body(size_t n, const double *penalties, const double *means,
+                                      const double *weights, double *gradient)
 {
     double penalty = 0;
 #pragma omp simd reduction(+ : penalty)
     for (size_t i = 0; i < n; i++) {
-        gradient[i] = stiffness[i] * weights[i] - gradient[i];
-        penalty += stiffness[i] * weights[i] * weights[i];
+        const double offset = weights[i] - means[i];
+        gradient[i] = penalties[i] * offset - gradient[i];
+        penalty += penalties[i] * offset * offset;
     }
     return penalty / 2;
 }
 static SIMD_REDUCTION(penalise,
-                      (size_t n, const double *stiffness, const double *weights, double *gradient),
-                      (n, stiffness, weights, gradient))
+                      (size_t n, const double *penalties, const double *means,
+                       const double *weights, double *gradient),
+                      (n, penalties, means, weights, gradient))
 
 /* The log-likelihood and the M-step's objective have the same gradient: expected counts under the
  * posterior, less those under the prior. They differ in whether the former are frozen. */
 static clonal_status measure(void *context, const double *weights, double *loss, double *gradient)
 {
-    struct climb *climb = context;
-    const struct learner *learner = climb->learner;
-    const enum isa isa = learner->design->model.isa;
-    const size_t terms = learner->prior->terms.count;
-    const struct pass pass = {!climb->expected, true, learner->held_out};
+    struct ascent *ascent = context;
+    const struct learner *learner = ascent->learner;
+    const enum isa isa = learner->design->model->isa;
+    const size_t terms = learner->design->term_count;
+    const struct pass pass = {.posterior = !ascent->expected,
+                              .prior = true,
+                              .held_out = learner->held_out,
+                              .read_counts = ascent->expected ? NULL : learner->read_counts};
+    if (learner->read_counts)
+        read_model_update(learner->design->model, weights);
     const clonal_status status =
-        design_pass(learner->design, pass, weights, &climb->totals, gradient);
-    double gain = climb->totals.log_likelihood;
-    if (climb->expected) {
-        gain = vector_dot(isa, terms, climb->expected, weights) - climb->totals.log_normaliser;
-        vector_add_scaled(isa, terms, 1, climb->expected, gradient);
+        design_pass(learner->design, pass, weights, &ascent->totals, gradient);
+    double gain = ascent->totals.log_likelihood;
+    if (ascent->expected) {
+        gain = vector_dot(isa, terms, ascent->expected, weights) - ascent->totals.log_normaliser;
+        vector_add_scaled(isa, terms, 1, ascent->expected, gradient);
     }
-    *loss = penalise(isa, terms, climb->stiffness, weights, gradient) - gain;
+    if (learner->read_counts) {
+        const double score =
+            read_model_score(learner->design->model, learner->read_counts, gradient);
+        gain += ascent->expected ? score : 0;
+    }
+    *loss = penalise(isa, terms, ascent->penalties, ascent->means, weights, gradient) - gain;
     return status;
 }
 
-static clonal_status start_search(const struct climb *climb, struct lbfgs *search,
+static clonal_status start_search(const struct ascent *ascent, struct lbfgs *search,
                                   const double *weights)
 {
-    const struct learner *learner = climb->learner;
-    const struct pass uses = {.posterior = true, .held_out = learner->held_out};
+    const struct learner *learner = ascent->learner;
+    const struct pass uses = {.posterior = true,
+                              .held_out = learner->held_out,
+                              .read_counts = ascent->expected ? NULL : learner->read_counts};
     struct totals totals;
     clonal_status status =
-        lbfgs_init(search, learner->design->model.isa, learner->prior->terms.count);
+        lbfgs_init(search, learner->design->model->isa, learner->design->term_count);
     if (status == CLONAL_OK)
         status = design_pass(learner->design, uses, weights, &totals, search->curvature);
+    if (status == CLONAL_OK && learner->read_counts)
+        read_model_count_terms(learner->design->model, learner->read_counts, search->curvature);
     for (size_t term = 0; term < search->size && status == CLONAL_OK; term++)
-        search->curvature[term] =
-            INFORMATION_PER_USE * search->curvature[term] + climb->stiffness[term];
+        search->curvature[term] = INFORMATION_PER_USE * search->curvature[term] +
+                                  (ascent->penalties[term] > 0 ? ascent->penalties[term] : 1);
     return status;
 }
 
-static clonal_status minimise(struct climb *climb, struct lbfgs *search, size_t evaluations,
+static clonal_status minimise(struct ascent *ascent, struct lbfgs *search, size_t evaluations,
                               double *weights)
 {
-    const struct learner *learner = climb->learner;
-    const double tolerance = (learner->held_out == NO_FOLD ? TOLERANCE : FOLD_TOLERANCE) *
-                             greater(1, (double)learner->design->tumour_count / ORDINARY_TUMOURS);
-    climb->stiffness = memory_zeroed(learner->prior->terms.count, sizeof *climb->stiffness);
-    if (!climb->stiffness)
+    const struct learner *learner = ascent->learner;
+    const double tolerance =
+        (learner->held_out == NO_FOLD && !learner->design->keeps_grids ? TOLERANCE
+                                                                       : FOLD_TOLERANCE) *
+        greater(1, (double)learner->design->tumour_count / ORDINARY_TUMOURS);
+    const size_t terms = learner->design->term_count;
+    if (!(ascent->penalties = memory_zeroed(2 * terms, sizeof *ascent->penalties)))
         return CLONAL_ERROR_MEMORY;
-    for (size_t term = 0; term < learner->prior->terms.count; term++)
-        climb->stiffness[term] = stiffness_of(learner, term);
-    clonal_status status = search->curvature ? CLONAL_OK : start_search(climb, search, weights);
+    ascent->means = ascent->penalties + terms;
+    for (size_t term = 0; term < terms; term++) {
+        ascent->means[term] = prior_term_mean(learner->prior, term);
+        if (learner->read_counts || prior_term_kind(learner->prior, term) < TERM_TIE)
+            ascent->penalties[term] =
+                prior_penalty_weight(learner->prior, learner->hyperparameters, term);
+    }
+    clonal_status status = search->curvature ? CLONAL_OK : start_search(ascent, search, weights);
     if (status == CLONAL_OK)
-        status = lbfgs_run(search, measure, climb, evaluations, tolerance, weights);
-    free(climb->stiffness);
+        status = lbfgs_run(search, measure, ascent, evaluations, tolerance, weights);
+    free(ascent->penalties);
     return status;
 }
 
-clonal_status learn_climb(const struct learner *learner, struct lbfgs *search, double *weights,
-                          struct totals *totals, bool *converged)
+clonal_status learn_ascend(const struct learner *learner, struct lbfgs *search, double *weights,
+                           struct totals *totals, bool *converged)
 {
-    const double evaluations = clamp(WORK_PER_CLIMB / (double)(learner->design->work + 1),
+    const double evaluations = clamp(WORK_PER_ASCENT / (learner->read_counts ? READS_COST : 1.0) /
+                                         (double)(learner->design->work + 1),
                                      MIN_EVALUATIONS, MAX_EVALUATIONS);
-    struct climb climb = {.learner = learner};
-    const clonal_status status = minimise(&climb, search, (size_t)evaluations, weights);
-    *totals = climb.totals;
+    struct ascent ascent = {.learner = learner};
+    const clonal_status status = minimise(&ascent, search, (size_t)evaluations, weights);
+    *totals = ascent.totals;
     *converged = search->converged;
     if (*converged)
         lbfgs_release(search);
@@ -137,16 +152,16 @@ void learn_transfer(const struct learner *learner, struct lbfgs *search, struct 
     archive_flag(archive, &started);
     if (started && archive->loading)
         archive_check(archive,
-                      lbfgs_init(search, learner->design->model.isa, learner->prior->terms.count));
+                      lbfgs_init(search, learner->design->model->isa, learner->design->term_count));
     if (started && archive->status == CLONAL_OK)
         lbfgs_transfer(search, archive);
 }
 
 clonal_status learn_maximise(const struct learner *learner, const double *expected, double *weights)
 {
-    struct climb climb = {.learner = learner, .expected = expected};
+    struct ascent ascent = {.learner = learner, .expected = expected};
     struct lbfgs search = {0};
-    const clonal_status status = minimise(&climb, &search, M_STEP_EVALUATIONS, weights);
+    const clonal_status status = minimise(&ascent, &search, M_STEP_EVALUATIONS, weights);
     lbfgs_release(&search);
     return status;
 }

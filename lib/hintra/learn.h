@@ -8,21 +8,25 @@
 struct learner {
     struct design *design;
     const struct prior *prior; /* For its terms. The weights are passed apart. */
+    const double *hyperparameters;
     int held_out;
+    /* Room for a count of each slot, if the read model's terms are learned too; else NULL. */
+    double *read_counts;
 };
 
-/* The sum of weight^2 / (2 SD^2). */
+/* The sum of (weight - mean)^2 / (2 SD^2). */
 double learn_penalty(const struct learner *learner, const double *weights);
 
-/* One short climb of the penalised log-likelihood, which never falls. A zeroed search starts
+/* One short ascent of the penalised log-likelihood, which never falls. A zeroed search starts
  * afresh, and one that converges is released. */
-clonal_status learn_climb(const struct learner *learner, struct lbfgs *search, double *weights,
-                          struct totals *totals, bool *converged);
+clonal_status learn_ascend(const struct learner *learner, struct lbfgs *search, double *weights,
+                           struct totals *totals, bool *converged);
 
 /* Stores a search under way, or that there is none. */
 void learn_transfer(const struct learner *learner, struct lbfgs *search, struct archive *archive);
 
-/* The M-step: maximises the penalised expected log prior, given each term's expected count. */
+/* The M-step: maximises the penalised expected log prior, given each term's expected count
+ * and the learner's read counts. */
 clonal_status learn_maximise(const struct learner *learner, const double *expected,
                              double *weights);
 

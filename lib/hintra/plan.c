@@ -5,22 +5,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A subtree or a forest. Its roots, and the nodes outside it, have GERMLINE for a parent. */
+/* A part of a tree, and its curve. Its roots, and the nodes outside it, have GERMLINE for a parent.
+ */
 struct piece {
     int8_t parents[MAX_EXACT_NODES];
+    uint8_t ties;
     uint32_t curve;
 };
 
 struct pieces {
     struct piece *piece;
-    size_t count;
+    size_t count, capacity;
 };
 
 struct builder {
     struct plan *plan;
-    size_t nodes;
+    size_t nodes, listed; /* Subtrees of up to `listed` nodes are made from the leaves up. */
+    bool paper;
     clonal_status status;
-    uint32_t weighted_root, outside, subtree; /* Curves that are used at once and not kept. */
+    /* A set's trees have consecutive curves. Its forests' curves include `own`. */
     struct pieces trees[1 << MAX_EXACT_NODES], forests[1 << MAX_EXACT_NODES];
 };
 
@@ -34,105 +37,112 @@ clonal_status tree_list_init(struct tree_list *list, size_t nodes, size_t count,
     return pool_status(pool);
 }
 
-node_set tree_ancestors(const int8_t *parents, size_t node)
+size_t plan_tree_count(size_t nodes, bool paper)
 {
-    node_set ancestors = 0;
-    for (int8_t above = parents[node]; above != GERMLINE; above = parents[above])
-        ancestors |= node_bit(above);
-    return ancestors;
+    return nodes == 0 ? 0 : paper ? tree_count(nodes + 1) : tree_count(nodes + 2) / (nodes + 1);
 }
 
-size_t plan_tree_count(size_t nodes)
+static bool reserve(struct builder *builder, void *array, size_t *capacity, size_t count,
+                    size_t size)
 {
-    return nodes ? tree_count(nodes + 1) : 0;
+    if (builder->status == CLONAL_OK)
+        builder->status = memory_reserve(array, capacity, count + 1, size);
+    return builder->status == CLONAL_OK;
 }
 
-static uint32_t emit(struct builder *builder, enum operation_kind kind, uint32_t a, uint32_t b,
-                     uint32_t out)
+static void add_operation(struct builder *builder, struct operation operation)
 {
     struct plan *plan = builder->plan;
-    if (builder->status == CLONAL_OK)
-        builder->status = memory_reserve(&plan->operations, &plan->operation_capacity,
-                                         plan->operation_count + 1, sizeof *plan->operations);
-    if (builder->status == CLONAL_OK)
-        plan->operations[plan->operation_count++] = (struct operation){kind, a, b, out};
+    if (reserve(builder, &plan->operations, &plan->operation_capacity, plan->operation_count,
+                sizeof operation))
+        plan->operations[plan->operation_count++] = operation;
+}
+
+/* Returns the new curve. */
+static uint32_t emit(struct builder *builder, enum operation_kind kind, size_t a, size_t b)
+{
+    const uint32_t out = (uint32_t)builder->plan->curve_count++;
+    add_operation(builder, (struct operation){kind, (uint32_t)a, (uint32_t)b, out, 1});
     return out;
 }
 
-static uint32_t new_curve(struct builder *builder)
+static void add_piece(struct builder *builder, struct pieces *pieces, struct piece piece)
 {
-    return (uint32_t)builder->plan->curve_count++;
+    if (reserve(builder, &pieces->piece, &pieces->capacity, pieces->count, sizeof piece))
+        pieces->piece[pieces->count++] = piece;
 }
 
-/* Hangs a forest on these nodes beneath `root`. */
-static struct piece hang(struct piece forest, node_set nodes, size_t root)
+/* Adds a piece on these nodes to another, beneath `parent`. */
+static struct piece hang(struct piece whole, const struct piece *piece, node_set nodes, int parent,
+                         bool tied)
 {
-    for (size_t node = 0; node < MAX_EXACT_NODES; node++)
-        if (nodes & node_bit(node) && forest.parents[node] == GERMLINE)
-            forest.parents[node] = (int8_t)root;
-    return forest;
+    whole.ties |= piece->ties;
+    for (; nodes; nodes &= nodes - 1) {
+        const int node = __builtin_ctz(nodes);
+        const bool root = piece->parents[node] == GERMLINE;
+        whole.parents[node] = (int8_t)(root ? parent : piece->parents[node]);
+        whole.ties |= (uint8_t)((root && tied) << node);
+    }
+    return whole;
 }
 
-static struct piece join(struct piece forest, const struct piece *tree)
+static const struct piece *empty_piece(const struct builder *builder)
 {
-    for (size_t node = 0; node < MAX_EXACT_NODES; node++)
-        if (tree->parents[node] != GERMLINE)
-            forest.parents[node] = tree->parents[node];
-    return forest;
+    return builder->forests[0].piece;
 }
 
-static struct piece make_tree(struct builder *builder, const struct piece *forest, node_set nodes,
-                              size_t root, uint32_t curve)
+static void grow_trees(struct builder *builder, node_set nodes, size_t root, size_t curve,
+                       bool tied)
 {
-    struct piece tree = hang(*forest, nodes, root);
-    tree.curve = emit(builder, OPERATION_MULTIPLY, CURVE_NODES + root, forest->curve, curve);
-    return tree;
+    const node_set below = nodes & ~node_bit(root);
+    const struct pieces *pieces = tied ? &builder->trees[below] : &builder->forests[below];
+    for (size_t i = 0; i < pieces->count; i++) {
+        struct piece tree = hang(*empty_piece(builder), &pieces->piece[i], below, (int)root, tied);
+        tree.curve = emit(builder, OPERATION_MULTIPLY, curve, pieces->piece[i].curve);
+        add_piece(builder, &builder->trees[nodes], tree);
+    }
 }
 
 static void list_trees(struct builder *builder, node_set nodes)
 {
-    struct pieces *trees = &builder->trees[nodes];
+    const size_t size = node_set_size(nodes);
+    const bool ties = !builder->paper && size > 1;
+    uint32_t tied[MAX_EXACT_NODES] = {0};
+    for (size_t root = 0; ties && root < builder->nodes; root++)
+        if (nodes & node_bit(root))
+            tied[root] = emit(builder, OPERATION_MULTIPLY, CURVE_NODES + root,
+                              tie_curve(builder->nodes, size));
     for (size_t root = 0; root < builder->nodes; root++) {
-        const node_set below = nodes & ~node_bit(root);
-        const struct pieces *forests = &builder->forests[below];
-        for (size_t i = 0; below != nodes && i < forests->count; i++)
-            trees->piece[trees->count++] =
-                make_tree(builder, &forests->piece[i], below, root, new_curve(builder));
+        if (nodes & node_bit(root))
+            grow_trees(builder, nodes, root, CURVE_NODES + root, false);
+        if (nodes & node_bit(root) && ties)
+            grow_trees(builder, nodes, root, tied[root], true);
     }
 }
 
 /* A forest splits in one way only into the tree that holds its lowest node, and the rest. */
-static bool holds_lowest(node_set part, node_set nodes)
-{
-    return part & nodes & -nodes;
-}
-
 static void list_forests(struct builder *builder, node_set nodes)
 {
-    struct pieces *forests = &builder->forests[nodes];
     for (node_set part = nodes; part; part = (part - 1) & nodes) {
         const struct pieces *trees = &builder->trees[part],
                             *rests = &builder->forests[nodes ^ part];
-        for (size_t i = 0; holds_lowest(part, nodes) && i < rests->count * trees->count; i++) {
+        for (size_t i = 0; part & nodes & -nodes && i < rests->count * trees->count; i++) {
             const struct piece *rest = &rests->piece[i / trees->count];
             const struct piece *tree = &trees->piece[i % trees->count];
-            struct piece forest = join(*rest, tree);
-            forest.curve =
-                emit(builder, OPERATION_CONVOLVE, tree->curve, rest->curve, new_curve(builder));
-            forests->piece[forests->count++] = forest;
+            struct piece forest = hang(*rest, tree, part, GERMLINE, false);
+            forest.curve = emit(builder, OPERATION_CONVOLVE, tree->curve, rest->curve);
+            add_piece(builder, &builder->forests[nodes], forest);
         }
     }
 }
 
-static void add_whole_tree(struct builder *builder, struct piece tree, uint32_t a, uint32_t b)
+static void add_tree(struct tree_list *list, const int8_t *parents)
 {
-    struct tree_list *list = &builder->plan->trees;
     const size_t n = list->nodes;
-    emit(builder, OPERATION_DOT, a, b, (uint32_t)list->count);
-    memcpy(&list->parents[list->count * n], tree.parents, n);
+    memcpy(&list->parents[list->count * n], parents, n);
     for (size_t node = 0; node < n; node++) {
         /* A node is never its own ancestor, so its bit is squeezed out of the index. */
-        const node_set ancestors = tree_ancestors(tree.parents, node), low = node_bit(node) - 1;
+        const node_set ancestors = tree_ancestors(parents, node), low = node_bit(node) - 1;
         const size_t index = node << (n - 1) | (ancestors >> 1 & ~low) | (ancestors & low);
         list->factors[index] = (struct factor){ancestors, (int32_t)node};
         list->uses[list->count * n + node] = (uint16_t)index;
@@ -140,89 +150,123 @@ static void add_whole_tree(struct builder *builder, struct piece tree, uint32_t 
     list->count++;
 }
 
-/* The trees whose trunk has one child. Their subtrees are too many to keep. */
-static void finish_single_child(struct builder *builder, size_t trunk, node_set below)
+static void add_value(struct builder *builder, struct piece whole)
 {
-    emit(builder, OPERATION_CORRELATE, CURVE_OWN, builder->weighted_root, builder->outside);
-    for (size_t child = 0; child < builder->nodes; child++) {
-        const node_set lower = below & ~node_bit(child);
-        const struct pieces *forests = &builder->forests[lower];
-        for (size_t i = 0; lower != below && i < forests->count; i++) {
-            const struct piece tree =
-                make_tree(builder, &forests->piece[i], lower, child, builder->subtree);
-            add_whole_tree(builder, hang(tree, below, trunk), tree.curve, builder->outside);
-        }
+    struct plan *plan = builder->plan;
+    const size_t n = builder->nodes, value = plan->value_count++;
+    if (builder->paper) {
+        add_tree(&plan->trees, whole.parents);
+        return;
     }
+    const int32_t tree = names_intern(&plan->numbers, whole.parents, n);
+    builder->status = tree < 0 ? CLONAL_ERROR_MEMORY : builder->status;
+    if (!reserve(builder, &plan->tyings, &plan->tying_capacity, value, sizeof *plan->tyings))
+        return;
+    if ((size_t)tree == plan->trees.count)
+        add_tree(&plan->trees, whole.parents);
+    const size_t tied = node_set_size(whole.ties);
+    const size_t only = node_set_size(tree_only_children(whole.parents, n));
+    plan->tyings[value] =
+        (struct tying){(uint32_t)tree, whole.ties, (uint8_t)tied, (uint8_t)(only - tied)};
 }
 
-/* Folds the trunk and all its subtrees but one into a curve, so that a whole tree costs one dot
- * product rather than a convolution. */
-static void finish_trunk(struct builder *builder, size_t trunk)
-{
-    const node_set below = (node_bit(builder->nodes) - 1) ^ node_bit(trunk);
-    emit(builder, OPERATION_MULTIPLY, CURVE_NODES + trunk, CURVE_ROOT, builder->weighted_root);
-    if (!below)
-        add_whole_tree(builder, builder->forests[0].piece[0], CURVE_OWN, builder->weighted_root);
-    finish_single_child(builder, trunk, below);
-    for (node_set part = (below - 1) & below; part; part = (part - 1) & below) {
-        const struct pieces *trees = &builder->trees[part],
-                            *rests = &builder->forests[below ^ part];
-        for (size_t i = 0; holds_lowest(part, below) && i < rests->count; i++) {
-            emit(builder, OPERATION_CORRELATE, rests->piece[i].curve, builder->weighted_root,
-                 builder->outside);
-            for (size_t j = 0; j < trees->count; j++)
-                add_whole_tree(builder, hang(join(rests->piece[i], &trees->piece[j]), below, trunk),
-                               trees->piece[j].curve, builder->outside);
-        }
-    }
-}
+/* From here on, a piece is the top of a tree, and its curve weighs the cell fraction of the rest.
+ */
+static void finish_forest(struct builder *builder, struct piece top, node_set nodes, int parent,
+                          node_set previous);
 
-/* Lists the subtrees and forests on every set that leaves out at least two nodes. */
-static clonal_status list_pieces(struct builder *builder, struct pool *pool)
+/* Completes it with every tree on these nodes, beneath `parent`. */
+static void finish_tree(struct builder *builder, struct piece top, node_set nodes, int parent,
+                        bool tied)
 {
-    for (node_set nodes = 0; nodes < node_bit(builder->nodes); nodes++) {
-        const size_t size = (size_t)__builtin_popcount(nodes);
-        if (size > 0 && size + 2 > builder->nodes)
+    const struct pieces *trees = &builder->trees[nodes];
+    if (trees->count > 0) {
+        add_operation(builder, (struct operation){OPERATION_DOT, trees->piece->curve, top.curve,
+                                                  (uint32_t)builder->plan->value_count,
+                                                  (uint32_t)trees->count});
+        for (size_t i = 0; i < trees->count && builder->status == CLONAL_OK; i++)
+            add_value(builder, hang(top, &trees->piece[i], nodes, parent, tied));
+        return;
+    }
+    for (node_set rest = nodes; rest && builder->status == CLONAL_OK; rest &= rest - 1) {
+        const int root = __builtin_ctz(rest);
+        const node_set below = nodes ^ node_bit((size_t)root);
+        const uint32_t read =
+            emit(builder, OPERATION_MULTIPLY, CURVE_NODES + (size_t)root, top.curve);
+        struct piece longer = hang(top, empty_piece(builder), nodes ^ below, parent, tied);
+        longer.curve = emit(builder, OPERATION_CORRELATE, CURVE_OWN, read);
+        finish_forest(builder, longer, below, root, 0);
+        if (builder->paper)
             continue;
-        struct pieces *forests = &builder->forests[nodes];
-        builder->trees[nodes].piece = POOL_ARRAY(pool, struct piece, plan_tree_count(size));
-        forests->piece = POOL_ARRAY(pool, struct piece, plan_tree_count(size + 1) / (size + 1));
-        if (pool->failed)
-            return CLONAL_ERROR_MEMORY;
-        list_trees(builder, nodes);
-        list_forests(builder, nodes);
-        if (size == 0) {
-            memset(forests->piece->parents, GERMLINE, MAX_EXACT_NODES);
-            forests->piece[forests->count++].curve = CURVE_OWN;
-        }
+        longer.curve = emit(builder, OPERATION_MULTIPLY,
+                            tie_curve(builder->nodes, node_set_size(nodes)), read);
+        finish_tree(builder, longer, below, root, true);
     }
-    return builder->status;
 }
 
-clonal_status plan_prepare(struct plan *plan, size_t nodes)
+static bool is_smaller(node_set a, node_set b)
+{
+    return node_set_size(a) != node_set_size(b) ? node_set_size(a) < node_set_size(b) : a < b;
+}
+
+/* The same with every forest, whose trees are taken from the smallest to the largest. */
+static void finish_forest(struct builder *builder, struct piece top, node_set nodes, int parent,
+                          node_set previous)
+{
+    finish_tree(builder, top, nodes, parent, false);
+    for (node_set part = (nodes - 1) & nodes; part; part = (part - 1) & nodes) {
+        const struct pieces *trees = &builder->trees[part];
+        if (!is_smaller(previous, part) || !is_smaller(part, nodes ^ part))
+            continue;
+        for (size_t i = 0; i < trees->count && builder->status == CLONAL_OK; i++) {
+            struct piece wider = hang(top, &trees->piece[i], part, parent, false);
+            wider.curve = emit(builder, OPERATION_CORRELATE, trees->piece[i].curve, top.curve);
+            finish_forest(builder, wider, nodes ^ part, parent, part);
+        }
+    }
+}
+
+static void build(struct builder *builder)
+{
+    const node_set all = node_bit(builder->nodes) - 1;
+    struct piece empty = {.curve = CURVE_OWN};
+    memset(empty.parents, GERMLINE, sizeof empty.parents);
+    add_piece(builder, builder->forests, empty);
+    for (node_set nodes = 1; nodes <= all && builder->status == CLONAL_OK; nodes++) {
+        if (node_set_size(nodes) <= builder->listed)
+            list_trees(builder, nodes);
+        if (node_set_size(nodes) < builder->listed)
+            list_forests(builder, nodes);
+    }
+    empty.curve = CURVE_ROOT;
+    if (builder->status == CLONAL_OK && builder->paper)
+        finish_tree(builder, empty, all, GERMLINE, false);
+    else if (builder->status == CLONAL_OK)
+        finish_forest(builder, empty, all, GERMLINE, 0);
+}
+
+clonal_status plan_prepare(struct plan *plan, size_t nodes, bool paper)
 {
     if (plan->trees.nodes)
         return CLONAL_OK;
-    struct pool pool = {0};
-    struct builder builder = {.plan = plan, .nodes = nodes};
-    plan->curve_count = CURVE_NODES + nodes;
-    builder.weighted_root = new_curve(&builder);
-    builder.outside = new_curve(&builder);
-    builder.subtree = new_curve(&builder);
+    struct builder builder = {plan, nodes, (nodes + 1) / 2, .paper = paper};
     const size_t factors = nodes << (nodes - 1);
+    plan->curve_count = theta_curve_count(nodes, paper);
     builder.status =
-        tree_list_init(&plan->trees, nodes, plan_tree_count(nodes), factors, &plan->pool);
+        tree_list_init(&plan->trees, nodes, plan_tree_count(nodes, paper), factors, &plan->pool);
     plan->trees.factor_count = factors;
-    if (builder.status == CLONAL_OK)
-        builder.status = list_pieces(&builder, &pool);
-    for (size_t trunk = 0; trunk < nodes && builder.status == CLONAL_OK; trunk++)
-        finish_trunk(&builder, trunk);
-    pool_release(&pool);
+    build(&builder);
+    for (size_t set = 0; set < COUNT_OF(builder.trees); set++) {
+        free(builder.trees[set].piece);
+        free(builder.forests[set].piece);
+    }
     return builder.status;
 }
 
 void plan_release(struct plan *plan)
 {
     free(plan->operations);
+    free(plan->tyings);
+    names_release(&plan->numbers);
     pool_release(&plan->pool);
 }

@@ -1,5 +1,7 @@
 #include "hintra/prior.h"
 
+#include "numeric/vector.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +50,18 @@ int32_t prior_intern(struct prior *prior, const int32_t *key, size_t length, dou
     return names_intern(&prior->terms, key, length * sizeof *key);
 }
 
+static double mean_of(const int32_t *key)
+{
+    return (key[0] == TERM_DEPTH || key[0] == TERM_CORE_DEPTH) && key[1] == 0 ? ROOT_LOG_ODDS : 0;
+}
+
+double prior_term_mean(const struct prior *prior, size_t term)
+{
+    int32_t key[2];
+    memcpy(key, names_text(&prior->terms, (int32_t)term), sizeof key);
+    return mean_of(key);
+}
+
 clonal_status prior_add_terms(struct prior *prior, const struct gene_set *ancestors, int32_t gene,
                               struct usage usage, struct sparse *rows)
 {
@@ -64,7 +78,7 @@ clonal_status prior_add_terms(struct prior *prior, const struct gene_set *ancest
     }
     clonal_status status = CLONAL_OK;
     for (size_t i = 0; i < count && status == CLONAL_OK; i++) {
-        const double weight = terms[i].key[0] == TERM_SET ? prior->unseen : 0;
+        const double weight = terms[i].key[0] == TERM_SET ? prior->unseen : mean_of(terms[i].key);
         const int32_t term = prior_intern(prior, terms[i].key, terms[i].length, weight);
         status = term < 0 ? CLONAL_ERROR_MEMORY : sparse_add(rows, term);
     }
@@ -76,6 +90,46 @@ enum term_kind prior_term_kind(const struct prior *prior, size_t term)
     int32_t kind;
     memcpy(&kind, names_text(&prior->terms, (int32_t)term), sizeof kind);
     return (enum term_kind)kind;
+}
+
+size_t prior_set_key(const struct gene_set *ancestors, int32_t gene, int32_t *key)
+{
+    struct term term;
+    name_term(&term, TERM_SET, gene, ancestors->gene, ancestors->count);
+    memcpy(key, term.key, term.length * sizeof *key);
+    return term.length;
+}
+
+clonal_status prior_adopt(struct prior *prior, const struct prior *other, bool all)
+{
+    for (int32_t i = 0; (size_t)i < other->terms.count; i++) {
+        struct term term = {.length = names_length(&other->terms, i) / sizeof *term.key};
+        memcpy(term.key, names_text(&other->terms, i), term.length * sizeof *term.key);
+        const int32_t number =
+            all ? prior_intern(prior, term.key, term.length, 0) : find(prior, &term);
+        if (number >= 0)
+            prior->weights[number] = other->weights[i];
+        else if (all)
+            return CLONAL_ERROR_MEMORY;
+    }
+    return CLONAL_OK;
+}
+
+double prior_penalty_weight(const struct prior *prior, const double *hyperparameters, size_t term)
+{
+    const double gene = hyperparameters[HYPER_GENE_SD];
+    const double sds[TERM_KINDS] = {[TERM_DEPTH] = DEPTH_SD,
+                                    [TERM_TRUNK] = gene,
+                                    [TERM_LEAD] = gene,
+                                    [TERM_LAG] = gene,
+                                    [TERM_PAIR] = hyperparameters[HYPER_PAIR_SD],
+                                    [TERM_SET] = hyperparameters[HYPER_SET_SD],
+                                    [TERM_CORE_DEPTH] = DEPTH_SD,
+                                    [TERM_TIE] = TIE_SD,
+                                    [TERM_MIXTURE] = MIXTURE_SD,
+                                    [TERM_COPY] = COPY_SD};
+    const double sd = sds[prior_term_kind(prior, term)];
+    return 1 / greater(lesser(sd * sd, (double)prior->tumours - 1), LEAST_SD * LEAST_SD);
 }
 
 void prior_release(struct prior *prior)
@@ -100,7 +154,7 @@ void local_prior_init(struct local_prior *local, const struct prior *prior,
         return;
     for (int32_t depth = 0; depth <= MAX_DEPTH; depth++) {
         name_term(terms, TERM_DEPTH, depth, NULL, 0);
-        local->depth[depth] = weight_of(prior, terms, 0);
+        local->depth[depth] = weight_of(prior, terms, mean_of(terms->key));
     }
     const struct mutation *first = profile->mutations, *end = first + profile->gene_count;
     for (const struct mutation *c = first; c < end; c++) {
@@ -132,8 +186,6 @@ static double sum_set_terms(const struct local_prior *local, struct factor facto
 
 double local_prior_log_factor(const struct local_prior *local, struct factor factor)
 {
-    if (local->profile->bare_trunk && !factor.ancestors && factor.node != 0)
-        return -MAX_LOG_FACTOR;
     double sum = 0;
     size_t genes = 0;
     for (node_set rest = factor.ancestors; rest; rest &= rest - 1) {
@@ -145,4 +197,17 @@ double local_prior_log_factor(const struct local_prior *local, struct factor fac
     if (local->prior->paper || genes <= local->prior->largest_set)
         sum += sum_set_terms(local, factor);
     return clamp(sum, -MAX_LOG_FACTOR, MAX_LOG_FACTOR);
+}
+
+void local_prior_weigh_given(const struct local_prior *local, enum isa isa, double *weights)
+{
+    const struct profile *profile = local->profile;
+    for (size_t i = 0; i < profile->given_count; i++) {
+        weights[i] = log(profile->given[i].weight);
+        for (size_t node = 0; node < profile->node_count; node++)
+            weights[i] += local_prior_log_factor(
+                local,
+                (struct factor){tree_ancestors(profile->given[i].parents, node), (int32_t)node});
+    }
+    vector_softmax(isa, profile->given_count, weights);
 }

@@ -2,8 +2,7 @@
 
 #include "base/sort.h"
 #include "data/reading.h"
-#include "hintra/interval.h"
-#include "hintra/knobs.h"
+#include "hintra/constants.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +12,8 @@
 static uint64_t reading_key(const struct tumour *tumour, size_t site, size_t sample, uint64_t seed)
 {
     const struct reading *reading = tumour_reading(tumour, site, sample);
-    const int32_t fields[] = {reading->ref, reading->alt, reading->major_cn, reading->minor_cn};
+    const int32_t fields[] = {reading->ref, reading->alt, (int32_t)reading->major_cn,
+                              (int32_t)reading->minor_cn};
     return hash_bytes(seed, fields, sizeof fields);
 }
 
@@ -49,7 +49,7 @@ static double choose_purity(const struct tumour *tumour, size_t sample)
         const struct reading *reading = tumour_reading(tumour, site, sample);
         const struct locus locus = reading_locus(reading);
         const double fraction = allele_fraction(reading);
-        /* Solves fraction = purity most_copies / locus_mean_copies(purity). */
+        /* Solves fraction = purity most_copies / reading_mean_copies(purity). */
         const double divisor = most_copies(locus) - fraction * (locus.total - locus.normal);
         needed = greater(needed, divisor > 0 ? fraction * locus.normal / divisor : 1);
         altered |= locus.total != locus.normal;
@@ -62,18 +62,17 @@ static double cells_per_allele(const struct profile *profile, size_t site, size_
 {
     const double least_purity = 0.01;
     const double purity = greater(profile->purities[sample], least_purity);
-    const struct locus locus = reading_locus(tumour_reading(profile->tumour, site, sample));
-    return locus_mean_copies(locus, purity) / purity;
+    return reading_mean_copies(tumour_reading(profile->tumour, site, sample), purity) / purity;
 }
 
 /* Zero for a site with no variant read. */
-static double mean_fraction(const struct profile *profile, size_t site, bool plain)
+static double mean_fraction(const struct profile *profile, size_t site, bool paper)
 {
     const double unit = 0x1p-32; /* Whole numbers of these add up alike in any order. */
     double sum = 0, covered = 0;
     for (size_t sample = 0; sample < profile->tumour->sample_count; sample++) {
         const struct reading *reading = tumour_reading(profile->tumour, site, sample);
-        const double scale = plain ? 2 : cells_per_allele(profile, site, sample);
+        const double scale = paper ? 2 : cells_per_allele(profile, site, sample);
         sum += ceil(allele_fraction(reading) * scale / unit);
         covered += reading->ref > 0 || reading->alt > 0;
     }
@@ -88,41 +87,115 @@ static bool is_more_prevalent(const struct tumour *tumour, const struct mutation
     return site_key(tumour, a->site, 0) > site_key(tumour, b->site, 0);
 }
 
-/* Keeps each gene's most prevalent mutation (section 2.1). Genes keep the study's numbers. */
-static clonal_status choose_mutations(struct profile *profile, bool plain, struct pool *pool)
+/* The chance that the CCF is clonal in every sample, by a normal approximation; NaN unless each has
+ * a stated purity. */
+static double reaches_purity(const struct profile *profile, size_t site)
+{
+    double least = 1;
+    for (size_t sample = 0; sample < profile->tumour->sample_count; sample++) {
+        if (isnan(profile->tumour->purity[sample]))
+            return NAN;
+        const struct reading *reading = tumour_reading(profile->tumour, site, sample);
+        const double depth = (double)reading->ref + reading->alt;
+        const double bar = lesser(CLONAL_CCF / cells_per_allele(profile, site, sample), CLONAL_CCF);
+        const double z = (allele_fraction(reading) - bar) /
+                         sqrt(bar * (1 - bar) / (depth > 0 ? depth : UNCALLED_READS));
+        if (depth > 0 || profile->called_apart)
+            least = lesser(least, erfc(-z / sqrt(2)) / 2);
+    }
+    return least;
+}
+
+/* Scratch for choosing mutations, with an item for each of the study's genes. */
+struct chooser {
+    bool paper;
+    size_t *carriers; /* How many of the group's tumours have the gene. */
+    size_t *places;   /* Where it is among `found`, if that item has it. */
+    struct mutation *found;
+    struct keyed *order;
+};
+
+/* Lists each gene's most prevalent mutation (section 2.1), and returns their count. */
+static size_t find_mutations(const struct chooser *chooser, const struct profile *profile)
 {
     const struct tumour *tumour = profile->tumour;
-    struct mutation chosen[MAX_GENES];
     size_t count = 0;
-    profile->purities = POOL_ARRAY(pool, double, tumour->sample_count);
-    if (!profile->purities)
-        return CLONAL_ERROR_MEMORY;
-    for (size_t sample = 0; sample < tumour->sample_count; sample++)
-        profile->purities[sample] = choose_purity(tumour, sample);
     for (size_t site = 0; site < tumour->somatic.count; site++) {
-        const struct mutation found = {.gene = tumour->somatic.site[site].gene,
-                                       .site = site,
-                                       .fraction = mean_fraction(profile, site, plain)};
-        if (found.fraction == 0)
+        struct mutation next = {.gene = tumour->somatic.site[site].gene,
+                                .site = site,
+                                .hits = 1,
+                                .fraction = mean_fraction(profile, site, chooser->paper)};
+        size_t *place = &chooser->places[next.gene];
+        if (next.fraction == 0)
             continue;
-        size_t at = 0;
-        while (at < count && chosen[at].gene != found.gene)
-            at++;
-        if (at == MAX_GENES)
-            return error_raise(
-                CLONAL_ERROR_LIMIT,
-                "tumour '%s' passes the limit of %d mutated genes; keep the drivers with "
-                "the setting 'gene-file' or 'min-gene-frequency'",
-                tumour->name, MAX_GENES);
-        if (at == count)
-            chosen[count++] = found;
-        else if (is_more_prevalent(tumour, &found, &chosen[at]))
-            chosen[at] = found;
+        if (*place >= count || chooser->found[*place].gene != next.gene) {
+            chooser->found[ *place = count++] = next;
+            continue;
+        }
+        struct mutation *kept = &chooser->found[*place];
+        next.hits = ++kept->hits;
+        if (is_more_prevalent(tumour, &next, kept))
+            *kept = next;
     }
-    profile->gene_count = count;
-    profile->mutations = pool_copy(pool, chosen, count, sizeof *chosen);
+    return count;
+}
+
+/* Sets all that depends on the readings alone. */
+static clonal_status describe_samples(struct profile *profile, struct pool *pool)
+{
+    const struct tumour *tumour = profile->tumour;
+    profile->purities = POOL_ARRAY(pool, double, tumour->sample_count);
     profile->samples = POOL_ARRAY(pool, size_t, tumour->sample_count);
+    for (size_t sample = 0; !pool->failed && sample < tumour->sample_count; sample++)
+        profile->purities[sample] = choose_purity(tumour, sample);
+    profile->called_apart = true;
+    for (size_t i = 0; i < tumour->somatic.count * tumour->sample_count; i++)
+        profile->called_apart &=
+            tumour->somatic.reading[i].alt > 0 || tumour->somatic.reading[i].ref == 0;
     return pool_status(pool);
+}
+
+/* A tumour with too many genes keeps those that the most tumours have. Genes keep the study's
+ * numbers. */
+static clonal_status keep_mutations(const struct chooser *chooser, struct profile *profile,
+                                    struct pool *pool)
+{
+    const size_t count = find_mutations(chooser, profile);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct mutation *mutation = &chooser->found[i];
+        chooser->order[i] =
+            (struct keyed){UINT64_MAX - chooser->carriers[mutation->gene],
+                           (uint32_t)site_key(profile->tumour, mutation->site, 0), i};
+    }
+    profile->gene_count = count < MAX_GENES ? count : MAX_GENES;
+    profile->genes_left_out = count - profile->gene_count;
+    profile->mutations = POOL_ARRAY(pool, struct mutation, profile->gene_count);
+    if (count > MAX_GENES && sort_keyed(chooser->order, count) != CLONAL_OK)
+        return CLONAL_ERROR_MEMORY;
+    for (size_t i = 0; profile->mutations && i < profile->gene_count; i++) {
+        profile->mutations[i] = chooser->found[chooser->order[i].index];
+        profile->mutations[i].clonal = reaches_purity(profile, profile->mutations[i].site);
+    }
+    return pool_status(pool);
+}
+
+static clonal_status choose_mutations(struct profile *profiles, size_t count, size_t genes,
+                                      bool paper, struct pool *pool)
+{
+    struct pool scratch = {0};
+    const struct chooser chooser = {
+        paper, POOL_ARRAY(&scratch, size_t, genes), POOL_ARRAY(&scratch, size_t, genes),
+        POOL_ARRAY(&scratch, struct mutation, genes), POOL_ARRAY(&scratch, struct keyed, genes)};
+    clonal_status status = pool_status(&scratch);
+    for (size_t i = 0; i < count && status == CLONAL_OK; i++) {
+        status = describe_samples(&profiles[i], pool);
+        for (size_t k = status == CLONAL_OK ? find_mutations(&chooser, &profiles[i]) : 0; k-- > 0;)
+            chooser.carriers[chooser.found[k].gene]++;
+    }
+    for (size_t i = 0; i < count && status == CLONAL_OK; i++)
+        status = keep_mutations(&chooser, &profiles[i], pool);
+    pool_release(&scratch);
+    return status;
 }
 
 static void add_gene_keys(const struct profile *profile, struct keyed *genes)
@@ -179,11 +252,10 @@ static int compare_genes(const void *left, const void *right)
     return COMPARE(a->gene, b->gene);
 }
 
-static void assign_nodes(struct profile *profile)
+static void nodes_from_clones(struct profile *profile)
 {
     const struct site *sites = profile->tumour->somatic.site;
     struct mutation *mutations = profile->mutations;
-    qsort(mutations, profile->gene_count, sizeof *mutations, compare_fractions);
     for (size_t i = 0; i < profile->gene_count; i++) {
         const int32_t clone = sites[mutations[i].site].clone;
         size_t mate = 0;
@@ -191,51 +263,18 @@ static void assign_nodes(struct profile *profile)
             mate++;
         mutations[i].node = mate < i ? mutations[mate].node : (int32_t)profile->node_count++;
     }
-    qsort(mutations, profile->gene_count, sizeof *mutations, compare_genes);
 }
 
-/* The lowest or the highest cell fraction that one reading leaves plausible. */
-static double bound_fraction(const struct profile *profile, size_t site, size_t sample, bool high)
+static clonal_status assign_nodes(struct profile *profile, bool paper, struct pool *pool)
 {
-    const struct reading *reading = tumour_reading(profile->tumour, site, sample);
-    const double depth = (double)reading->ref + reading->alt;
-    const struct interval interval = proportion_interval(
-        allele_fraction(reading), depth / (1 + depth / LADDERS[KNOB_PRECISION].start));
-    return cells_per_allele(profile, site, sample) *
-           (high ? interval.high : interval.low / most_copies(reading_locus(reading)));
-}
-
-static bool could_be_trunk(const struct profile *profile, int32_t node)
-{
-    for (size_t sample = 0; sample < profile->tumour->sample_count; sample++) {
-        double own = 1, others = 0;
-        for (size_t i = 0; i < profile->gene_count; i++) {
-            const struct mutation *mutation = &profile->mutations[i];
-            const double bound =
-                bound_fraction(profile, mutation->site, sample, mutation->node == node);
-            own = mutation->node == node ? lesser(own, bound) : own;
-            others = mutation->node == node ? others : greater(others, lesser(bound, 1));
-        }
-        if (own < others)
-            return false;
-    }
-    return true;
-}
-
-/* The paper's trees have one gene at the top. Samples can rule that out, when the founding clone
- * has no listed driver, and forcing one there would invent an order. */
-static void add_bare_trunk(struct profile *profile)
-{
-    if (profile->tumour->sample_count < 2 || profile->node_count < 2 ||
-        profile->node_count == MAX_GENES)
-        return;
-    for (size_t node = 0; node < profile->node_count; node++)
-        if (could_be_trunk(profile, (int32_t)node))
-            return;
-    profile->bare_trunk = true;
-    profile->node_count++;
-    for (size_t i = 0; i < profile->gene_count; i++)
-        profile->mutations[i].node++;
+    clonal_status status = CLONAL_OK;
+    qsort(profile->mutations, profile->gene_count, sizeof *profile->mutations, compare_fractions);
+    if (0 && !paper)
+        status = pool_status(pool);
+    else
+        nodes_from_clones(profile);
+    qsort(profile->mutations, profile->gene_count, sizeof *profile->mutations, compare_genes);
+    return status;
 }
 
 /* Also sets the profile's key. */
@@ -267,22 +306,24 @@ static int compare_profiles(const void *left, const void *right)
     return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->tumour, b->tumour);
 }
 
-clonal_status profiles_build(struct profile *profiles, size_t count, const struct study *study,
-                             bool plain, struct names *genes, struct pool *pool)
+void profiles_sort(struct profile *profiles, size_t count)
 {
-    clonal_status status = CLONAL_OK;
-    for (size_t i = 0; i < count && status == CLONAL_OK; i++)
-        status = choose_mutations(&profiles[i], plain, pool);
+    qsort(profiles, count, sizeof *profiles, compare_profiles);
+}
+
+clonal_status profiles_build(struct profile *profiles, size_t count, const struct study *study,
+                             bool paper, struct names *genes, struct pool *pool)
+{
+    clonal_status status = choose_mutations(profiles, count, study->gene_count, paper, pool);
     if (status == CLONAL_OK)
         status = renumber_genes(profiles, count, study, genes);
     for (size_t i = 0; i < count && status == CLONAL_OK; i++) {
-        assign_nodes(&profiles[i]);
-        if (!plain)
-            add_bare_trunk(&profiles[i]);
-        status = order_samples(&profiles[i]);
+        status = assign_nodes(&profiles[i], paper, pool);
+        if (status == CLONAL_OK)
+            status = order_samples(&profiles[i]);
     }
     if (status == CLONAL_OK)
-        qsort(profiles, count, sizeof *profiles, compare_profiles);
+        profiles_sort(profiles, count);
     return status;
 }
 

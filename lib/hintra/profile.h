@@ -8,19 +8,11 @@
 
 #include "base/names.h"
 #include "data/study.h"
+#include "hintra/forest.h"
 
-enum {
-    MAX_GENES = 30,     /* A set of nodes fits one word. */
-    MAX_EXACT_NODES = 8 /* Two million trees; nine nodes have 43 million. */
-};
+enum { MAX_EXACT_NODES = 8 }; /* Two million trees; nine nodes have 43 million. */
 
-/* A bit for each node. */
-typedef uint32_t node_set;
-
-static inline node_set node_bit(size_t node)
-{
-    return (node_set)1 << node;
-}
+enum { MAX_GIVEN_TREES = 2048 }; /* Of one tumour. The rest, the lightest, are left out. */
 
 /* Gene numbers in rising order. */
 struct gene_set {
@@ -30,8 +22,12 @@ struct gene_set {
 
 struct mutation {
     int32_t gene, node; /* Genes that share a clone share a node. */
+    size_t hits;        /* The gene's mutations, of which this is the most prevalent. */
     size_t site;        /* Into the tumour's somatic sites. */
     double fraction;    /* A rough cell fraction, averaged over the samples. */
+    /* That every tumour cell has it, were it on the drivers' trunk; NaN if that is all one knows.
+     */
+    double clonal;
 };
 
 struct profile {
@@ -40,15 +36,24 @@ struct profile {
     struct mutation *mutations;    /* In order of gene. */
     size_t *samples;               /* The order in which to take them. */
     double *purities;              /* For each sample: as given, or else an upper bound. */
-    /* No gene can be in every clone, so node 0 is a trunk with no genes. */
-    bool bare_trunk;
+    size_t genes_left_out;         /* Past MAX_GENES, the cohort's rarest are. */
+    bool called_apart;             /* No row lacks the variant, so a missing row means absence. */
+    /* The trees that the input allows, which stand in for the reads; or NULL. */
+    struct weighted_tree *given;
+    size_t given_count;
     uint64_t key; /* A hash of the data. */
 };
 
 /* Completes profiles of which only `tumour` is set, numbers their genes in `genes`, and sorts them
- * by falling node count. `plain` follows the paper: no purity, copy number or bare trunk. */
+ * by falling node count. The paper's method takes no purity, copy number or given tree. */
 clonal_status profiles_build(struct profile *profiles, size_t count, const struct study *study,
-                             bool plain, struct names *genes, struct pool *pool);
+                             bool paper, struct names *genes, struct pool *pool);
+
+void profiles_sort(struct profile *profiles, size_t count);
+
+/* Puts the mutations, which come by falling cell fraction, in the nodes of the tumour's given
+ * trees, and lists those. */
+clonal_status profile_take_trees(struct profile *profile, struct pool *pool);
 
 static inline const struct reading *tumour_reading(const struct tumour *tumour, size_t site,
                                                    size_t sample)

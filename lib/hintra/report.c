@@ -24,6 +24,9 @@ static const struct report {
                {"tuning", cohort_tuning, false},
                {"trace", cohort_trace, false},
                {"summary", cohort_summary, false},
+               {"warnings", cohort_warnings, false},
+               {"ranking", cohort_ranking, true},
+               {"interactions", cohort_interactions, true},
                {"predictions", cohort_predictions, true}};
 
 static size_t report_count(const clonal_cohort *cohort)
@@ -68,19 +71,29 @@ clonal_status table_finish_if(clonal_status status, clonal_table *rows, clonal_t
     return status;
 }
 
-static int compare_rankings(const void *left, const void *right)
+static int compare_scores(const void *left, const void *right)
 {
-    const struct ranking *a = left, *b = right;
+    const struct scored *a = left, *b = right;
     for (size_t i = 0; i < COUNT_OF(a->scores); i++)
         if (a->scores[i] != b->scores[i])
             return a->scores[i] > b->scores[i] ? -1 : 1;
     return (a->index > b->index) - (a->index < b->index);
 }
 
-void rankings_sort(struct ranking *rankings, size_t count)
+void scored_sort(struct scored *items, size_t count)
 {
     if (count > 0)
-        qsort(rankings, count, sizeof *rankings, compare_rankings);
+        qsort(items, count, sizeof *items, compare_scores);
+}
+
+clonal_status tabulate_groups(clonal_cohort *cohort, const char *layout, group_writer *write,
+                              clonal_table **table)
+{
+    clonal_table *rows = table_begin(layout, 0);
+    clonal_status status = CLONAL_OK;
+    for (size_t g = 0; g < cohort->group_count && status == CLONAL_OK; g++)
+        status = write(rows, &cohort->groups[g]);
+    return table_finish_if(status, rows, table);
 }
 
 clonal_status cohort_tally(clonal_cohort *cohort)
@@ -132,11 +145,12 @@ clonal_status clonal_cohort_write(clonal_cohort *cohort, const char *folder)
     if (results.status == CLONAL_OK)
         results.status = cohort_tally(cohort);
     /* Once the groups are tallied, the makers only read them, but for fitting the forecasts. The
-     * factors do that, so the predictions wait. */
+     * factors do that, so the last two tables wait, and come one at a time. */
     const size_t predictions = COUNT_OF(REPORTS) - 1;
     for (size_t i = 0; i < COUNT_OF(REPORTS); i++)
         results_reserve_table(&results, REPORTS[i].name);
-    results_add_tables(&results, make_tallied, cohort, 0, predictions);
+    results_add_tables(&results, make_tallied, cohort, 0, predictions - 1);
+    results_add_tables(&results, make_tallied, cohort, predictions - 1, predictions);
     results_add_tables(&results, make_tallied, cohort, predictions, report_count(cohort));
     struct buffer prior = {0};
     if (results.status == CLONAL_OK)

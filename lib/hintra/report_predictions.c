@@ -41,7 +41,7 @@ static int32_t number_genes(const struct group *group, const struct query *query
     int32_t unknown = 0;
     for (size_t i = 0; i < query->count; i++) {
         const char *name = query->names[i];
-        const int32_t gene = names_find(&group->lesson.genes, name, strlen(name));
+        const int32_t gene = names_find(&group->learned.genes, name, strlen(name));
         gene_set_add(genes, is_known(&group->forecast, gene) ? gene : INT32_MAX - unknown++);
     }
     return unknown;
@@ -53,7 +53,7 @@ static clonal_status write_group(clonal_table *rows, const struct group *group,
     const struct forecast *forecast = &group->forecast;
     struct gene_set genes = {0};
     const int32_t unknown = number_genes(group, query, &genes);
-    struct ranking *order = memory_zeroed(forecast->gene_count, sizeof *order);
+    struct scored *order = memory_zeroed(forecast->gene_count, sizeof *order);
     if (!order)
         return CLONAL_ERROR_MEMORY;
     size_t count = 0;
@@ -61,10 +61,10 @@ static clonal_status write_group(clonal_table *rows, const struct group *group,
         if (had < genes.count && (size_t)genes.gene[had] == gene)
             had++;
         else if (is_known(forecast, (int32_t)gene))
-            order[count++] = (struct ranking){
+            order[count++] = (struct scored){
                 {forecast_predict(forecast, &genes, (int32_t)gene).probability}, gene};
     }
-    rankings_sort(order, count);
+    scored_sort(order, count);
     for (size_t i = 0; i < count; i++) {
         const struct prediction next = forecast_predict(forecast, &genes, (int32_t)order[i].index);
         const double reals[] = {next.probability, next.interval.low, next.interval.high,

@@ -1,4 +1,7 @@
+/* The tables about the run itself. */
 #include "hintra/report.h"
+
+#include <string.h>
 
 /* A sampled edge's probability is then uncertain in its first decimal. */
 static const double LARGE_ERROR = 0.1;
@@ -21,73 +24,153 @@ static void add_group(clonal_table *summary, const struct group *group)
     char key[ERROR_MESSAGE_SIZE];
     text_format(key, sizeof key, "stop_reason%s%s", name ? "." : "", name ? name : "");
     summary_add(summary, key, "%s", STOPS[group->stop]);
-    if (group->lesson.prior.paper)
+    if (group->learned.prior.paper)
         return;
-    for (size_t knob = 0; knob < KNOBS; knob++)
-        summary_add_real(summary, LADDERS[knob].name, name, group->lesson.knobs[knob]);
+    for (size_t i = 0; i < HYPERPARAMETERS; i++)
+        summary_add_real(summary, HYPER_GRIDS[i].name, name, group_hyperparameter(group, i));
+    summary_add_real(summary, "same_clone_rate", name, group->model.probabilities[SLOT_TIED]);
+    summary_add_real(summary, "whole_tree_tumours", name, (double)group->whole.count);
     summary_add_real(summary, "core_nodes", name, (double)group->design.core);
     const struct trial *best = tuner_best(&group->tuner);
     if (group->tuner.trial_count == 0)
         return;
-    /* The first trial has the knobs that stand-alone inference uses. */
-    summary_add_real(summary, "held_out_gain", name, best->held_out - group->tuner.trials->uniform);
-    summary_add_real(summary, "held_out_gain_from_trees", name, best->held_out - best->uniform);
+    summary_add_real(summary, "held_out_gain", name, best->held_out - group->tuner.stand_alone);
+    summary_add_real(summary, "held_out_gain_from_trees", name,
+                     best->held_out - group->tuner.baseline.held_out);
 }
 
 struct census {
     size_t unmutated, sampled, uncertain, conflicting, unconverged, unlearned;
+    size_t trimmed, parallel_hits;
+    const struct profile *first_trimmed;
 };
 
 static void count_group(struct census *census, const struct group *group)
 {
     for (size_t i = 0; i < group->count; i++) {
         const struct posterior *posterior = &group->decoder.posteriors[i];
-        census->unmutated += group->profiles[i].gene_count == 0;
+        const struct profile *profile = &group->profiles[i];
+        for (size_t j = 0; j < profile->gene_count; j++)
+            census->parallel_hits += profile->mutations[j].hits - 1;
+        if (profile->genes_left_out > 0 && census->trimmed++ == 0)
+            census->first_trimmed = profile;
+        census->unmutated += profile->gene_count == 0;
         census->uncertain += posterior->error > LARGE_ERROR;
         census->conflicting += posterior->conflicts;
     }
     census->sampled += group->decoder.sampled;
-    census->unconverged += group->stop == STOP_NOT_YET || group->stop == STOP_LIMIT;
+    census->unconverged += !group_has_learned(group) || group->stop == STOP_LIMIT;
     census->unlearned += group->stop == STOP_REJECTED && group->iteration == 0;
 }
 
-static void add_warnings(clonal_table *summary, const clonal_cohort *cohort,
-                         const struct census *census)
+static struct census take_census(const clonal_cohort *cohort)
 {
-    if (census->conflicting)
-        summary_add(
-            summary, "warning",
+    struct census census = {0};
+    for (size_t g = 0; g < cohort->group_count; g++)
+        count_group(&census, &cohort->groups[g]);
+    return census;
+}
+
+typedef void warning_writer(clonal_table *table, const char *code, const char *message);
+
+static void add_warnings(clonal_table *table, const clonal_cohort *cohort,
+                         const struct census *census, warning_writer *write)
+{
+    char text[ERROR_MESSAGE_SIZE];
+    if (census->trimmed) {
+        text_format(text, sizeof text,
+                    "%zu tumours, such as '%s', have over %d mutated genes, and keep the cohort's "
+                    "commonest; see 'genes_left_out' in tumours.tsv, and the setting 'drivers'",
+                    census->trimmed, census->first_trimmed->tumour->name, MAX_GENES);
+        write(table, "genes_left_out", text);
+    }
+    if (census->conflicting) {
+        text_format(
+            text, sizeof text,
             "the samples of %zu tumours contradict their trees; see 'conflict' in tumours.tsv",
             census->conflicting);
-    if (census->uncertain)
-        summary_add(summary, "warning",
+        write(table, "conflict", text);
+    }
+    if (census->uncertain) {
+        text_format(text, sizeof text,
                     "the sampled edge probabilities of %zu tumours have errors above %g; see "
                     "'error' in tumours.tsv",
                     census->uncertain, LARGE_ERROR);
-    if (census->unlearned)
-        summary_add(summary, "warning",
+        write(table, "sampling_error", text);
+    }
+    if (census->unlearned) {
+        text_format(text, sizeof text,
                     "the paper's first update lowered the likelihood, so nothing was learned "
                     "across tumours%s; the default method does learn",
                     cohort->group_count > 1 ? " in some groups" : "");
+        write(table, "nothing_learned", text);
+    }
+}
+
+static void warn_in_summary(clonal_table *summary, const char *code, const char *message)
+{
+    (void)code;
+    summary_add(summary, "warning", "%s", message);
+}
+
+static void warn_in_table(clonal_table *warnings, const char *code, const char *message)
+{
+    warnings_add(warnings, code, NULL, message);
+}
+
+clonal_status cohort_warnings(clonal_cohort *cohort, clonal_table **table)
+{
+    clonal_table *warnings = warnings_begin();
+    const struct census census = take_census(cohort);
+    warnings_add_notes(warnings, cohort->study.notes, cohort->study.note_count);
+    add_warnings(warnings, cohort, &census, warn_in_table);
+    return table_finish(warnings, table);
 }
 
 clonal_status cohort_summary(clonal_cohort *cohort, clonal_table **table)
 {
     clonal_table *summary = summary_begin(cohort->model, "cohort");
-    struct census census = {0};
-    for (size_t g = 0; g < cohort->group_count; g++)
-        count_group(&census, &cohort->groups[g]);
+    const struct census census = take_census(cohort);
     summary_add_notes(summary, cohort->study.notes, cohort->study.note_count);
     summary_add(summary, "tumours", "%zu", cohort->study.tumour_count);
     summary_add(summary, "genes", "%zu", cohort->study.gene_count);
     summary_add(summary, "groups", "%zu", cohort->group_count);
     summary_add(summary, "unmutated_tumours", "%zu", census.unmutated);
     summary_add(summary, "sampled_tumours", "%zu", census.sampled);
+    summary_add(summary, "tumours_with_genes_left_out", "%zu", census.trimmed);
+    summary_add(summary, "parallel_hits", "%zu", census.parallel_hits);
     summary_add_real(summary, "log_likelihood", NULL, cohort->log_likelihood);
     summary_add_real(summary, "objective", NULL, cohort->objective);
     summary_add(summary, "converged", "%s", census.unconverged ? "no" : "yes");
     for (size_t g = 0; g < cohort->group_count; g++)
         add_group(summary, &cohort->groups[g]);
-    add_warnings(summary, cohort, &census);
+    add_warnings(summary, cohort, &census, warn_in_summary);
     return table_finish(summary, table);
+}
+
+static clonal_status write_tuning(clonal_table *rows, struct group *group)
+{
+    const struct tuner *tuner = &group->tuner;
+    for (size_t i = 0; i < tuner->trial_count; i++) {
+        double values[HYPERPARAMETERS];
+        tuner_values(tuner, &tuner->trials[i], values);
+        for (size_t j = 0; j < HYPERPARAMETERS; j++)
+            table_put_real(rows, j < TUNED ? values[j] : group_hyperparameter(group, j));
+        table_put_real(rows, tuner->trials[i].held_out);
+        table_put_real(rows, tuner->trials[i].uniform);
+        table_put_integer(rows, &tuner->trials[i] == tuner_best(tuner));
+        table_put_text(rows, group->name);
+    }
+    return CLONAL_OK;
+}
+
+clonal_status cohort_tuning(clonal_cohort *cohort, clonal_table **table)
+{
+    char layout[256] = "";
+    for (size_t i = 0; i < HYPERPARAMETERS; i++)
+        text_format(strchr(layout, '\0'), sizeof layout - strlen(layout), "%s:r ",
+                    HYPER_GRIDS[i].name);
+    text_format(strchr(layout, '\0'), sizeof layout - strlen(layout),
+                "held_out_log_likelihood:r uniform_log_likelihood:r chosen:i group:t");
+    return tabulate_groups(cohort, layout, write_tuning, table);
 }

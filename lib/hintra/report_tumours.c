@@ -57,18 +57,23 @@ static void write_tree(clonal_table *rows, const struct subject *subject)
         const struct mutation *mutation = &subject->mutations[i];
         const int8_t parent = subject->posterior->parents[mutation->node];
         const struct gene_set node = profile_genes(profile, node_bit((size_t)mutation->node));
+        const double *same =
+            &subject->posterior->same[(size_t)mutation->node * profile->node_count];
         put_edge(rows, subject, mutation, parent);
         table_put_real(rows, edge_probability(subject, mutation, parent));
         table_put_genes(rows, subject->group, &node);
         table_put_text(rows, profile->tumour->somatic.site[mutation->site].id);
         table_put_text(rows, subject->group->name);
+        table_put_real(rows, parent == GERMLINE ? 0 : lesser(1, same[parent]));
+        table_put_integer(rows, (int64_t)mutation->hits);
     }
 }
 
 clonal_status cohort_trees(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort,
-                    "tumour_id:t gene:t parent:t probability:r node:t mutation_id:t group:t",
+                    "tumour_id:t gene:t parent:t probability:r node:t mutation_id:t group:t "
+                    "same_clone:r hits:i",
                     write_tree, table);
 }
 
@@ -116,18 +121,21 @@ static void write_tumour(clonal_table *rows, const struct subject *subject)
     table_put_text(rows, subject->profile->tumour->name);
     table_put_integer(rows, (int64_t)subject->profile->tumour->sample_count);
     table_put_integer(rows, (int64_t)subject->profile->gene_count);
-    table_put_text(rows, posterior->sampled ? "sampled" : "exact");
+    table_put_text(rows, subject->profile->given ? "given"
+                         : posterior->sampled    ? "sampled"
+                                                 : "exact");
     table_put_real(rows, posterior->error);
     table_put_integer(rows, posterior->conflicts);
     table_put_real(rows, posterior->log_likelihood);
     table_put_real(rows, posterior->uniform);
     table_put_text(rows, subject->group->name);
+    table_put_integer(rows, (int64_t)subject->profile->genes_left_out);
 }
 
 clonal_status cohort_tumours(clonal_cohort *cohort, clonal_table **table)
 {
     return tabulate(cohort,
                     "tumour_id:t samples:i genes:i method:t error:r conflict:i log_likelihood:r "
-                    "uniform_log_likelihood:r group:t",
+                    "uniform_log_likelihood:r group:t genes_left_out:i",
                     write_tumour, table);
 }

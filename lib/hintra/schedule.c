@@ -1,14 +1,16 @@
 /* The cohort's steps and halves. */
 #include "hintra/cohort.h"
 
-enum { USUAL_TRIALS = 12 }; /* For the progress alone. */
+enum { USUAL_TRIALS = 8 }; /* For the progress alone. */
 
 static const struct {
     const char *name;
     double progress; /* At its start. */
-} STAGES[] = {[COHORT_TUNING] = {"choosing the penalties", 0},
-              [COHORT_TABULATING] = {"tree likelihoods", 0.5},
-              [COHORT_LEARNING] = {"learning the prior", 0.6},
+} STAGES[] = {[COHORT_FITTING_READS] = {"fitting the read model", 0},
+              [COHORT_TUNING] = {"choosing the penalties", 0.2},
+              [COHORT_TABULATING] = {"tree likelihoods", 0.4},
+              [COHORT_LEARNING] = {"learning the prior", 0.5},
+              [COHORT_WHOLE_TREES] = {"learning from large trees", 0.6},
               [COHORT_DECODING] = {"choosing trees", 0.8},
               [COHORT_DONE] = {"done", 1}};
 
@@ -23,6 +25,10 @@ clonal_status cohort_check(const clonal_cohort *cohort)
 static bool is_through(const struct group *group, enum cohort_stage stage)
 {
     switch (stage) {
+    case COHORT_FITTING_READS:
+        return !group->read_fit.running;
+    case COHORT_WHOLE_TREES:
+        return !whole_trees_running(&group->whole);
     case COHORT_TUNING:
         return !group->tuner.searching;
     case COHORT_TABULATING:
@@ -50,21 +56,17 @@ void cohort_settle(clonal_cohort *cohort)
     }
 }
 
-static clonal_status tabulate(struct group *group)
-{
-    struct design *design = &group->design;
-    if (design->tabulated < design->batch_count)
-        return design_tabulate(design, design_next_stop(design));
-    return group_e_step(group);
-}
-
 static clonal_status work(const clonal_cohort *cohort, struct group *group)
 {
     switch (cohort->stage) {
+    case COHORT_FITTING_READS:
+        return group_fit_reads(group);
+    case COHORT_WHOLE_TREES:
+        return group_learn_whole_trees(group);
     case COHORT_TUNING:
         return group_tune(group);
     case COHORT_TABULATING:
-        return tabulate(group);
+        return group_tabulate(group);
     case COHORT_LEARNING:
         return group_learn(group, (size_t)cohort->settings->iterations);
     default:
@@ -127,8 +129,13 @@ clonal_status clonal_cohort_m_step(clonal_cohort *cohort)
 /* From 0 to below 1. A search of unknown length nears 1 without reaching it. */
 static double share_done(const struct group *group, enum cohort_stage stage)
 {
-    const double trials = (double)group->tuner.trial_count + (double)group->tuner.fold / FOLDS;
+    const double trials = (double)(group->tuner.trial_count + group->tuner.has_baseline) +
+                          (double)group->tuner.fold / FOLDS;
     switch (stage) {
+    case COHORT_FITTING_READS:
+        return 1 - 1 / (double)(group->read_fit.ascents + 1);
+    case COHORT_WHOLE_TREES:
+        return (double)group->whole.step / (WHOLE_TREE_STEPS + 1);
     case COHORT_TUNING:
         return 1 - exp(-2 * trials / USUAL_TRIALS);
     case COHORT_TABULATING:

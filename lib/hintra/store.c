@@ -1,9 +1,13 @@
 /* The saved prior and the checkpoint. docs/methods-cohort.md lists their fields. */
 #include "base/file.h"
-#include "data/version_1.h"
-#include "hintra/cohort.h"
+#include "hintra/version_1.h"
 
+#include <float.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* Raise this when the same state would resume to other bytes. */
+enum { ENGINE_VERSION = 2 };
 
 static const double MAX_COUNT = 1e9; /* Of tumours, as evidence or support. */
 
@@ -61,6 +65,12 @@ static size_t transfer_key(struct archive *archive, const struct names *keys, si
     return (size_t)length;
 }
 
+static void transfer_hyperparameters(double *values, struct archive *archive)
+{
+    for (size_t i = 0; i < HYPERPARAMETERS; i++)
+        archive_reals(archive, &values[i], 1, i < TUNED ? DBL_MIN : 0, HYPER_GRIDS[i].most);
+}
+
 static void transfer_terms(struct prior *prior, struct archive *archive)
 {
     size_t count = prior->terms.count;
@@ -110,32 +120,38 @@ static void transfer_prior(void *object, struct archive *archive)
         cohort->groups = POOL_ARRAY(&cohort->pool, struct group, count);
     for (size_t g = 0; g < count && archive_check(archive, pool_status(&cohort->pool)); g++) {
         struct group *group = &cohort->groups[g];
-        struct lesson *lesson = &group->lesson;
+        struct learned *learned = &group->learned;
         const char *name = transfer_text(archive, group->name ? group->name : "", &scratch);
         if (archive->loading) {
             group->name = *name ? pool_copy_text(&cohort->pool, name) : NULL;
             group->applied = true;
             cohort->group_count++;
         }
-        for (size_t knob = 0; knob < KNOBS; knob++)
-            archive_reals(archive, &lesson->knobs[knob], 1, LADDERS[knob].least,
-                          LADDERS[knob].most);
-        transfer_genes(&lesson->genes, archive, &scratch);
-        transfer_terms(&lesson->prior, archive);
-        transfer_tally(&lesson->tally, lesson->genes.count, archive);
+        transfer_hyperparameters(learned->hyperparameters, archive);
+        transfer_genes(&learned->genes, archive, &scratch);
+        transfer_terms(&learned->prior, archive);
+        archive_require(archive, learned->prior.paper == cohort->groups->learned.prior.paper);
+        group->applied_terms = archive->loading ? learned->prior.terms.count : 0;
+        transfer_tally(&learned->tally, learned->genes.count, archive);
+        if (archive->version == 1 && is_good(archive))
+            archive_check(archive, version_1_migrate_prior(&learned->prior));
     }
     archive_check(archive, pool_status(&cohort->pool));
     buffer_release(&scratch);
 }
 
+/* The file is kept as it was, since the new tumours will add their genes and terms. */
+static void load_prior(void *object, struct archive *archive)
+{
+    clonal_cohort *cohort = object;
+    buffer_add(&cohort->given_prior, archive->data.bytes, archive->data.size + sizeof(uint32_t));
+    archive_check(archive, buffer_status(&cohort->given_prior));
+    transfer_prior(cohort, archive);
+}
+
 clonal_status cohort_load_prior(clonal_cohort *cohort)
 {
-    const clonal_status status =
-        archive_load(cohort->settings->prior, ARCHIVE_PRIOR, transfer_prior, cohort);
-    /* Keep it now, since the new tumours will add their genes and terms. */
-    return status == CLONAL_OK
-               ? archive_encode(ARCHIVE_PRIOR, transfer_prior, cohort, &cohort->given_prior)
-               : status;
+    return archive_load(cohort->settings->prior, ARCHIVE_PRIOR, load_prior, cohort);
 }
 
 clonal_status cohort_encode_prior(clonal_cohort *cohort, struct buffer *bytes)
@@ -164,12 +180,65 @@ clonal_status clonal_cohort_save_prior(clonal_cohort *cohort, const char *path)
 }
 
 /* The schedule's place is not stored either: it is the first work that is not done. */
-static void transfer_groups(clonal_cohort *cohort, struct archive *archive)
+/* A group's part of the permanent section, as loaded. */
+struct stored_fit {
+    double hyperparameters[HYPERPARAMETERS];
+    size_t stop;
+    bool same_genes;
+};
+
+static bool are_same_names(const struct names *a, const struct names *b)
 {
-    for (size_t g = 0; g < cohort->group_count && is_good(archive); g++)
-        group_transfer(&cohort->groups[g], archive);
+    return a->count == b->count && a->text.size == b->text.size &&
+           (a->count == 0 || memcmp(a->text.bytes, b->text.bytes, a->text.size) == 0);
 }
 
+/* Weights are keyed by gene number, so they are taken only if the genes are numbered as they were.
+ */
+static void transfer_fit(struct group *group, struct stored_fit *fit, struct archive *archive)
+{
+    struct learned loaded = {0}, *learned = archive->loading ? &loaded : &group->learned;
+    struct buffer scratch = {0};
+    memcpy(fit->hyperparameters, group->learned.hyperparameters, sizeof fit->hyperparameters);
+    fit->stop = group_has_learned(group) ? group->stop : STOP_NOT_YET;
+    transfer_hyperparameters(fit->hyperparameters, archive);
+    transfer_genes(&learned->genes, archive, &scratch);
+    transfer_terms(&learned->prior, archive);
+    archive_size(archive, &group->iteration, 0, INT32_MAX);
+    archive_size(archive, &fit->stop, STOP_NOT_YET, STOP_APPLIED);
+    archive_require(archive, group->applied == (fit->stop == STOP_APPLIED));
+    group_transfer_totals(group, archive);
+    fit->same_genes = is_good(archive) && are_same_names(&learned->genes, &group->learned.genes);
+    if (archive->loading && fit->same_genes) {
+        group->learned.prior.unseen = loaded.prior.unseen;
+        archive_check(archive, prior_adopt(&group->learned.prior, &loaded.prior, true));
+    }
+    names_release(&loaded.genes);
+    prior_release(&loaded.prior);
+    buffer_release(&scratch);
+}
+
+static void transfer_engine(clonal_cohort *cohort, const struct stored_fit *fits, bool same_input,
+                            struct archive *archive)
+{
+    const bool resumes =
+        checkpoint_transfer_engine("hintra", ENGINE_VERSION, archive) && same_input;
+    for (size_t g = 0; g < cohort->group_count && is_good(archive); g++) {
+        struct group *group = &cohort->groups[g];
+        const enum stop stop = fits[g].same_genes ? (enum stop)fits[g].stop : STOP_NOT_YET;
+        bool adopts = !resumes || group->adopted;
+        if (resumes)
+            archive_flag(archive, &adopts);
+        if (archive->loading && adopts)
+            archive_check(archive, group_adopt(group, fits[g].hyperparameters, stop));
+        else if (archive->loading)
+            group_forget_likelihoods(group);
+        if (resumes && archive_require(archive, fits[g].same_genes))
+            group_transfer(group, archive);
+    }
+}
+
+/* The schedule's place is not stored: it is the first work that is not done. */
 static void transfer_checkpoint(void *object, struct archive *archive)
 {
     clonal_cohort *cohort = object;
@@ -178,19 +247,22 @@ static void transfer_checkpoint(void *object, struct archive *archive)
                                     &cohort->study,
                                     {cohort->given_prior.bytes, cohort->given_prior.size}};
     if (archive->version == 1) {
-        version_1_check_input(&input, NULL, archive);
-        transfer_groups(cohort, archive);
-        trace_transfer(&cohort->trace, archive);
+        version_1_load_checkpoint(cohort, &input, archive);
         return;
     }
+    struct stored_fit *fits = memory_zeroed(cohort->group_count, sizeof *fits);
     size_t section = archive_begin_section(archive);
     const enum input_match match = checkpoint_transfer_input(&input, archive);
     trace_transfer(&cohort->trace, archive);
+    archive_check(archive, fits ? CLONAL_OK : CLONAL_ERROR_MEMORY);
+    for (size_t g = 0; fits && g < cohort->group_count && is_good(archive); g++)
+        transfer_fit(&cohort->groups[g], &fits[g], archive);
     archive_end_section(archive, section);
     section = archive_begin_section(archive);
-    if (checkpoint_transfer_engine("hintra", 1, archive) && match == INPUT_SAME)
-        transfer_groups(cohort, archive);
+    if (fits)
+        transfer_engine(cohort, fits, match == INPUT_SAME, archive);
     archive_end_section(archive, section);
+    free(fits);
 }
 
 clonal_status cohort_load_checkpoint(clonal_cohort *cohort, const char *path)

@@ -63,8 +63,7 @@ static bool add_factor(struct tumour_tally *local, struct factor factor, struct 
     const int32_t clone = set_of(local, factor.ancestors | node_bit(factor.node));
     if (above < 0 || clone < 0)
         return false;
-    if (clone != above) /* A bare trunk is the germline over again. */
-        add_count(&local->tally->support[clone], count);
+    add_count(&local->tally->support[clone], count);
     for (size_t i = 0; i < local->profile->gene_count; i++) {
         const struct mutation *mutation = &local->profile->mutations[i];
         if (mutation->node != factor.node)

@@ -1,199 +1,213 @@
 #include "hintra/theta.h"
 
-#include "data/reading.h"
 #include "numeric/counts.h"
 #include "numeric/vector.h"
 
 #include <float.h>
 #include <string.h>
 
-enum {
-    MAX_POINTS = 201,   /* For the finest `delta`. */
-    STEPS_PER_NODE = 2, /* So that every node can have a share of its own. */
-    MAX_ZOOMS = 3       /* Each narrows the grid up to tenfold. */
+enum { STEPS_PER_NODE = 2 }; /* So that every node can have a share of its own. */
+
+struct components {
+    bool stated;                /* The sample has a purity. */
+    double *root_masses;        /* At [law][point]. */
+    struct emission *emissions; /* For each of the profile's mutations that is on the grid. */
 };
 
-/* One reading cannot outweigh this many nats: it may be an artefact, or have lost its mutation. */
-static const double OUTLIER_FLOOR = -20;
-
-/* The share of trunks whose cell fraction is uniform, whatever the rest of the cohort's are. */
-static const double ANY_TRUNK = 0.05;
-
-/* A cell fraction this far below every node's peak, in nats, adds nothing to any sum. */
-static const double NEGLIGIBLE = -12;
-
-static bool is_assumed_diploid(const struct reading *reading)
+/* A node's binomial log-likelihood, scaled to a peak of zero. Returns the peak. */
+static double fill_binomial(const struct theta_grid *grid, enum isa isa, size_t sample, size_t node)
 {
-    return reading_given_total(reading) == UNKNOWN && reading->major_cn == UNKNOWN &&
-           reading->normal_cn == 2;
-}
-
-/* Drivers often lose their other haplotype. Without this, allele fractions far above a half could
- * be explained only by noise so large that it would blur every other reading. */
-static void allow_for_loss(const struct read_model *model, struct reading reading, double purity,
-                           size_t points, const double *fractions, double *values)
-{
-    double lost[MAX_POINTS];
-    reading.major_cn = 2;
-    reading.minor_cn = 0;
-    reading_log_likelihood(model->isa, &reading, purity, model->knobs[KNOB_PRECISION], points,
-                           fractions, lost);
-    const double peak =
-        greater(vector_max(model->isa, points, values), vector_max(model->isa, points, lost));
-    vector_exp(model->isa, points, values, peak - log(1 - model->knobs[KNOB_LOSS]), values);
-    vector_exp(model->isa, points, lost, peak - log(model->knobs[KNOB_LOSS]), lost);
-    vector_add_scaled(model->isa, points, 1, lost, values);
-    vector_log(model->isa, points, values, values);
-    for (size_t j = 0; j < points; j++)
-        values[j] += peak;
-}
-
-static void add_mutation(const struct read_model *model, const struct profile *profile, size_t site,
-                         size_t sample, size_t points, double top, double *curve)
-{
-    const struct reading *reading = tumour_reading(profile->tumour, site, sample);
-    double fractions[MAX_POINTS] = {0}, values[MAX_POINTS], constant = 0;
-    for (size_t j = 0; j < points; j++)
-        fractions[j] = top * (double)j / (double)(points - 1);
-    if (model->paper) {
-        for (size_t j = 0; j < points; j++)
-            fractions[j] = greater(fractions[j] / 2, DBL_MIN);
-        counts_log_density(model->isa, reading->ref, reading->alt, INFINITY, points, fractions,
-                           values);
-        constant = counts_log_choose(reading->ref, reading->alt);
-    } else {
-        reading_log_likelihood(model->isa, reading, profile->purities[sample],
-                               model->knobs[KNOB_PRECISION], points, fractions, values);
-        if (is_assumed_diploid(reading))
-            allow_for_loss(model, *reading, profile->purities[sample], points, fractions, values);
-    }
-    for (size_t j = 0; j < points; j++)
-        curve[j] += values[j] + constant;
-}
-
-/* Fills the nodes' curves with logarithms that peak at zero, on a grid from 0 to `top`. Returns the
- * sum of the peaks. */
-static double fill_nodes(const struct theta_grid *grid, const struct read_model *model,
-                         const struct profile *profile, size_t sample, double top)
-{
-    double peaks = 0;
-    for (size_t node = 0; node < grid->nodes; node++) {
-        double *curve = theta_curve(grid, sample, CURVE_NODES + node);
-        memset(curve, 0, grid->points * sizeof *curve);
-        for (size_t i = 0; i < profile->gene_count; i++)
-            if ((size_t)profile->mutations[i].node == node)
-                add_mutation(model, profile, profile->mutations[i].site, profile->samples[sample],
-                             grid->points, top, curve);
-        const double peak = vector_max(model->isa, grid->points, curve);
+    const struct profile *profile = grid->profile;
+    double *curve = theta_curve(grid, sample, CURVE_NODES + node);
+    double vafs[MAX_POINTS], values[MAX_POINTS];
+    for (size_t j = 0; j < grid->points; j++)
+        vafs[j] = greater((double)j / (double)(grid->points - 1) / 2, DBL_MIN);
+    for (size_t i = 0; i < profile->gene_count; i++) {
+        if ((size_t)profile->mutations[i].node != node)
+            continue;
+        const struct reading *reading =
+            tumour_reading(profile->tumour, profile->mutations[i].site, profile->samples[sample]);
+        const double constant = counts_log_choose(reading->ref, reading->alt);
+        counts_log_density(isa, reading->ref, reading->alt, INFINITY, grid->points, vafs, values);
         for (size_t j = 0; j < grid->points; j++)
-            curve[j] -= peak;
-        peaks += peak;
+            curve[j] += values[j] + constant;
     }
-    return peaks;
-}
-
-/* The share of the grid that some node's reads leave possible. */
-static double share_in_use(const struct theta_grid *grid, size_t sample)
-{
-    size_t last = 0;
-    for (size_t node = 0; node < grid->nodes; node++) {
-        const double *curve = theta_curve(grid, sample, CURVE_NODES + node);
-        for (size_t j = last; j < grid->points; j++)
-            last = curve[j] > NEGLIGIBLE ? j : last;
-    }
-    return (double)(last + 1) / (double)(grid->points - 1);
-}
-
-/* Narrows the grid to the fractions in use, so that impure samples keep their resolution. Returns
- * its top. */
-static double fill_zoomed(struct theta_grid *grid, const struct read_model *model,
-                          const struct profile *profile, size_t sample)
-{
-    const double worthwhile = 0.75;
-    double top = 1, peaks = fill_nodes(grid, model, profile, sample, top);
-    for (int zooms = 0; zooms < MAX_ZOOMS && share_in_use(grid, sample) < worthwhile; zooms++) {
-        top *= share_in_use(grid, sample);
-        peaks = fill_nodes(grid, model, profile, sample, top);
-    }
-    grid->log_scale += peaks;
-    return top;
+    const double peak = vector_max(isa, grid->points, curve);
+    for (size_t j = 0; j < grid->points; j++)
+        curve[j] = curve[j] - peak;
+    return peak;
 }
 
 /* The paper's equation 3: every vector theta that obeys the sum rule is equally likely, and each
  * tree has C(D + n, n) of them. */
-static void fill_as_paper(struct theta_grid *grid, const struct read_model *model,
-                          const struct profile *profile, size_t sample, bool logs)
+static void fill_as_paper(struct theta_grid *grid, enum isa isa, size_t sample, bool logs)
 {
     double *own = theta_curve(grid, sample, CURVE_OWN);
     double *root = theta_curve(grid, sample, CURVE_ROOT);
     for (size_t j = 0; j < grid->points; j++)
         own[j] = root[j] = logs ? 0 : 1;
-    grid->log_scale += fill_nodes(grid, model, profile, sample, 1) -
-                       counts_log_choose((double)grid->points - 1, (double)grid->nodes);
-}
-
-/* By default the trunk's fraction has a prior of its own, as purity is seldom known, and the nodes
- * share that fraction out uniformly. A share of zero counts half, by the trapezium rule. */
-static SIMD_BODY void weigh_freely_body(const struct theta_grid *grid, const double *knobs,
-                                        size_t sample, double top)
-{
-    const size_t points = grid->points;
-    double *own = theta_curve(grid, sample, CURVE_OWN);
-    double *root = theta_curve(grid, sample, CURVE_ROOT), scratch[MAX_POINTS + CURVE_BLOCK];
-    for (size_t j = 0; j < points; j++)
-        own[j] = root[j] = j == 0 ? 0.5 : 1;
-    /* The total weight of the ways to share out each fraction, which is the same for every tree. */
-    for (size_t node = 1; node < grid->nodes; node++) {
-        curve_convolve(points, root, own, scratch);
-        memcpy(root, scratch, points * sizeof *root);
-    }
-    /* Each point takes the prior's mass up to halfway to its neighbours. */
-    scratch[0] = 0;
-#pragma omp simd
-    for (int j = 0; j < (int)points; j++) {
-        const double edge = top * lesser((j + 0.5) / (double)(points - 1), 1);
-        scratch[j + 1] = ANY_TRUNK * edge +
-                         (1 - ANY_TRUNK) * exp(greater(knobs[KNOB_TRUNK] * log(edge), EXP_FLOOR));
-    }
-    for (size_t j = 0; j < points; j++)
-        root[j] = (scratch[j + 1] - scratch[j]) / root[j];
-}
-static SIMD_KERNEL(weigh_freely,
-                   (const struct theta_grid *grid, const double *knobs, size_t sample, double top),
-                   (grid, knobs, sample, top))
-
-static SIMD_BODY void exponentiate_body(const struct theta_grid *grid, size_t sample)
-{
+    grid->log_scale -= counts_log_choose((double)grid->points - 1, (double)grid->nodes);
     for (size_t node = 0; node < grid->nodes; node++) {
         double *curve = theta_curve(grid, sample, CURVE_NODES + node);
-#pragma omp simd
-        for (size_t j = 0; j < grid->points; j++)
-            curve[j] = exp(greater(curve[j], grid->log_floor));
+        grid->log_scale += fill_binomial(grid, isa, sample, node);
+        for (size_t j = 0; !logs && j < grid->points; j++)
+            curve[j] = greater(curve[j], grid->log_floor);
+        if (!logs)
+            vector_exp(isa, grid->points, curve, 0, curve);
     }
 }
-static SIMD_KERNEL(exponentiate, (const struct theta_grid *grid, size_t sample), (grid, sample))
+
+/* The nodes share the roots' fraction out uniformly. A share of zero counts half, by the trapezium
+ * rule. */
+static void fill_shares(const struct theta_grid *grid)
+{
+    double *own = theta_curve(grid, 0, CURVE_OWN);
+    for (size_t j = 0; j < grid->points; j++)
+        own[j] = grid->ways[j] = j == 0 ? 0.5 : 1;
+    for (size_t m = 2; m <= grid->nodes; m++) {
+        double *ratio = theta_curve(grid, 0, tie_curve(grid->nodes, m)), sum = 0;
+        for (size_t j = 0; j < grid->points; j++) {
+            const double fewer = grid->ways[j];
+            grid->ways[j] = sum + own[0] * fewer;
+            ratio[j] = grid->ways[j] / fewer;
+            sum += fewer;
+        }
+    }
+    for (size_t sample = 1; sample < grid->samples; sample++)
+        memcpy(theta_curve(grid, sample, 0), own,
+               grid->curve_count * curve_stride(grid->points) * sizeof *own);
+}
+
+static bool is_on_grid(const struct theta_grid *grid, size_t mutation)
+{
+    return (size_t)grid->profile->mutations[mutation].node < grid->nodes;
+}
+
+static clonal_status tabulate_sample(const struct theta_grid *grid, const struct read_model *model,
+                                     size_t sample, struct pool *pool)
+{
+    const struct profile *profile = grid->profile;
+    const size_t column = profile->samples[sample];
+    const struct axis axis = {grid->points, emission_top(profile, grid->nodes, column)};
+    struct components *components = &grid->components[sample];
+    components->stated = !isnan(profile->tumour->purity[column]);
+    components->root_masses = POOL_ARRAY(pool, double, ROOT_LAWS * grid->points);
+    components->emissions = POOL_ARRAY(pool, struct emission, profile->gene_count);
+    clonal_status status = pool_status(pool);
+    if (status == CLONAL_OK)
+        root_laws_tabulate(profile->tumour->purity[column], axis, components->root_masses);
+    for (size_t i = 0; i < profile->gene_count && status == CLONAL_OK; i++)
+        if (is_on_grid(grid, i))
+            status = emission_init(&components->emissions[i], model, profile,
+                                   profile->mutations[i].site, column, axis, pool);
+    return status;
+}
+
+/* Returns the log of what scaling the node's curve took out. */
+static double mix_node(const struct theta_grid *grid, const struct read_model *model, size_t sample,
+                       size_t node)
+{
+    double *curve = theta_curve(grid, sample, CURVE_NODES + node), mixed[MAX_POINTS], log_scale = 0;
+    for (size_t j = 0; j < grid->points; j++)
+        curve[j] = 1;
+    for (size_t i = 0; i < grid->profile->gene_count; i++) {
+        const struct mutation *mutation = &grid->profile->mutations[i];
+        if ((size_t)mutation->node != node)
+            continue;
+        const struct emission *emission = &grid->components[sample].emissions[i];
+        emission_mix(emission, model, (size_t)mutation->gene, grid->points, mixed);
+        for (size_t j = 0; j < grid->points; j++)
+            curve[j] *= mixed[j];
+        log_scale += emission->log_scale;
+    }
+    const double peak = vector_max(model->isa, grid->points, curve);
+    vector_scale(model->isa, grid->points, 1 / peak, curve);
+    return log_scale + log(peak);
+}
+
+static void mix_sample(struct theta_grid *grid, const struct read_model *model, size_t sample)
+{
+    const struct components *components = &grid->components[sample];
+    const double *laws = &model->probabilities[root_slot(components->stated)];
+    double *root = theta_curve(grid, sample, CURVE_ROOT);
+    memset(root, 0, grid->points * sizeof *root);
+    for (size_t law = 0; law < ROOT_LAWS; law++)
+        vector_add_scaled(model->isa, grid->points, laws[law],
+                          &components->root_masses[law * grid->points], root);
+    for (size_t j = 0; j < grid->points; j++)
+        root[j] /= grid->ways[j];
+    for (size_t node = 0; node < grid->nodes; node++)
+        grid->log_scale += mix_node(grid, model, sample, node);
+}
+
+void theta_grid_mix(struct theta_grid *grid, const struct read_model *model)
+{
+    grid->log_scale = 0;
+    for (size_t sample = 0; sample < grid->samples; sample++)
+        mix_sample(grid, model, sample);
+}
+
+void theta_grid_count(const struct theta_grid *grid, const struct read_model *model, size_t sample,
+                      const double *derivatives, double *counts)
+{
+    const struct components *components = &grid->components[sample];
+    const size_t stride = curve_stride(grid->points), roots = root_slot(components->stated);
+    double values[MAX_POINTS];
+    for (size_t j = 0; j < grid->points; j++)
+        values[j] = derivatives[CURVE_ROOT * stride + j] / grid->ways[j];
+    for (size_t law = 0; law < ROOT_LAWS; law++)
+        counts[roots + law] += model->probabilities[roots + law] *
+                               vector_dot(model->isa, grid->points, values,
+                                          &components->root_masses[law * grid->points]);
+    for (size_t i = 0; i < grid->profile->gene_count; i++) {
+        if (!is_on_grid(grid, i))
+            continue;
+        const struct mutation *mutation = &grid->profile->mutations[i];
+        const struct emission *emission = &components->emissions[i];
+        const size_t curve = CURVE_NODES + (size_t)mutation->node;
+        for (size_t j = 0; j < grid->points; j++)
+            values[j] = derivatives[curve * stride + j] * theta_curve(grid, sample, curve)[j];
+        emission_count(emission, model, (size_t)mutation->gene, grid->points, values,
+                       &counts[SLOT_PRECISIONS], &counts[copy_slot(i, emission->stated)]);
+    }
+}
+
+static clonal_status fill_mixtures(struct theta_grid *grid, const struct read_model *model,
+                                   bool keep, struct pool *pool)
+{
+    grid->ways = POOL_ARRAY(pool, double, grid->points);
+    grid->components = POOL_ARRAY(pool, struct components, grid->samples);
+    clonal_status status = pool_status(pool);
+    if (status == CLONAL_OK)
+        fill_shares(grid);
+    for (size_t sample = 0; sample < grid->samples && status == CLONAL_OK; sample++) {
+        struct pool scratch = {0};
+        status = tabulate_sample(grid, model, sample, keep ? pool : &scratch);
+        if (status == CLONAL_OK)
+            mix_sample(grid, model, sample);
+        pool_release(&scratch);
+    }
+    grid->components = keep ? grid->components : NULL;
+    return status;
+}
 
 clonal_status theta_grid_init(struct theta_grid *grid, const struct read_model *model,
-                              const struct profile *profile, size_t nodes, bool logs,
+                              const struct profile *profile, size_t nodes, enum theta_form form,
                               struct pool *pool)
 {
     const double least_steps = model->paper ? 0 : (double)(STEPS_PER_NODE * nodes);
-    *grid =
-        (struct theta_grid){.points = (size_t)greater(round(1 / model->delta), least_steps) + 1,
-                            .nodes = nodes,
-                            .samples = profile->tumour->sample_count,
-                            .log_floor = model->paper ? EXP_FLOOR / (double)nodes : OUTLIER_FLOOR};
-    grid->curves = curves_take(pool, grid->samples * (CURVE_NODES + nodes), grid->points);
+    *grid = (struct theta_grid){.profile = profile,
+                                .points = (size_t)greater(round(1 / model->delta), least_steps) + 1,
+                                .nodes = nodes,
+                                .samples = profile->tumour->sample_count,
+                                .curve_count = theta_curve_count(nodes, model->paper),
+                                .log_floor = EXP_FLOOR / (double)nodes};
+    grid->curves = curves_take(pool, grid->samples * grid->curve_count, grid->points);
     if (!grid->curves)
         return CLONAL_ERROR_MEMORY;
-    for (size_t sample = 0; sample < grid->samples; sample++) {
-        if (model->paper)
-            fill_as_paper(grid, model, profile, sample, logs);
-        else
-            weigh_freely(model->isa, grid, model->knobs, sample,
-                         fill_zoomed(grid, model, profile, sample));
-        if (!logs)
-            exponentiate(model->isa, grid, sample);
-    }
+    if (!model->paper)
+        return fill_mixtures(grid, model, form == THETA_COMPONENTS, pool);
+    for (size_t sample = 0; sample < grid->samples; sample++)
+        fill_as_paper(grid, model->isa, sample, form == THETA_LOGARITHMS);
     return CLONAL_OK;
 }

@@ -61,7 +61,10 @@ static double plan_flops(const struct plan *plan, double points)
     double flops = 0;
     for (size_t i = 0; i < plan->operation_count; i++) {
         const enum operation_kind kind = plan->operations[i].kind;
-        flops += points * (kind == OPERATION_MULTIPLY ? 1 : kind == OPERATION_DOT ? 2 : points + 1);
+        flops += points * plan->operations[i].count *
+                 (kind == OPERATION_MULTIPLY ? 1
+                  : kind == OPERATION_DOT    ? 2
+                                             : points + 1);
     }
     return flops;
 }
@@ -71,11 +74,13 @@ double weigh_trees(struct workspace *space)
     enum { BATCH = 100 }; /* So that counting the operations takes no noticeable time. */
     const struct group *group = space->cohort->groups;
     const struct plan *plan = &space->cohort->plans[GENES];
-    double log_scale;
-    for (size_t i = 0; i < BATCH; i++)
-        must(plan_likelihoods(plan, &group->design.model, &group->profiles[i], space->y,
-                              &log_scale));
-    return BATCH * plan_flops(plan, 1 / group->design.model.delta + 1);
+    for (size_t i = 0; i < BATCH; i++) {
+        struct pool pool = {0};
+        struct likelihoods likelihoods;
+        must(likelihoods_init(&likelihoods, plan, &group->model, &group->profiles[i], &pool));
+        pool_release(&pool);
+    }
+    return BATCH * plan_flops(plan, 1 / group->model.delta + 1);
 }
 
 /* A tree multiplies its factors and its likelihood, and joins two totals and each factor's count.
@@ -83,5 +88,5 @@ double weigh_trees(struct workspace *space)
 double sum_over_trees(struct workspace *space)
 {
     must(clonal_cohort_e_step(space->cohort));
-    return (2.0 * GENES + 2) * (double)plan_tree_count(GENES) * TUMOURS;
+    return (2.0 * GENES + 2) * (double)plan_tree_count(GENES, true) * TUMOURS;
 }

@@ -2,6 +2,7 @@
 
 #include "simulate/simulated.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 clonal_status try_cohort(clonal_cohort **cohort, const char *settings, const char *path)
@@ -81,4 +82,13 @@ double cohort_cell(clonal_cohort *cohort, const char *name, const char *column,
     const double cell = cell_where(table, column, conditions);
     clonal_table_finalize(table);
     return cell;
+}
+
+double summary_number(clonal_cohort *cohort, const char *key)
+{
+    char line[64];
+    text_format(line, sizeof line, "\n%s\t", key);
+    const char *found = strstr(cohort_text(cohort, "summary"), line);
+    ck_assert_msg(found != NULL, "the summary has no %s", key);
+    return found ? strtod(found + strlen(line), NULL) : NAN;
 }

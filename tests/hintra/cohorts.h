@@ -25,4 +25,7 @@ double cell_where(const clonal_table *table, const char *column, const char *con
 double cohort_cell(clonal_cohort *cohort, const char *name, const char *column,
                    const char *conditions);
 
+/* The value of a key in the summary. */
+double summary_number(clonal_cohort *cohort, const char *key);
+
 #endif

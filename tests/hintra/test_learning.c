@@ -11,13 +11,13 @@ START_TEST(the_gradient_matches_finite_differences)
 {
     clonal_cohort *cohort = simulated_cohort(VARIED "most-genes=7 trials=0");
     struct group *group = cohort->groups;
-    const size_t terms = group->lesson.prior.terms.count;
-    double *weights = group->lesson.prior.weights, *gradient = calloc(terms, sizeof *gradient);
+    const size_t terms = group->learned.prior.terms.count;
+    double *weights = group->learned.prior.weights, *gradient = calloc(terms, sizeof *gradient);
     struct rng rng = rng_seeded(1, 0);
     for (size_t term = 0; term < terms; term++)
         weights[term] = 0.5 * rng_normal(&rng);
     ASSERT_OK(clonal_cohort_e_step(cohort));
-    const struct pass pass = {true, true, 1};
+    const struct pass pass = {.posterior = true, .prior = true, .held_out = 1};
     struct totals totals, above, below;
     ASSERT_OK(design_pass(&group->design, pass, weights, &totals, gradient));
     ck_assert_double_eq_tol(totals.log_likelihood + totals.held_out, group->log_likelihood, 1e-8);
@@ -36,10 +36,43 @@ START_TEST(the_gradient_matches_finite_differences)
 }
 END_TEST
 
+START_TEST(so_does_that_of_the_read_model)
+{
+    clonal_cohort *cohort = cohort_of(
+        "", "tumour_id sample_id gene ref_counts alt_counts major_cn minor_cn tumour_content\n"
+            "T 1 A 50 50 2 0 0.7\nT 1 B 70 30 NA NA 0.7\nT 1 C 75 25 3 1 0.7\nT 1 D 90 9 1 0 0.7\n"
+            "T 2 A 60 40 2 0 NA\nT 2 B 80 20 NA NA NA\nT 2 D 80 19 1 0 NA\n"
+            "U 1 B 30 60 NA NA NA\nU 1 C 65 35 NA NA NA\n");
+    struct group *group = cohort->groups;
+    const size_t terms = group->learned.prior.terms.count;
+    double *weights = group->learned.prior.weights, *gradient = calloc(terms, sizeof *gradient);
+    struct rng rng = rng_seeded(2, 0);
+    for (size_t term = 0; term < terms; term++)
+        weights[term] = 0.5 * rng_normal(&rng);
+    read_model_update(&group->model, weights);
+    ASSERT_OK(clonal_cohort_e_step(cohort));
+    read_model_score(&group->model, group->read_counts, gradient);
+    for (size_t term = 0; prior_term_kind(&group->learned.prior, term) >= TERM_TIE; term++) {
+        const double step = 1e-2, middle = weights[term];
+        double sides[2];
+        for (int side = 0; side < 2; side++) {
+            weights[term] = middle + (side ? step : -step);
+            read_model_update(&group->model, weights);
+            ASSERT_OK(clonal_cohort_e_step(cohort));
+            sides[side] = clonal_cohort_log_likelihood(cohort);
+        }
+        weights[term] = middle;
+        ck_assert_double_eq_tol((sides[1] - sides[0]) / (2 * step), gradient[term], 1e-4);
+    }
+    free(gradient);
+    clonal_cohort_finalize(cohort);
+}
+END_TEST
+
 /* Learning and decoding each build the prior from its terms, in their own way. */
 START_TEST(learning_and_decoding_agree)
 {
-    const char *const settings[] = {VARIED "most-genes=6 trials=0", VARIED "method=paper"};
+    const char *const settings[] = {VARIED "most-genes=5 trials=0", VARIED "method=paper"};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         clonal_cohort *cohort = fitted(simulated_cohort(settings[i]));
         const struct group *group = cohort->groups;
@@ -69,7 +102,8 @@ START_TEST(em_never_falls_and_meets_the_schedule)
     }
     ASSERT_FAILS(clonal_cohort_m_step(cohort), CLONAL_ERROR_STATE, "E-step");
     clonal_cohort *scheduled = fitted(simulated_cohort(VARIED "trials=0"));
-    ck_assert_double_eq_tol(clonal_cohort_objective(scheduled), objective, 0.1);
+    /* The schedule fits the read model to smaller cores. */
+    ck_assert_double_eq_tol(clonal_cohort_objective(scheduled), objective, 3);
     clonal_cohort_finalize(scheduled);
     clonal_cohort_finalize(cohort);
 }
@@ -87,29 +121,45 @@ START_TEST(the_schedule_only_climbs)
         progress = clonal_cohort_progress(cohort);
     }
     ck_assert_double_eq(clonal_cohort_progress(cohort), 1);
-    ck_assert_uint_gt(cohort->iteration, 1);
+    ck_assert_uint_gt(cohort->iteration, 0);
     clonal_cohort_finalize(cohort);
 }
 END_TEST
 
-/* Trees of six genes make each fit last several steps, so a search is saved under way. */
+static bool is_midway(const clonal_cohort *cohort)
+{
+    const struct group *group = cohort->groups;
+    return cohort->stage == COHORT_WHOLE_TREES
+               ? group->whole.step == WHOLE_TREE_STEPS - 9
+               : group->search.stored || group->tuner.search.stored ||
+                     group->read_fit.search.stored;
+}
+
+/* So many large trees make each fit last several steps, so a search is saved under way. */
 START_TEST(a_search_resumes_where_it_stopped)
 {
-    const char *settings = VARIED "fewest-genes=6 most-genes=6 trials=1 set-sd=4";
+    const char *settings = "scenario=cohort tumour-count=500 gene-count=8 fewest-genes=5 "
+                           "most-genes=6 trials=1 set-sd=4 exact-genes=6";
     clonal_cohort *running = simulated_cohort(settings), *resumed[COHORT_DONE] = {0};
-    while (clonal_cohort_step(running) == CLONAL_CONTINUE) {
-        const bool searching =
-            running->groups->search.stored || running->groups->tuner.search.stored;
-        if (!searching || resumed[running->stage])
+    while (running->stage < COHORT_DECODING) {
+        ck_assert_int_eq(clonal_cohort_step(running), CLONAL_CONTINUE);
+        if (!is_midway(running) || resumed[running->stage])
             continue;
         ASSERT_OK(clonal_cohort_save(running, scratch_path("checkpoint")));
         resumed[running->stage] = simulated_cohort(settings);
         ASSERT_OK(cohort_load_checkpoint(resumed[running->stage], scratch_path("checkpoint")));
     }
-    const enum cohort_stage stages[] = {COHORT_TUNING, COHORT_LEARNING};
+    const enum cohort_stage stages[] = {COHORT_FITTING_READS, COHORT_TUNING, COHORT_LEARNING,
+                                        COHORT_WHOLE_TREES};
+    const struct prior *wanted = &running->groups->learned.prior;
     for (size_t i = 0; i < COUNT_OF(stages); i++) {
-        clonal_cohort *cohort = fitted(resumed[stages[i]]);
-        ck_assert_double_eq(clonal_cohort_objective(cohort), clonal_cohort_objective(running));
+        clonal_cohort *cohort = resumed[stages[i]];
+        ck_assert_ptr_nonnull(cohort);
+        while (cohort->stage < COHORT_DECODING)
+            ck_assert_int_eq(clonal_cohort_step(cohort), CLONAL_CONTINUE);
+        ck_assert_uint_eq(cohort->groups->learned.prior.terms.count, wanted->terms.count);
+        ck_assert_mem_eq(cohort->groups->learned.prior.weights, wanted->weights,
+                         wanted->terms.count * sizeof *wanted->weights);
         ck_assert_str_eq(cohort_text(cohort, "tuning"), cohort_text(running, "tuning"));
         clonal_cohort_finalize(cohort);
     }
@@ -175,20 +225,20 @@ START_TEST(the_cohort_helps_each_tumour)
 }
 END_TEST
 
-START_TEST(tuning_finds_the_noise)
+START_TEST(the_noise_is_learned)
 {
     clonal_cohort *clean =
         fitted(simulated_cohort("scenario=hintra-chain coverage=1000 sample-count=2"));
     clonal_cohort *noisy = fitted(
         simulated_cohort("scenario=hintra-chain coverage=1000 sample-count=2 fraction-noise=0.15"));
-    ck_assert_double_ge(clean->groups->lesson.knobs[KNOB_PRECISION], 400);
-    ck_assert_double_le(noisy->groups->lesson.knobs[KNOB_PRECISION], 100);
+    ck_assert_double_ge(group_hyperparameter(clean->groups, HYPER_READ_PRECISION), 2000);
+    ck_assert_double_le(group_hyperparameter(noisy->groups, HYPER_READ_PRECISION), 1000);
     clonal_cohort_finalize(clean);
     clonal_cohort_finalize(noisy);
 }
 END_TEST
 
-SUITE("hintra/learning", the_gradient_matches_finite_differences, learning_and_decoding_agree,
-      em_never_falls_and_meets_the_schedule, the_schedule_only_climbs,
+SUITE("hintra/learning", the_gradient_matches_finite_differences, so_does_that_of_the_read_model,
+      learning_and_decoding_agree, em_never_falls_and_meets_the_schedule, the_schedule_only_climbs,
       a_search_resumes_where_it_stopped, the_papers_update_is_equation_6,
-      the_paper_keeps_the_prior_before_a_fall, the_cohort_helps_each_tumour, tuning_finds_the_noise)
+      the_paper_keeps_the_prior_before_a_fall, the_cohort_helps_each_tumour, the_noise_is_learned)

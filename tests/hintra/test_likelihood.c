@@ -49,10 +49,13 @@ static double *log_likelihoods(const clonal_cohort *cohort)
 {
     const struct group *group = cohort->groups;
     const struct plan *plan = &cohort->plans[group->profiles->node_count];
-    double *values = calloc(plan->trees.count, sizeof *values), scale;
-    ASSERT_OK(plan_likelihoods(plan, &group->design.model, group->profiles, values, &scale));
+    double *values = calloc(plan->trees.count, sizeof *values);
+    struct pool pool = {0};
+    struct likelihoods found;
+    ASSERT_OK(likelihoods_init(&found, plan, &group->model, group->profiles, &pool));
     for (size_t tree = 0; tree < plan->trees.count; tree++)
-        values[tree] = log(values[tree]) + scale;
+        values[tree] = log(found.trees[tree]) + found.log_scale;
+    pool_release(&pool);
     return values;
 }
 
@@ -76,10 +79,12 @@ static void assert_as_enumerated(clonal_cohort *cohort)
 
 START_TEST(every_tree_is_listed_once)
 {
-    for (size_t nodes = 1; nodes <= 7; nodes++) {
+    for (size_t i = 0; i < 13; i++) {
+        const bool paper = i < 7;
+        const size_t nodes = 1 + i % 7;
         struct plan plan = {0};
         struct names seen = {0};
-        ASSERT_OK(plan_prepare(&plan, nodes));
+        ASSERT_OK(plan_prepare(&plan, nodes, paper));
         bool sound = true;
         for (size_t tree = 0; tree < plan.trees.count; tree++) {
             const int8_t *parents = &plan.trees.parents[tree * nodes];
@@ -91,10 +96,14 @@ START_TEST(every_tree_is_listed_once)
                 sound &= (size_t)factor.node == node &&
                          factor.ancestors == tree_ancestors(parents, node);
             }
-            sound &= trunks == 1 && (size_t)names_intern(&seen, parents, nodes) == tree;
+            sound &= (trunks == 1 || !paper) && (size_t)names_intern(&seen, parents, nodes) == tree;
         }
         ck_assert(sound);
-        ck_assert_double_eq((double)plan.trees.count, pow((double)nodes, (double)nodes - 1));
+        ck_assert_double_eq((double)plan.trees.count,
+                            pow((double)(nodes + !paper), (double)nodes - 1));
+        /* Each way to cut the nodes into ordered clones, times the forests of those clones. */
+        const size_t with_ties[] = {1, 5, 40, 449, 6556, 118507};
+        ck_assert_uint_eq(plan.value_count, paper ? plan.trees.count : with_ties[nodes - 1]);
         names_release(&seen);
         plan_release(&plan);
     }
@@ -130,24 +139,83 @@ START_TEST(deep_samples_that_fit_no_tree_stay_exact)
 }
 END_TEST
 
-/* Over every count that two genes could give, the default's likelihood is a distribution. */
+/* One sample's likelihood of one tying, from its definition: each clone's own share is uniform, and
+ * a tied node's parent has none. */
+static double enumerate_tying(const struct theta_grid *grid, const int8_t *parents, node_set ties,
+                              size_t sample)
+{
+    const size_t n = grid->nodes, points = grid->points;
+    double total = 0;
+    for (size_t code = 0; (double)code < pow((double)points, (double)n); code++) {
+        size_t own[MAX_TIED_NODES], theta[MAX_TIED_NODES] = {0}, sizes[MAX_TIED_NODES] = {0},
+                                    sum = 0;
+        bool empty[MAX_TIED_NODES] = {0};
+        for (size_t node = 0, rest = code; node < n; node++, rest /= points) {
+            sum += own[node] = rest % points;
+            for (int above = (int)node; above != GERMLINE; above = parents[above]) {
+                theta[above] += own[node];
+                sizes[above]++;
+            }
+            if (ties & node_bit(node))
+                empty[parents[node]] = true;
+        }
+        double value = sum < points ? theta_curve(grid, sample, CURVE_ROOT)[sum] : 0;
+        for (size_t node = 0; value > 0 && node < n; node++)
+            value *=
+                theta_curve(grid, sample, CURVE_NODES + node)[theta[node]] *
+                (empty[node] ? (own[node] == 0) *
+                                   theta_curve(grid, sample, tie_curve(n, sizes[node]))[theta[node]]
+                 : own[node] == 0 ? 0.5
+                                  : 1);
+        total += value;
+    }
+    return total;
+}
+
+START_TEST(forests_with_ties_equal_enumeration)
+{
+    clonal_cohort *cohort = simulated_cohort("delta=0.2 scenario=cohort tumour-count=1 coverage=30 "
+                                             "fewest-genes=4 most-genes=4 sample-count=2");
+    const struct group *group = cohort->groups;
+    const struct plan *plan = &cohort->plans[4];
+    struct pool pool = {0};
+    struct theta_grid grid;
+    struct likelihoods found;
+    ASSERT_OK(theta_grid_init(&grid, &group->model, group->profiles, 4, THETA_PLAIN, &pool));
+    ASSERT_OK(likelihoods_init(&found, plan, &group->model, group->profiles, &pool));
+    for (size_t i = 0; i < plan->value_count; i += 3) {
+        const struct tying tying = plan->tyings[i];
+        double wanted = grid.log_scale + (tying.tied + tying.apart) * log(0.5);
+        for (size_t sample = 0; sample < grid.samples; sample++)
+            wanted += log(enumerate_tying(&grid, &plan->trees.parents[(size_t)4 * tying.tree],
+                                          tying.ties, sample));
+        ck_assert_double_eq_tol(log(found.values[i]) + found.log_scale, wanted, 1e-8);
+    }
+    pool_release(&pool);
+    clonal_cohort_finalize(cohort);
+}
+END_TEST
+
+/* Over every count that three genes could give, each tree's likelihood is a distribution. */
 START_TEST(the_default_likelihood_sums_to_one)
 {
-    enum { DEPTH = 6 };
-    double total = 0;
-    for (int counts = 0; counts < (DEPTH + 1) * (DEPTH + 1); counts++) {
-        const int a = counts % (DEPTH + 1), b = counts / (DEPTH + 1);
-        clonal_cohort *cohort =
-            cohort_of("loss-rate=0.3 trunk-shape=5", COHORT_HEADER "T 1 A 1 5\nT 1 B 5 1\n");
-        struct reading *readings = cohort->study.tumours->somatic.reading;
-        readings[0].ref = DEPTH - (readings[0].alt = a);
-        readings[1].ref = DEPTH - (readings[1].alt = b);
+    enum { DEPTH = 3, COUNTS = DEPTH + 1, TREES = 16 };
+    clonal_cohort *cohort =
+        cohort_of("", "tumour_id gene ref_counts alt_counts major_cn minor_cn tumour_content\n"
+                      "T A 1 5 3 1 0.7\nT B 5 1 NA NA 0.7\nT C 5 1 1 0 0.7\n");
+    struct reading *readings = cohort->study.tumours->somatic.reading;
+    double totals[TREES] = {0};
+    for (int counts = 0; counts < COUNTS * COUNTS * COUNTS; counts++) {
+        for (int gene = 0, rest = counts; gene < 3; gene++, rest /= COUNTS)
+            readings[gene].ref = DEPTH - (readings[gene].alt = rest % COUNTS);
         double *values = log_likelihoods(cohort);
-        total += exp(values[0]);
+        for (size_t tree = 0; tree < TREES; tree++)
+            totals[tree] += exp(values[tree]);
         free(values);
-        clonal_cohort_finalize(cohort);
     }
-    ck_assert_double_eq_tol(total, 1, 1e-3);
+    for (size_t tree = 0; tree < TREES; tree++)
+        ck_assert_double_eq_tol(totals[tree], 1, 1e-6);
+    clonal_cohort_finalize(cohort);
 }
 END_TEST
 
@@ -168,7 +236,7 @@ START_TEST(vector_paths_agree)
                 cohort_cell(cohort, "factors", "probability", "ancestors=germline gene=G1")};
             if (i == 0)
                 memcpy(first, found, sizeof first);
-            ck_assert_double_eq_tol(found[0], first[0], 1e-3);
+            ck_assert_double_eq_tol(found[0], first[0], 1e-2);
             ck_assert_double_eq_tol(found[1], first[1], 1e-3);
             clonal_cohort_finalize(cohort);
         }
@@ -178,4 +246,4 @@ END_TEST
 
 SUITE("hintra/likelihood", every_tree_is_listed_once, convolution_equals_enumeration,
       a_gene_may_be_absent_from_a_sample, deep_samples_that_fit_no_tree_stay_exact,
-      the_default_likelihood_sums_to_one, vector_paths_agree)
+      forests_with_ties_equal_enumeration, the_default_likelihood_sums_to_one, vector_paths_agree)

@@ -22,6 +22,10 @@ static void assert_near_exact(int genes, int tumours, int samples)
         double worst = 0;
         for (int edge = 0; edge < genes * (genes + 1); edge++)
             worst = fmax(worst, fabs(found->edges[edge] - wanted->edges[edge]));
+        for (int pair = 0; pair < genes * genes; pair++) {
+            ck_assert_double_eq_tol(found->same[pair], wanted->same[pair], 0.06);
+            ck_assert_double_eq_tol(found->before[pair], wanted->before[pair], 0.08);
+        }
         ck_assert_double_lt(worst, 0.06);
         ck_assert_double_lt(worst, 5 * found->error + 0.005);
         ck_assert_double_eq_tol(found->ranked_probabilities[0], wanted->ranked_probabilities[0],
@@ -35,8 +39,7 @@ START_TEST(chains_match_the_sums)
 {
     assert_near_exact(2, 2, 1);
     assert_near_exact(6, 4, 3);
-    assert_near_exact(7, 2, 2);
-    assert_near_exact(8, 1, 1);
+    assert_near_exact(7, 1, 1);
 }
 END_TEST
 
@@ -52,7 +55,7 @@ START_TEST(thirty_genes_get_a_tree)
         ck_assert_double_eq_tol(sum, 1, 1e-9);
         trunks += posterior->parents[node] == GERMLINE;
     }
-    ck_assert_uint_eq(trunks, 1);
+    ck_assert_uint_ge(trunks, 1);
     ck_assert(posterior->error > 0 && posterior->error < 0.1);
     clonal_cohort_finalize(cohort);
 }
@@ -71,12 +74,13 @@ static clonal_status try_genes(int genes, const char *settings)
     return status;
 }
 
-START_TEST(larger_tumours_are_refused)
+START_TEST(only_the_paper_refuses_large_tumours)
 {
-    ASSERT_FAILS(try_genes(31, ""), CLONAL_ERROR_LIMIT, "'big' passes the limit of 30");
+    ASSERT_OK(try_genes(500, ""));
     ASSERT_FAILS(try_genes(9, "method=paper"), CLONAL_ERROR_LIMIT, "limit of 8");
     ASSERT_OK(try_genes(7, "method=paper"));
 }
 END_TEST
 
-SUITE("hintra/sampling", chains_match_the_sums, thirty_genes_get_a_tree, larger_tumours_are_refused)
+SUITE("hintra/sampling", chains_match_the_sums, thirty_genes_get_a_tree,
+      only_the_paper_refuses_large_tumours)

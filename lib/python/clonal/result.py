@@ -14,6 +14,7 @@ TABLE_NAMES = [
     *["summary", "clones", "solutions", "mutations", "genotypes", "segments", "sites"],
     *["events", "measured", "regions", "relations", "draw", "warnings", "ranking", "interactions"],
     *["trees", "factors", "orders", "predictions", "edges", "alternatives", "ancestries"],
+    *["ranking", "interactions"],
     *["tumours", "tuning", "trace"],
     *["pyclone", "true_clones", "true_segments", "true_mutations", "true_trees"],
 ]
