@@ -16,7 +16,7 @@ call clonal_sampler_eg_update(sampler)
 print clonal_sampler_log_likelihood(sampler)
 
 # Set the first sample's prevalences, the normal cells' first, and read them back.
-call clonal_sampler_set_prevalences(sampler, 0, {0.25, 0.5, 0.25}, 3)
+call clonal_sampler_set_prevalences(sampler, 0, {0.25, 0.5, 0.125, 0.125}, 4)
 print clonal_sampler_prevalence(sampler, 0, 1)
 printf "%s", clonal_sampler_dump(sampler)
 

@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "base/sort.h"
 #include "clones/constants.h"
+#include "method/content_order.h"
 
 #include <string.h>
 
@@ -182,6 +183,18 @@ static clonal_status gather(struct evidence *evidence, const struct keyed *keys,
     return pool_status(&evidence->pool);
 }
 
+/* Sites with no place come last, by id. This puts them in order of their counts instead, so that
+ * their names do not count. */
+static clonal_status order_by_content(const struct sites *sites, size_t samples, struct keyed *keys)
+{
+    for (size_t site = 0; site < sites->count; site++) {
+        const bool placed = sites->site[site].contig != UNKNOWN;
+        keys[site] =
+            (struct keyed){placed ? 0 : site_content_key(sites, site, samples), 0, (uint32_t)site};
+    }
+    return sort_keyed(keys, sites->count);
+}
+
 static clonal_status build_tracts(struct evidence *evidence, struct pool *scratch)
 {
     const struct sites *sites = &evidence->problem->tumour->somatic;
@@ -189,15 +202,16 @@ static clonal_status build_tracts(struct evidence *evidence, struct pool *scratc
     struct stated *stated = POOL_ARRAY(scratch, struct stated, sites->count * samples);
     struct tract *alone = POOL_ARRAY(scratch, struct tract, sites->count);
     struct keyed *keys = POOL_ARRAY(scratch, struct keyed, sites->count);
-    if (scratch->failed)
+    if (scratch->failed || order_by_content(sites, samples, keys) != CLONAL_OK)
         return CLONAL_ERROR_MEMORY;
     for (size_t i = 0; i < sites->count * samples; i++)
         stated[i] = read_stated(&sites->reading[i]);
     for (size_t pass = 0; evidence->reads.called_apart && pass < 2 * samples; pass++)
         fill_along(sites, samples, pass / 2, pass % 2, stated);
-    for (size_t site = 0; site < sites->count; site++) {
+    for (size_t i = 0; i < sites->count; i++) {
+        const size_t site = keys[i].index;
         alone[site] = site_tract(evidence, site, stated + site * samples);
-        keys[site] = site_key(evidence, site, &alone[site]);
+        keys[i] = site_key(evidence, site, &alone[site]);
     }
     const clonal_status status = sort_keyed(keys, sites->count);
     return status == CLONAL_OK ? gather(evidence, keys, alone) : status;

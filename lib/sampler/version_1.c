@@ -20,11 +20,15 @@ enum {
     REAL = 8,
     INTEGER = 4,
     GENERATOR = 32,
+    /* Of one cluster of mutations. */
+    CLUSTER_REALS = 7,
     /* The limits of release 1.0.0. */
     MOST_PAPER_CLONES = 9,
     MOST_GENOME_CLONES = 32,
     MOST_CLUSTERS = 128,
     MOST_ITEMS = 1 << 16,
+    /* Samples. Pairing more would take minutes. */
+    MOST_PAIRED = 100,
 };
 
 enum { INDEPENDENT = 1, RELATED = 2 };
@@ -37,6 +41,7 @@ struct found {
     size_t noise, noise_stride;
     const char *noise_name;
     size_t log_likelihood;
+    size_t mixture; /* Each clone's share of the mutations, first of CLUSTER_REALS. */
     bool doubled, may_be_flat;
 };
 
@@ -228,19 +233,19 @@ static struct found read_copy_number(struct trial *trial)
     return found;
 }
 
-/* Returns the number of clusters. Each has 7 weights, and there are 4 more for all. */
+/* Returns the number of clusters. After their centres come the purities and 4 more weights. */
 static size_t read_mixture(struct trial *trial)
 {
     const size_t clusters = count(trial, 1, MOST_CLUSTERS);
-    reals(trial, 7 * clusters + (clusters + 1) * trial->samples + 4, 0, DBL_MAX);
+    reals(trial, CLUSTER_REALS * clusters + (clusters + 1) * trial->samples + 4, 0, DBL_MAX);
     return clusters;
 }
 
 static struct found read_somatic(struct trial *trial)
 {
     skip(trial, GENERATOR);
-    const size_t clones = read_mixture(trial);
-    struct found found = {.clones = clones, .phi_stride = (clones + 1) * REAL};
+    const size_t mixture = trial->at + SIZE, clones = read_mixture(trial);
+    struct found found = {.clones = clones, .mixture = mixture, .phi_stride = (clones + 1) * REAL};
     found.parent = skip(trial, clones * INTEGER);
     found.phi = reals(trial, trial->samples * (clones + 1), 0, 2);
     flag(trial);
@@ -265,6 +270,7 @@ static struct found read_joint(struct trial *trial)
         return shown;
     struct found found = read_lineage(trial);
     trial->failed |= found.clones != shown.clones;
+    found.mixture = shown.mixture;
     found.phi = shown.phi;
     found.phi_stride = shown.phi_stride;
     const size_t phase = count(trial, 0, 4);
@@ -399,6 +405,22 @@ static struct found read_engines(const struct problem *problem, size_t sites, st
                     sites);
 }
 
+/* Of the formats with several samples, only VCFs are now read to other counts. */
+static clonal_status pair_samples(const struct trial *trial, const struct found *found,
+                                  clonal_sampler *sampler)
+{
+    bool recounted = false;
+    for (size_t i = 0; i < sampler->study.tally_count; i++)
+        recounted |= strcmp(sampler->study.tallies[i].format, "VCF") == 0;
+    if (!recounted || !found->mixture || trial->samples > MOST_PAIRED ||
+        !stored_fit_is_sound(&sampler->stored.fit, &sampler->problem))
+        return CLONAL_OK;
+    double weights[MOST_CLUSTERS];
+    for (size_t k = 0; k < found->clones; k++)
+        weights[k] = fmin(real_at(trial, found->mixture + k * CLUSTER_REALS * REAL), 1);
+    return version_1_match_samples(sampler->problem.tumour, weights, &sampler->stored);
+}
+
 static bool is_in_order(const size_t *order, size_t samples)
 {
     for (size_t s = 0; s < samples; s++)
@@ -436,7 +458,8 @@ enum input_match version_1_migrate(clonal_sampler *sampler, const struct run_inp
     if (found.parent)
         copy_tree(&trial, &found, stored);
     copy_samples(&trial, &found, order, stored);
-    archive_check(archive, pool_status(&stored->pool));
+    if (archive_check(archive, pool_status(&stored->pool)) && match == INPUT_SIMILAR)
+        archive_check(archive, pair_samples(&trial, &found, sampler));
     if (problem->settings->method != METHOD_PAPER || !is_in_order(order, trial.samples) ||
         trial.path_length != problem->tumour->germline.count + problem->tumour->somatic.count)
         archive->cursor = archive->data.size;

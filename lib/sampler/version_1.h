@@ -11,4 +11,9 @@
 enum input_match version_1_migrate(clonal_sampler *sampler, const struct run_input *input,
                                    struct archive *archive);
 
+/* The file's samples were in order of a hash of their counts, so where those are now read
+ * otherwise, the mutations must say which is which. `weights` has each clone's share of them. */
+clonal_status version_1_match_samples(const struct tumour *tumour, const double *weights,
+                                      struct stored_fit *stored);
+
 #endif

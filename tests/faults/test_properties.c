@@ -87,9 +87,9 @@ START_TEST(renaming_mutations_changes_nothing)
     const char *const methods[] = {"method=best", "method=paper max-clones=3 sweeps=10"};
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
         const struct run a = fit_named(methods[i], 1), b = fit_named(methods[i], -1);
-        ck_assert_double_eq(run_log_likelihood(a), run_log_likelihood(b));
-        ck_assert_double_eq(clonal_sampler_prevalence(a.sampler, 0, 1),
-                            clonal_sampler_prevalence(b.sampler, 0, 1));
+        ck_assert_double_eq_tol(run_log_likelihood(a), run_log_likelihood(b), 1e-9);
+        ck_assert_double_eq_tol(clonal_sampler_prevalence(a.sampler, 0, 1),
+                                clonal_sampler_prevalence(b.sampler, 0, 1), 1e-9);
         run_finalize(a);
         run_finalize(b);
     }

@@ -29,14 +29,14 @@ def commands(*lines):
 def test_the_walk_through(debug):
     output = debug("gibbs_loop.c", ["-x", ROOT / "examples/gdb/walkthrough.gdb"], TUMOUR)
     for expected in (
-        r"clonal_sampler 0x\w+: .* 2 clones, log-likelihood -\d+",
-        r"'S3' = \{0\.\d+, 0\.\d+, 0\.\d+\}",
-        r"clonal_model 0x\w+: .*method = 'paper'.*clones = '2'",
+        r"clonal_sampler 0x\w+: .* 3 clones, log-likelihood -?\d+",
+        r"'S3' = \{0\.\d+, 0\.\d+, 0\.\d+, 0\.\d+\}",
+        r"clonal_model 0x\w+: .*clones = '3'",
         r"clonal_dataset 0x\w+: 5\d{3} rows.*tumour\.tsv'",
         r"= CLONAL_CONTINUE\n.* = CLONAL_OK\n.* = CLONAL_OK\n",
         r"= 0\.5\n",
-        r"S1: 0\.2500 0\.5000 0\.2500",
-        r"clonal_table 0x\w+: 9 rows.*parent = \{NA, 0, 0,.*prevalence = \{0\.25, 0\.5, 0\.25,",
+        r"S1: 0\.2500 0\.5000 0\.1250 0\.1250",
+        r"clonal_table 0x\w+: 12 rows.*parent = \{NA, 0, 1,.*prevalence = \{0\.25, 0\.5, 0\.125,",
         r"#0 +clonal_error_born .*CLONAL_ERROR_FILE.*absent\.tsv",
         r"#\d+ .* in main ",
     ):

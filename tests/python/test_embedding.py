@@ -59,8 +59,11 @@ def test_a_tumour_from_arrays(host):
 
 def test_gibbs_and_eg_by_hand(host):
     rounds = [[float(cell) for cell in row] for row in rows(host("gibbs_loop.c", TUMOUR))]
-    assert rounds[-1][1] > rounds[0][1]
-    assert all(sum(row[2:]) == pytest.approx(1, abs=1e-3) and len(row) == 5 for row in rounds)
+    truth = clonal.fit(TUMOUR, clones=3).clones
+    assert len({row[2] for row in rounds}) > 1  # Each sweep draws anew.
+    assert rounds[-1][2] == pytest.approx(truth.mutations[1], rel=0.15)
+    assert rounds[-1][3] == pytest.approx(truth.prevalence[0], abs=0.04)
+    assert all(sum(row[3:]) == pytest.approx(1, abs=1e-3) and len(row) == 7 for row in rounds)
 
 
 def test_em_by_hand(host, tmp_path):

@@ -45,7 +45,7 @@ static void assert_same_clones(clonal_sampler *first, clonal_sampler *second)
 
 START_TEST(another_engines_finished_fit_is_reported_as_it_was)
 {
-    for (const struct trial *trial = TRIALS + 3; !trial->is_cohort; trial++) {
+    for (const struct trial *trial = TRIALS; !trial->is_cohort; trial++) {
         const char *input = trial_input(trial);
         struct run run = run_finished(trial, input), again;
         ASSERT_OK(resume(&again, trial, "", input, save_as_another_engines(run.sampler)));

@@ -103,7 +103,7 @@ START_TEST(checkpoints_open_to_what_they_held_save_anew_and_finish)
         check_entry(&entry, path, scratch_path("copy"));
         check_entry(&entry, scratch_path("copy"), NULL);
     }
-    ck_assert_int_ge(count, 36);
+    ck_assert_int_ge(count, 37);
 }
 END_TEST
 
