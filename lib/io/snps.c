@@ -1,6 +1,7 @@
 /* Germline SNPs that come without counts of a reference and a variant: as BAFs, or as a count of
  * each base. */
 #include "io/callers.h"
+#include "io/gc.h"
 
 struct layout {
     struct owner_columns owner;
@@ -38,7 +39,7 @@ static void note_nominal_depth(struct reader *reader)
 }
 
 struct baf_columns {
-    int baf, depth, normal_depth, depth_ratio, zygosity;
+    int baf, depth, normal_depth, depth_ratio, zygosity, gc;
 };
 
 /* AMBER writes a normal depth of 0 or -1 where there is no normal. */
@@ -56,9 +57,9 @@ void read_bafs(struct reader *reader, struct grid *grid, const struct format *fo
     const struct column_names *names = format->dialect;
     struct layout layout = find_layout(reader, grid);
     const struct baf_columns columns = {
-        grid_column(grid, names->baf), grid_column(grid, names->depth),
+        grid_column(grid, names->baf),          grid_column(grid, names->depth),
         grid_column(grid, names->normal_depth), grid_column(grid, names->depth_ratio),
-        grid_column(grid, names->zygosity)};
+        grid_column(grid, names->zygosity),     grid_column(grid, COLUMN_GC)};
     if (!names->depth)
         note_nominal_depth(reader);
     while (reader_next(reader, grid)) {
@@ -77,6 +78,7 @@ void read_bafs(struct reader *reader, struct grid *grid, const struct format *fo
         struct row row = read_snp(reader, grid, &layout, track);
         set_counts(&row.reading, baf, depth);
         row.reading.log_ratio = read_depth_ratio(grid, &columns, depth);
+        read_gc(reader, grid, columns.gc, (struct gc_stretch){row.spelling, row.pos, row.pos, 0});
         if (names->folded)
             row_orient(&row);
         reader_add_row(reader, &row);

@@ -7,7 +7,7 @@
 /* What a wide table's column may hold for its sample, in the order in which names are tried. */
 enum part { PART_ALT, PART_REF, PART_DEPTH, PART_MAJOR, PART_MINOR, PART_TOTAL, PART_COUNT };
 static const char *const PATTERNS[PART_COUNT] = {
-    WIDE_ALT,
+    (WIDE_ALT),
     WIDE_REF,
     WIDE_DEPTH,
     "*major_cn|major_cn*",

@@ -119,6 +119,7 @@ START_TEST(other_callers_segments_and_bins)
         {"Sampleid chr start end C M seg.mean\nT 1 1 900 3 1 0.4\n", "3 0.4"},
         {"Chromosome Start End Modal_HSCN_1 Modal_HSCN_2\n1 1 900 1 2\n", "3 -"},
         {"chr start end T.copy.number T.logR T.subclone.status\n1 1 900 2 0.4 0\n", "- 0.4"},
+        {"sample chr start end event copy.number bins median\nT 1 1 900 GAIN 3 9 0.1\n", "- 0.1"},
         {"chromosome position tumorGCRatio\n1 1 0.5\n1 1001 -1\n", "- -1"},
         {"Chromosome Start Ratio MedianRatio\n1 1 4\t1\n1 50001 1 1\n", "- 2"},
         {"chrom pos log_ratio\n1 600 0.4\n", "- 0.4"},
@@ -139,8 +140,7 @@ START_TEST(each_callers_purity_and_ploidy)
         "cellularity\tploidy\tSLPP\n0.6\t2.1\t0.1\n0.9\t4\t0.05\n",
         "cellularity\tploidy.estimate\n0.5\t2\n0.6\t2.1\n0.7\t2.2\n",
         "rho\tpsi\tis.best\nASCAT\t0.5\t2\tNA\nFRAC_GENOME\t0.6\t2.1\tTRUE\nREF_SEG\t0\t0\tFALSE\n",
-        "\"Sampleid\",\"Purity\",\"Ploidy\",\"Contamination\",\"Flagged\"\n\"P7\",0.6,2.1,0,"
-        "FALSE\n",
+        "Sampleid,Purity,Ploidy,Contamination,Flagged\nP7,0.6,2.1,0,FALSE\n",
         "sex\tpurity\tploidy\tgoodness_of_fit\nXX\t0.6\t2.1\t98\n",
         "# cval = 100\n# Purity = 0.6\n# Ploidy = 2.1\n# dipLogR = -0.04\n",
         "Sample\tTumor Fraction\tPloidy\nP7\t0.6\t2.1\n\nP7\nTumor Fraction:\t0.6\nPloidy:\t2.1\n",

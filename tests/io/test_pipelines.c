@@ -61,6 +61,8 @@ START_TEST(wide_tables_have_columns_for_each_sample)
         "chr pos ref alt R2:DP R2:NV R1:DP R1:NV RNA:DP RNA:NV\n1 5 A T 9 0 80 20 4 4\n"};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         ASSERT_SITES("", PATHS(tabbed_file("a", tables[i])), READS, "R1 60 20; R2 9 0");
+    ASSERT_SITES("", PATHS(FIXTURE("wide.tsv")), "mutation_id " READS,
+                 "1:100:A:T R1 60 20; 1:100:A:T R2 9 0");
     const char *copies =
         tabbed_file("a", "gene A.ref A.var A.cn B.ref B.var\nG 5 5 3 NA NA\nH NA NA 2 NA NA\n");
     ASSERT_SITES("", PATHS(copies), READS "total_cn", "A 5 5 3");

@@ -104,8 +104,7 @@ START_TEST(thousands_may_be_separated)
         "chrom\tpos\tref_counts\talt_counts\n1\t1,234,567\t2,000\t1,001\n1\t2,000,000\t5\t6\n",
         "chrom,pos,ref_counts,alt_counts\n1,\"1,234,567\",\"2,000\",\"1,001\"\n1,2000000,5,6\n",
         "chrom;pos;ref_counts;alt_counts\n1;1.234.567;2.000;1.001\n1;2.000.000;5;6\n",
-        "chrom;pos;ref_counts;alt_counts\n1;1 234 567;2'000;1\xC2\xA0"
-        "001\n1;2000000;5,0;6\n"};
+        "chrom;pos;ref_counts;alt_counts\n1;1 234 567;2'000;1\302\240001\n1;2000000;5,0;6\n"};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         ASSERT_SITES("", PATHS(scratch_file("a", files[i])), "pos ref_counts alt_counts",
                      "1234567 2000 1001; 2000000 5 6");
