@@ -86,8 +86,9 @@ START_TEST(a_pileup)
     ASSERT_SITES("", PATHS(FIXTURE("pileup.csv")), "pos ref_counts alt_counts log_ratio",
                  "100 60 20 0.996; 1000 20 5 -0.993");
     ASSERT_ROWS("", PATHS(FIXTURE("pileup.csv")), "read 6; used 2; repeated 1; not_heterozygous 3");
-    ASSERT_SITES("normal=File2", PATHS(FIXTURE("pileup.csv")), "pos ref_counts alt_counts",
-                 "100 20 20");
+    const char *swapped =
+        scratch_file("a", "Chromosome,Position,File1R,File1A,File2R,File2A\n1,100,60,20,21,19\n");
+    ASSERT_SITES("normal=File2", PATHS(swapped), "pos ref_counts alt_counts", "100 60 20");
     ASSERT_SITES("", PATHS(FIXTURE("pileup.csv"), FIXTURE("cnvkit.cnr")), "log_ratio",
                  "-0.5; 0.25");
 }
