@@ -16,6 +16,7 @@ static const double SEARCH_SHARE = 0.9;
 
 struct clones {
     struct search search;
+    struct search *side; /* Measured early for a solution, which borrows from it; or NULL. */
     struct fit shown;
     bool moved;  /* A host or a checkpoint has changed it, and the next step starts from it too. */
     bool placed; /* A host has set its prevalences since the last update, so its tree stays. */
@@ -82,11 +83,20 @@ static clonal_status init(void **state, const struct problem *problem)
     return status;
 }
 
+static void drop_side(struct clones *self)
+{
+    if (self->side)
+        search_release(self->side);
+    free(self->side);
+    self->side = NULL;
+}
+
 static void finalize(void *state)
 {
     struct clones *self = state;
     forget_posterior(self);
     expectation_release(&self->host.expectation);
+    drop_side(self);
     search_release(&self->search);
     free(self);
 }
@@ -293,17 +303,13 @@ static clonal_status solve_with(struct clones *self, struct search *search,
 static clonal_status solve(void *state, struct solution *solution)
 {
     struct clones *self = state;
+    drop_side(self);
     if (self->search.stage != SEARCH_MEASURE)
         return solve_with(self, &self->search, solution);
-    struct search *side = memory_zeroed(1, sizeof *side);
-    if (!side)
+    if (!(self->side = memory_zeroed(1, sizeof *self->side)))
         return CLONAL_ERROR_MEMORY;
-    clonal_status status = search_init(side, self->search.evidence.problem);
-    if (status == CLONAL_OK)
-        status = solve_with(self, side, solution);
-    search_release(side);
-    free(side);
-    return status;
+    const clonal_status status = search_init(self->side, self->search.evidence.problem);
+    return status == CLONAL_OK ? solve_with(self, self->side, solution) : status;
 }
 
 static void transfer(void *state, struct archive *archive)
