@@ -35,6 +35,21 @@ static void set_time(struct event_call *event, double copied, double sites, doub
     event->high = sites >= 1 ? lesser((centre + reach) / visible, 1) : NAN;
 }
 
+/* Adds the clone's mutations in a list's likeliest state, and those of them on several copies. */
+static void count_copied(const struct finder *finder, const struct shortlist *list, double *copied,
+                         double *sites)
+{
+    const struct state *state = &shortlist_likeliest(list)->state;
+    for (const struct listed *l = list->listed; l < list->listed + list->count; l++)
+        for (size_t i = l->first_tally; state_equal(&l->state, state) && i < l->end_tally; i++) {
+            const struct genotype *genotype = &finder->expectation->tally[i].genotype;
+            const double count =
+                genotype->cluster == finder->clone ? finder->expectation->tally[i].sites : 0;
+            *sites += count;
+            *copied += genotype->copies > 1 ? count : 0;
+        }
+}
+
 static void time_gain(const struct finder *finder, size_t tract, double visible,
                       struct event_call *event)
 {
@@ -45,14 +60,7 @@ static void time_gain(const struct finder *finder, size_t tract, double visible,
         const struct tract *other = &evidence->tract[t];
         if (t != tract && !(other->kind == TRACT_MEASURED && other->unit == tract))
             continue;
-        const struct listed *listed = shortlist_likeliest(&expectation->shortlist[t]);
-        for (size_t i = listed->first_tally; i < listed->end_tally; i++) {
-            const struct genotype_tally *tally = &expectation->tally[i];
-            sites += tally->genotype.cluster == finder->clone ? tally->sites : 0;
-            copied += tally->genotype.cluster == finder->clone && tally->genotype.copies > 1
-                          ? tally->sites
-                          : 0;
-        }
+        count_copied(finder, &expectation->shortlist[t], &copied, &sites);
     }
     set_time(event, copied, sites, visible);
 }

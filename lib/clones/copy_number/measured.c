@@ -7,6 +7,9 @@
 /* Founders with more copies than these are left to the complex states. */
 enum { LISTED_MAJOR = 12, LISTED_MINOR = 6 };
 
+/* The last place on a shortlist is the complex state's. Fewer mutations say little of a time. */
+enum { ROOM = SHORTLIST_SIZE - 1, TIMING_SITES = 8 };
+
 /* A state this many nats below a unit's best is not listed. */
 static const float LISTED_RANGE = 12;
 
@@ -163,11 +166,42 @@ static SIMD_REDUCTION(score_states,
                       (const struct measured *measured, size_t unit, const struct peaks *peaks),
                       (measured, unit, peaks))
 
+static double log_time_prior(const struct state *state)
+{
+    return state->gain_time ? -log(GAIN_TIMES) : 0;
+}
+
+/* On an edge with a doubling, only a gain that may precede it counts. */
+static bool has_gain(const struct fit *fit, const struct state *state)
+{
+    bool gain = state->copies[0] >= (fit->cluster[FOUNDER].doublings ? 4 : 2);
+    for (const struct event *e = state->event; e < state->event + state->event_count; e++)
+        gain |= e->change[0] > fit->cluster[e->clone].doublings ||
+                e->change[1] > fit->cluster[e->clone].doublings;
+    return gain;
+}
+
+/* Where mutations can time a gain, the state is listed at each time, if there is room. */
+static void add_listed(const struct measured *measured, size_t unit, size_t index,
+                       struct shortlist *list)
+{
+    struct state state = measured->catalogue.state[index];
+    const bool timed = !measured->counted_only && measured->evidence->fitted_sites > 0 &&
+                       measured->evidence->tract[unit].count >= TIMING_SITES &&
+                       has_gain(measured->fit, &state) && list->count + GAIN_TIMES <= ROOM;
+    for (int time = timed; time <= timed * GAIN_TIMES && list->count < ROOM; time++) {
+        state.gain_time = (uint8_t)time;
+        list->listed[list->count++] = (struct listed){
+            .state = state,
+            .log_prior = measured->catalogue.log_prior[index] + log_time_prior(&state) -
+                         measured->penalty[unit] * measured->empty[index]};
+    }
+}
+
 /* Lists the best states in order, and leaves the last place for the complex one. */
 static void choose_states(const struct measured *measured, size_t unit, const struct peaks *peaks,
                           struct shortlist *list)
 {
-    enum { ROOM = SHORTLIST_SIZE - 1 };
     const float *scores = measured->scores;
     float least = (float)score_states(measured->isa, measured, unit, peaks) - LISTED_RANGE;
     size_t chosen[ROOM + 1], count = 0;
@@ -181,13 +215,10 @@ static void choose_states(const struct measured *measured, size_t unit, const st
         count += count < ROOM;
         least = count == ROOM ? scores[chosen[ROOM - 1]] : least;
     }
+    list->count = 0;
     for (size_t j = 0; j < count; j++)
-        list->listed[j] =
-            (struct listed){.state = measured->catalogue.state[chosen[j]],
-                            .log_prior = measured->catalogue.log_prior[chosen[j]] -
-                                         measured->penalty[unit] * measured->empty[chosen[j]]};
-    list->listed[count] = (struct listed){0};
-    list->count = count + 1;
+        add_listed(measured, unit, chosen[j], list);
+    list->listed[list->count++] = (struct listed){0};
 }
 
 /* Adds the log densities of the measurements to the log priors of all states but the last. */
@@ -285,7 +316,7 @@ double measured_reweigh(struct measured *measured, const struct fit *fit,
         for (struct listed *listed = lists[u].listed; listed + 1 < lists[u].listed + lists[u].count;
              listed++)
             listed->log_prior =
-                measured->log_quiet -
+                measured->log_quiet + log_time_prior(&listed->state) -
                 measured->penalty[u] * deletion_share(&listed->state, topology) +
                 log(measured_founder_chance(measured, normal_copies, listed->state.copies[0],
                                             listed->state.copies[1]) *

@@ -85,3 +85,17 @@ double shortlist_normalise(struct shortlist *shortlist, double margin)
         list[j].log_prior -= log_sum;
     return log_sum;
 }
+
+const struct listed *shortlist_likeliest(const struct shortlist *list)
+{
+    const struct listed *best = list->listed, *end = list->listed + list->count;
+    double most = 0;
+    for (const struct listed *listed = best; listed < end; listed++) {
+        double posterior = 0;
+        for (const struct listed *same = listed; same < end; same++)
+            posterior += state_equal(&same->state, &listed->state) ? same->posterior : 0;
+        best = posterior > most ? listed : best;
+        most = posterior > most ? posterior : most;
+    }
+    return best;
+}

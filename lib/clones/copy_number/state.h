@@ -5,7 +5,7 @@
 
 #include "clones/fit.h"
 
-enum { STATE_MAX_EVENTS = 2 };
+enum { STATE_MAX_EVENTS = 2, GAIN_TIMES = 3 };
 
 /* What a clone has beyond what it inherits, after any doubling on its edge. */
 struct event {
@@ -18,6 +18,9 @@ struct state {
     uint8_t event_count;
     /* Nonzero if no events explain the place. Each sample then has its own real copies. */
     uint8_t complex;
+    /* When its gain came: in the first of GAIN_TIMES parts of the edge's mutations before
+     * any doubling, or in the second, and so on; 0 if that is left open. */
+    uint8_t gain_time;
     struct event event[STATE_MAX_EVENTS]; /* In preorder. */
 };
 
@@ -54,6 +57,7 @@ int32_t state_copies(const struct state *state, const struct topology *topology,
  * would gain or lose what it lacks. */
 bool state_add_event(struct state *state, const struct topology *topology, struct event event);
 
+/* Whatever their gain times. */
 bool state_equal(const struct state *a, const struct state *b);
 
 /* The single events: a loss or a gain of either haplotype, and then copy-neutral LOH of either. */
@@ -66,14 +70,8 @@ static inline struct event event_of_kind(size_t clone, size_t kind)
     return (struct event){(int16_t)clone, {CHANGES[kind][0], CHANGES[kind][1]}};
 }
 
-/* The listed state with the highest posterior. */
-static inline const struct listed *shortlist_likeliest(const struct shortlist *list)
-{
-    const struct listed *best = list->listed;
-    for (size_t j = 1; j < list->count; j++)
-        best = list->listed[j].posterior > best->posterior ? &list->listed[j] : best;
-    return best;
-}
+/* The listed state with the highest posterior, summed over its gain times. */
+const struct listed *shortlist_likeliest(const struct shortlist *list);
 
 /* Keeps a state if it is new and among the `most` with the highest `log_prior`, the best first. */
 void shortlist_offer(struct shortlist *shortlist, size_t most, const struct listed *listed);

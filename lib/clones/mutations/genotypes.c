@@ -63,12 +63,15 @@ static void inherit(struct lister *lister, struct genotype genotype, size_t next
     inherit(lister, genotype, next + 1);
 }
 
-/* A variant that precedes every gain is on `most` copies, and one between two gains on fewer.
- * After a doubling, an odd count comes from a later event, so few are between. */
-static void add_early(struct lister *lister, struct genotype genotype, int32_t most, bool doubled)
+/* A variant that precedes every gain is on `most` copies, and one between two gains on fewer,
+ * in steps of 2 if a doubling follows.
+ */
+static void add_early(struct lister *lister, struct genotype genotype, int32_t most, float between,
+                      int32_t step)
 {
-    const int32_t copies[] = {most, most > 2 ? 2 : most, most > 3 ? (most + 2) / 2 : most};
-    const float between = doubled && most % 2 ? 0.1F : 0.4F, prior = genotype.prior;
+    const int32_t copies[] = {most, most > 2 ? 2 : most,
+                              most > 3 ? (most + 2) / (2 * step) * step : most};
+    const float prior = genotype.prior;
     const float shares[] = {1 - between, 0.75F * between, 0.25F * between};
     for (size_t j = 0; j < COUNT_OF(copies); j++) {
         genotype.copies = (int16_t)copies[j];
@@ -120,6 +123,9 @@ static void list_clone(struct lister *lister, struct genotype genotype, const in
     const bool gained = doubled || (copies[0] > before[0] && copies[0] > 1) ||
                         (copies[1] > before[1] && copies[1] > 1);
     const int kept = (copies[0] > 0) + (copies[1] > 0);
+    const int part = lister->state->gain_time;
+    const float time = part ? ((float)part - 0.5F) / GAIN_TIMES : 0.5F;
+    early = part && !doubled ? time : early;
     for (int h = 0; h < 2; h++) {
         if (copies[h] <= 0)
             continue;
@@ -131,8 +137,11 @@ static void list_clone(struct lister *lister, struct genotype genotype, const in
         inherit(lister, genotype, 0);
         genotype.early = 1;
         genotype.prior = early / (float)kept;
+        /* After a doubling, an odd count comes from a later event, so few are between. */
+        const int32_t most = (copies[h] + from - 1) / from;
+        const float between = !doubled ? 0.4F : most % 2 ? 0.1F : 1 - time;
         if (gained)
-            add_early(lister, genotype, (copies[h] + from - 1) / from, doubled);
+            add_early(lister, genotype, most, between, doubled && most % 2 == 0 ? 2 : 1);
     }
 }
 
