@@ -50,6 +50,9 @@ static const double STRAY_COPIES = 0.01; /* Mismapped reads show so many where n
 static const double COMPLEX_UNITS = 1, EXPLAINED_UNITS = 9, ONE_FREE_SHARE = 0.7;
 static const double FREE_SDS[] = {0.15, 0.5};
 
+/* Nats for a clone with one child, and under this share of the tumour cells in every sample. */
+static const double TWIN_PENALTY = 30, TWIN_SHARE = 0.05;
+
 /* A caller's ploidy has this error in its logarithm, with Student's tails. The setting `ploidy`
  * allows as much, and beyond it costs so many nats for each unit of the logarithm. */
 static const double PLOIDY_SD = 0.12, PLOIDY_PENALTY = 2000;

@@ -368,6 +368,23 @@ static double ploidy_log_likelihood(const struct measured *measured, const struc
     return total;
 }
 
+/* A clone with one child and no cells of its own is only the first part of that child's edge. It
+ * would be kept for the further rate and the further states that it brings. */
+static double twins_log_prior(const struct fit *fit)
+{
+    int32_t children[TREE_MAX_NODES] = {0};
+    for (size_t k = FOUNDER + 1; k <= fit->clones; k++)
+        children[fit->parent[k]]++;
+    double total = 0;
+    for (size_t k = FOUNDER; k <= fit->clones; k++) {
+        double most = 0;
+        for (size_t s = 0; children[k] == 1 && s < fit->samples; s++)
+            most = greater(most, fit_phi(fit, s)[k] / greater(fit_purity(fit, s), TWIN_SHARE));
+        total -= children[k] == 1 ? TWIN_PENALTY * exp(-lesser(pow(most / TWIN_SHARE, 4), 50)) : 0;
+    }
+    return total;
+}
+
 double measured_log_prior(const struct measured *measured, const struct fit *fit,
                           const struct shortlist *lists)
 {
@@ -390,7 +407,7 @@ double measured_log_prior(const struct measured *measured, const struct fit *fit
         total += log_normal_evidence(noise->log_ratio_sd, 0, LOG_RATIO_SD) +
                  log_normal_evidence(noise->imbalance_sd, 0, IMBALANCE_SD) -
                  0.5 * pow(noise->imbalance_floor / FLOOR_SD, 2);
-    return total + ploidy_log_likelihood(measured, lists);
+    return total + twins_log_prior(fit) + ploidy_log_likelihood(measured, lists);
 }
 
 void measured_start_rate(struct fit *fit, size_t clone)

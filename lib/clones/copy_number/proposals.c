@@ -290,7 +290,7 @@ bool proposals_change_doubling(struct fit *fit, size_t clone, int change, bool r
     to_coordinates(fit);
     fit->cluster[clone].doublings = doublings;
     measured_start_rate(fit, clone);
-    for (size_t s = 0; (rescale || clone == FOUNDER) && s < fit->samples; s++)
+    for (size_t s = 0; rescale && s < fit->samples; s++)
         fit_phi(fit, s)[clone] *= change > 0 ? 0.5 : 2;
     from_coordinates(fit);
     return true;
@@ -299,21 +299,23 @@ bool proposals_change_doubling(struct fit *fit, size_t clone, int change, bool r
 /* Without mutations, the starts have tried them all. */
 size_t proposal_count(const struct fit *fit)
 {
-    return fit->cluster[FOUNDER].weight > 0 ? 2 * (fit->clones + PROPOSED_PAIRS - 1) : 0;
+    return fit->cluster[FOUNDER].weight > 0 ? 2 * (fit->clones + PROPOSED_PAIRS) : 0;
 }
 
 bool proposal_make(struct measured *measured, size_t index, struct fit *fit)
 {
-    const size_t clone = FOUNDER + index / 2;
+    const size_t clone = index / 2;
+    if (clone == 0)
+        return proposals_change_doubling(fit, FOUNDER, index % 2 ? -1 : 1, true);
     if (clone == FOUNDER)
-        return proposals_change_doubling(fit, clone, index % 2 ? -1 : 1, true);
+        return index % 2 && proposals_change_doubling(fit, FOUNDER, -1, false);
     if (clone <= fit->clones)
         return proposals_change_doubling(fit, clone, fit->cluster[clone].doublings ? -1 : 1,
                                          index % 2);
     struct topology topology;
     topology_build(&topology, fit);
     measured_list(measured, fit, &topology, measured->lists);
-    index -= 2 * fit->clones;
+    index -= 2 * (fit->clones + 1);
     return index < proposals_find_clones(measured, measured->lists, measured->ccf) &&
            proposals_add_clone(fit, measured->ccf + index * fit->samples, 0);
 }

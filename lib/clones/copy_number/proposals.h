@@ -24,7 +24,7 @@ void proposals_remove_clone(struct fit *fit, size_t clone, double *ccf);
 bool proposals_drop_founder(struct fit *fit);
 
 /* Gives an edge one doubling more or fewer. With `rescale`, the clone's copies are those that
- * double or halve, as a founder's always are; otherwise the step of its events stays. False if the
+ * double or halve; otherwise the step of its events stays. False if the
  * edge can have no such count. */
 bool proposals_change_doubling(struct fit *fit, size_t clone, int change, bool rescale);
 

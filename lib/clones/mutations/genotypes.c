@@ -1,8 +1,13 @@
 #include "clones/mutations/genotypes.h"
 
 #include "data/study.h"
+#include "numeric/simd.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 struct lister {
+    const struct fit *fit;
     const struct topology *topology;
     const struct state *state;
     int haplotype;
@@ -40,7 +45,41 @@ static void add(struct lister *lister, struct genotype genotype)
         lister->out[lister->count++] = genotype;
 }
 
-/* A variant on m of its haplotype's c copies shares in a later gain or loss with chance m / c. */
+/* The chance of each change in a variant's copies, from -MOST_CHANGE up. */
+enum { MOST_CHANGE = 4, CHANGES = 2 * MOST_CHANGE + 1 };
+
+/* Polya's urn: a variant on m of its haplotype's c copies shares in a gain or a loss with chance
+ * m / c. Takes `steps` of those, each of `size` copies. */
+static void draw_from_urn(float *chance, int32_t variant, int32_t copies, int32_t steps,
+                          int32_t size)
+{
+    const int32_t step = steps < 0 ? -size : size;
+    for (int32_t i = 0; i < abs(steps); i++, copies += step) {
+        float next[CHANGES] = {0};
+        for (int32_t at = 0; at < CHANGES; at++) {
+            const float hit = (float)clamp((variant + at - MOST_CHANGE) / greater(copies, 1), 0, 1);
+            const bool fits = at + step >= 0 && at + step < CHANGES;
+            next[at] += chance[at] * (1 - hit);
+            next[fits ? at + step : at] += chance[at] * hit;
+        }
+        memcpy(chance, next, sizeof next);
+    }
+}
+
+/* On an edge with a doubling, a change of two copies is one step before it, or else two after. */
+static void weigh_changes(float *chance, int32_t variant, int32_t before, int32_t change,
+                          bool doubled)
+{
+    const float early_share = doubled && abs(change) > 1 ? 0.6F : 0;
+    float early[CHANGES] = {[MOST_CHANGE] = early_share};
+    chance[MOST_CHANGE] = 1 - early_share;
+    draw_from_urn(chance, variant, before, change, 1);
+    draw_from_urn(early, variant, before, change / 2, 2);
+    draw_from_urn(early, variant, before + change / 2 * 2, change % 2, 1);
+    for (size_t at = 0; at < CHANGES; at++)
+        chance[at] += early[at];
+}
+
 static void inherit(struct lister *lister, struct genotype genotype, size_t next)
 {
     const struct state *state = lister->state;
@@ -51,16 +90,21 @@ static void inherit(struct lister *lister, struct genotype genotype, size_t next
     const struct event *event = &state->event[next];
     const int32_t change = event->change[lister->haplotype];
     const int32_t variant = genotype_copies_in(&genotype, state, lister->topology, event->clone);
-    if (change && variant > 0 && event->clone != genotype.cluster) {
-        const int32_t after =
-            state_copies(state, lister->topology, event->clone, lister->haplotype);
-        struct genotype hit = genotype;
-        hit.change[next] = (int8_t)(change < -variant ? -variant : change);
-        hit.prior *= after > 0 ? (float)variant / (float)(after - change) : 1;
-        genotype.prior -= hit.prior;
-        inherit(lister, hit, next + 1);
+    if (!change || variant <= 0 || event->clone == genotype.cluster) {
+        inherit(lister, genotype, next + 1);
+        return;
     }
-    inherit(lister, genotype, next + 1);
+    const int32_t after = state_copies(state, lister->topology, event->clone, lister->haplotype);
+    float chance[CHANGES] = {0};
+    weigh_changes(chance, variant, after - change, change,
+                  lister->fit->cluster[event->clone].doublings > 0);
+    for (int32_t at = 0; at < CHANGES; at++) {
+        struct genotype changed = genotype;
+        changed.change[next] = (int8_t)(at - MOST_CHANGE);
+        changed.prior *= chance[at];
+        if (changed.prior > 0)
+            inherit(lister, changed, next + 1);
+    }
 }
 
 /* A variant that precedes every gain is on `most` copies, and one between two gains on fewer,
@@ -95,8 +139,8 @@ static void list_germline(struct lister *lister, int32_t normal_copies)
     }
 }
 
-/* Where the history is unknown, an early variant is on every copy of one haplotype. Only a
- * founder's is as likely to be on the minor one. */
+/* Where the history is unknown, an early variant is on two copies or on all of one haplotype. Only
+ * a founder's is as likely to be on the minor one. */
 static void list_complex(struct lister *lister, struct genotype late, float early, bool founder)
 {
     const int16_t *copies = lister->state->copies;
@@ -104,6 +148,14 @@ static void list_complex(struct lister *lister, struct genotype late, float earl
     late.prior = 1 - early;
     late.early = 0;
     add(lister, late);
+    const bool doubled = lister->fit->cluster[late.cluster].doublings > 0;
+    const float twice = !founder ? (float)doubled : copies[0] > 2 ? 0.4F : 0;
+    add(lister, (struct genotype){.cluster = late.cluster,
+                                  .copies = 2,
+                                  .whole = UNKNOWN,
+                                  .prior = early * twice,
+                                  .early = 1});
+    early *= 1 - twice;
     for (int h = 0; h < haplotypes; h++) {
         const struct genotype whole = {.cluster = late.cluster,
                                        .copies = copies[h],
@@ -149,7 +201,7 @@ size_t genotypes_list(const struct fit *fit, const struct topology *topology,
                       const struct state *state, int32_t normal_copies, int32_t cluster,
                       struct genotype *out)
 {
-    struct lister lister = {.topology = topology, .state = state, .out = out};
+    struct lister lister = {.fit = fit, .topology = topology, .state = state, .out = out};
     const struct genotype single = {
         .cluster = (int16_t)cluster, .copies = 1, .whole = UNKNOWN, .prior = 1, .early = UNKNOWN};
     const int32_t parent = fit->parent[cluster];
