@@ -44,6 +44,8 @@ uint64_t study_fingerprint(const struct study *study)
         hash = hash_sites(hash, &t->germline, t->sample_count);
         hash = hash_sites(hash, &t->somatic, t->sample_count);
         hash = hash_sites(hash, &t->depth, t->sample_count);
+        if (t->edge_count > 0)
+            hash = hash_bytes(hash, t->edges, t->edge_count * sizeof *t->edges);
     }
     return hash;
 }

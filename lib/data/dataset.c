@@ -49,6 +49,7 @@ void clonal_dataset_finalize(clonal_dataset *dataset)
     free(dataset->rows);
     free(dataset->segments);
     free(dataset->gc);
+    free(dataset->edges);
     free(dataset->spellings);
     free(dataset);
 }
@@ -79,6 +80,7 @@ void dataset_roll_back(clonal_dataset *dataset, const clonal_dataset *earlier)
     dataset->row_count = earlier->row_count;
     dataset->segment_count = earlier->segment_count;
     dataset->gc_count = earlier->gc_count;
+    dataset->edge_count = earlier->edge_count;
     dataset->spelling_count = earlier->spelling_count;
 }
 

@@ -83,6 +83,7 @@ struct row {
     uint8_t kind;                 /* An enum site_kind. */
     bool silent : 1;              /* It leaves the protein of its gene as it was. */
     bool passenger : 1;    /* Its table says that it is no driver, so a cohort leaves it out. */
+    bool event : 1;        /* It stands for a doubling, or for a gain or loss of a named region. */
     bool uncalled : 1;     /* The caller did not find it here, so it needs a call elsewhere. */
     uint16_t normal_depth; /* 0 where not given. It tells one X from two. */
 };
@@ -106,6 +107,11 @@ struct gc_stretch {
     float gc;
 };
 
+struct track_edge {
+    int32_t track;
+    struct clone_edge edge;
+};
+
 struct clonal_dataset {
     clonal_model *model;
     struct names
@@ -118,6 +124,8 @@ struct clonal_dataset {
     struct segment *segments;
     struct gc_stretch *gc;
     size_t gc_count, gc_capacity;
+    struct track_edge *edges;
+    size_t edge_count, edge_capacity;
     int32_t *spellings; /* The label of each contig of each source. */
     size_t source_count, track_count, row_count, segment_count, spelling_count;
     size_t source_capacity, track_capacity, row_capacity, segment_capacity, spelling_capacity;

@@ -90,8 +90,8 @@ clonal_status study_build(struct study *study, const clonal_dataset *dataset,
 {
     static clonal_status (*const stages[])(struct join *) = {
         copy_names,     join_contigs, join_samples, join_descriptions, join_purity,
-        join_selection, join_sites,   join_maps,    join_sex,          join_segments,
-        join_depth,     join_gc,      join_account, check_purpose};
+        join_selection, join_trees,   join_sites,   join_maps,         join_sex,
+        join_segments,  join_depth,   join_gc,      join_account,      check_purpose};
     struct join join = {.dataset = dataset,
                         .settings = model_settings(dataset->model),
                         .purpose = purpose,

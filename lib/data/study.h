@@ -42,6 +42,19 @@ struct sites {
     float *gc; /* [site]: the share of G and C, or NaN. NULL if the input gives none. */
 };
 
+/* In one tree, a clone is another's CHILD, or the SAME as it. In every tree, a clone may instead be
+ * a part of another that is before or after an event there: as its reads say if it is TIMED, and
+ * otherwise as most of that clone's mutations are. */
+enum edge_kind { EDGE_CHILD, EDGE_SAME, EDGE_TIMED, EDGE_UNTIMED };
+
+/* In a study these are numbered as the sites' clones are, and the germline is UNKNOWN, as is the
+ * tree of an edge that is in all. In a dataset they are labels, and those two are BLANK. */
+struct clone_edge {
+    int32_t tree, clone, parent;
+    enum edge_kind kind;
+    float value; /* The tree's weight, or the chance of being before the event. */
+};
+
 struct tumour {
     const char *name;  /* Empty if the input gives none. */
     const char *group; /* NULL unless tumours are grouped. */
@@ -52,6 +65,8 @@ struct tumour {
     struct sites germline;          /* Germline and phased sites; each has a place. */
     struct sites somatic;
     struct sites depth; /* Places that have log ratios and no reads: bins, or points of segments. */
+    struct clone_edge *edges; /* Of any given trees, sorted by tree, clone, kind and parent. */
+    size_t edge_count;
 };
 
 enum contig_kind { CONTIG_AUTOSOME, CONTIG_X, CONTIG_Y, CONTIG_MITOCHONDRION };
@@ -79,6 +94,7 @@ enum fate {
     FATE_NOT_SOMATIC,
     FATE_NOT_CALLED,
     FATE_NOT_DRIVER,
+    FATE_NO_CLONE,
     FATE_SILENT,
     FATE_NO_GENE,
     FATE_UNLISTED_GENE,

@@ -66,6 +66,9 @@ static const double UNCALLED_READS = 30, MISSED_CALLS = 0.02;
 /* A driver on the trunk is subclonal below this CCF, which leaves room for errors in purity. */
 static const double CLONAL_CCF = 0.7;
 
+/* A further subgroup must gain this many standard errors, and these nats besides. */
+static const double SUBGROUP_Z = 1.5, SUBGROUP_MARGIN = 2;
+
 /* In nats: loosely converged fits differ by less, so a trial must gain this to count as better. */
 static const double TUNING_MARGIN = 0.25;
 

@@ -93,9 +93,12 @@ struct pass {
     /* Unless NULL, gets the expected count of each of the read model's slots. The likelihoods are
      * then worked out afresh, and need not be tabulated. */
     double *read_counts;
+    const double *tumour_weights; /* By position; NULL counts each once. */
+    double *tumour_scores;        /* Unless NULL, gets each one's log-likelihood. */
 };
 
-/* Sums over every tree of every tumour, once all are tabulated. */
+/* Sums over every tree of every tumour, once all are tabulated. `counts` may be NULL if the pass
+ * counts nothing. */
 clonal_status design_pass(struct design *design, struct pass pass, const double *weights,
                           struct totals *totals, double *counts);
 

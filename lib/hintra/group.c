@@ -55,6 +55,9 @@ static void configure(struct group *group, const struct settings *settings)
                                         .prior = &learned->prior,
                                         .hyperparameters = learned->hyperparameters,
                                         .seed = (uint64_t)settings->seed};
+    group->subgroups = (struct subgroups){.whole = &group->design,
+                                          .shared = &learned->prior,
+                                          .hyperparameters = learned->hyperparameters};
     group->decoder = (struct decoder){.profiles = group->profiles,
                                       .prior = &learned->prior,
                                       .model = &group->model,
@@ -97,6 +100,7 @@ static clonal_status start_stages(struct group *group, struct selection selectio
                                           group->learned.genes.count, plans);
     if (status == CLONAL_OK)
         status = tuner_start(&group->tuner, group->profiles, group->count, plans);
+    group->subgroups.searching = group->tuner.searching;
     return status == CLONAL_OK ? whole_trees_start(&group->whole, group->profiles) : status;
 }
 
@@ -105,6 +109,7 @@ static void end_stages(struct group *group)
     read_fit_release(&group->read_fit);
     tuner_release(&group->tuner);
     whole_trees_release(&group->whole);
+    subgroups_reset(&group->subgroups, false);
     lbfgs_release(&group->search);
 }
 
@@ -112,6 +117,7 @@ clonal_status group_init(struct group *group, const struct study *study,
                          const struct settings *settings, struct plan *plans, struct pool *pool)
 {
     configure(group, settings);
+    group->plans = plans;
     struct prior *prior = &group->learned.prior;
     struct selection selection;
     clonal_status status = profiles_build(group->profiles, group->count, study, prior->paper,
@@ -162,6 +168,8 @@ void group_forget_likelihoods(struct group *group)
     read_model_update(&group->model, group->learned.prior.weights);
     group->design.tabulated = group->tuner.design.tabulated = 0;
     group->whole.scored = false;
+    if (group->subgroups.steps > 0)
+        subgroups_reset(&group->subgroups, true);
     forget_results(group);
 }
 
@@ -189,8 +197,8 @@ clonal_status group_tune(struct group *group)
 /* It holds the read model as it is. */
 static struct learner learner_of(struct group *group)
 {
-    return (struct learner){&group->design, &group->learned.prior, group->learned.hyperparameters,
-                            NO_FOLD, NULL};
+    return (struct learner){
+        &group->design, &group->learned.prior, group->learned.hyperparameters, NO_FOLD, NULL, NULL};
 }
 
 static void record(struct group *group, const struct totals *totals)
@@ -315,6 +323,12 @@ clonal_status group_learn_whole_trees(struct group *group)
     return status == CLONAL_OK ? whole_trees_step(&group->whole) : status;
 }
 
+clonal_status group_find_subgroups(struct group *group)
+{
+    return subgroups_step(&group->subgroups, tuning_selection(group->profiles, group->count),
+                          group->plans);
+}
+
 clonal_status group_tally(struct group *group)
 {
     const clonal_status status = decoder_run(&group->decoder, group->decoder.task_count);
@@ -369,7 +383,7 @@ void group_transfer_totals(struct group *group, struct archive *archive)
 
 void group_transfer(struct group *group, struct archive *archive)
 {
-    size_t stop = group->stop, decoded = group->decoder.done;
+    size_t stop = group->stop, decoded = group->decoder.done, rounds = group->subgroups.steps;
     bool has_expected = group->has_expected;
     read_fit_transfer(&group->read_fit, archive);
     tuner_transfer(&group->tuner, archive);
@@ -381,10 +395,14 @@ void group_transfer(struct group *group, struct archive *archive)
     const struct learner learner = learner_of(group);
     learn_transfer(&learner, &group->search, archive);
     archive_flag(archive, &has_expected);
+    archive_size(archive, &rounds, 0, INT32_MAX);
     archive_size(archive, &decoded, 0, group->decoder.task_count);
     if (!archive->loading || archive->status != CLONAL_OK)
         return;
     adopt_best_trial(group);
-    if (!has_expected || archive_check(archive, group_e_step(group)))
+    while (group->subgroups.steps < rounds && archive_require(archive, group->subgroups.searching))
+        archive_check(archive, group_find_subgroups(group));
+    if (archive->status == CLONAL_OK &&
+        (!has_expected || archive_check(archive, group_e_step(group))))
         archive_check(archive, decoder_run(&group->decoder, decoded));
 }

@@ -5,6 +5,7 @@
 #include "hintra/decoder.h"
 #include "hintra/forecast.h"
 #include "hintra/read_fit.h"
+#include "hintra/subgroups.h"
 #include "hintra/tuning.h"
 #include "hintra/whole_trees.h"
 #include "model/settings.h"
@@ -34,13 +35,15 @@ struct group {
     const char **labels;  /* Each gene's name as the tables have it. */
     bool applied;         /* What is learned came from a file, and stays as it is. */
     size_t applied_terms; /* How many terms that file had. */
-    bool adopted; /* The fit is one that another engine finished. */
+    bool adopted;         /* The fit is one that another engine finished. */
     struct read_model model;
     struct read_fit read_fit;
     struct tuner tuner;
     struct design design;
     struct lbfgs search;
     struct whole_trees whole;
+    struct subgroups subgroups;
+    struct plan *plans;
     double *expected, *read_counts; /* Of each term and each slot, at the latest E-step. */
     bool has_expected;
     size_t iteration;
@@ -63,6 +66,7 @@ clonal_status group_fit_reads(struct group *group);
 clonal_status group_tune(struct group *group);
 clonal_status group_tabulate(struct group *group);
 clonal_status group_learn_whole_trees(struct group *group);
+clonal_status group_find_subgroups(struct group *group);
 
 clonal_status group_e_step(struct group *group);
 clonal_status group_m_step(struct group *group);

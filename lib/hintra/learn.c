@@ -15,8 +15,8 @@ enum {
 
 static const double PSEUDO_COUNT = 1e-10; /* The paper's epsilon. */
 
-/* In nats. Comparing folds needs less than the final fit does. */
-static const double FOLD_TOLERANCE = 5e-3, TOLERANCE = 1e-3;
+/* In nats. Comparing folds, and fitting the read model, need less than the final fit does. */
+static const double FOLD_TOLERANCE = 1e-2, READS_TOLERANCE = 2e-2, TOLERANCE = 1e-3;
 
 /* Roughly the information in one expected use of a term. It only scales the first steps. */
 static const double INFORMATION_PER_USE = 0.1;
@@ -67,7 +67,8 @@ static clonal_status measure(void *context, const double *weights, double *loss,
     const struct pass pass = {.posterior = !ascent->expected,
                               .prior = true,
                               .held_out = learner->held_out,
-                              .read_counts = ascent->expected ? NULL : learner->read_counts};
+                              .read_counts = ascent->expected ? NULL : learner->read_counts,
+                              .tumour_weights = learner->tumour_weights};
     if (learner->read_counts)
         read_model_update(learner->design->model, weights);
     const clonal_status status =
@@ -92,7 +93,8 @@ static clonal_status start_search(const struct ascent *ascent, struct lbfgs *sea
     const struct learner *learner = ascent->learner;
     const struct pass uses = {.posterior = true,
                               .held_out = learner->held_out,
-                              .read_counts = ascent->expected ? NULL : learner->read_counts};
+                              .read_counts = ascent->expected ? NULL : learner->read_counts,
+                              .tumour_weights = learner->tumour_weights};
     struct totals totals;
     clonal_status status =
         lbfgs_init(search, learner->design->model->isa, learner->design->term_count);
@@ -110,10 +112,10 @@ static clonal_status minimise(struct ascent *ascent, struct lbfgs *search, size_
                               double *weights)
 {
     const struct learner *learner = ascent->learner;
-    const double tolerance =
-        (learner->held_out == NO_FOLD && !learner->design->keeps_grids ? TOLERANCE
-                                                                       : FOLD_TOLERANCE) *
-        greater(1, (double)learner->design->tumour_count / ORDINARY_TUMOURS);
+    const double tolerance = (learner->design->keeps_grids   ? READS_TOLERANCE
+                              : learner->held_out == NO_FOLD ? TOLERANCE
+                                                             : FOLD_TOLERANCE) *
+                             greater(1, (double)learner->design->tumour_count / ORDINARY_TUMOURS);
     const size_t terms = learner->design->term_count;
     if (!(ascent->penalties = memory_zeroed(2 * terms, sizeof *ascent->penalties)))
         return CLONAL_ERROR_MEMORY;
@@ -157,13 +159,23 @@ void learn_transfer(const struct learner *learner, struct lbfgs *search, struct 
         lbfgs_transfer(search, archive);
 }
 
-clonal_status learn_maximise(const struct learner *learner, const double *expected, double *weights)
+static clonal_status minimise_afresh(struct ascent ascent, size_t evaluations, double *weights)
 {
-    struct ascent ascent = {.learner = learner, .expected = expected};
     struct lbfgs search = {0};
-    const clonal_status status = minimise(&ascent, &search, M_STEP_EVALUATIONS, weights);
+    const clonal_status status = minimise(&ascent, &search, evaluations, weights);
     lbfgs_release(&search);
     return status;
+}
+
+clonal_status learn_briefly(const struct learner *learner, size_t evaluations, double *weights)
+{
+    return minimise_afresh((struct ascent){.learner = learner}, evaluations, weights);
+}
+
+clonal_status learn_maximise(const struct learner *learner, const double *expected, double *weights)
+{
+    return minimise_afresh((struct ascent){.learner = learner, .expected = expected},
+                           M_STEP_EVALUATIONS, weights);
 }
 
 void learn_paper_update(struct prior *prior, enum isa isa, const double *expected)

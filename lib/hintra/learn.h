@@ -12,6 +12,7 @@ struct learner {
     int held_out;
     /* Room for a count of each slot, if the read model's terms are learned too; else NULL. */
     double *read_counts;
+    const double *tumour_weights; /* As for a pass. */
 };
 
 /* The sum of (weight - mean)^2 / (2 SD^2). */
@@ -21,6 +22,9 @@ double learn_penalty(const struct learner *learner, const double *weights);
  * afresh, and one that converges is released. */
 clonal_status learn_ascend(const struct learner *learner, struct lbfgs *search, double *weights,
                            struct totals *totals, bool *converged);
+
+/* An ascent that starts afresh, and stops after about this many passes. */
+clonal_status learn_briefly(const struct learner *learner, size_t evaluations, double *weights);
 
 /* Stores a search under way, or that there is none. */
 void learn_transfer(const struct learner *learner, struct lbfgs *search, struct archive *archive);

@@ -59,6 +59,8 @@ static SIMD_BODY void run_back_body(const struct plan *plan, size_t points, cons
             differentiate(operation->kind, points, curves + a, curves + b,
                           by + operation->out * stride, by + a, by + b);
         for (size_t k = 0; operation->kind == OPERATION_DOT && k < operation->count; k++) {
+            if (seeds[operation->out + k] == 0)
+                continue;
             curve_add_scaled(points, seeds[operation->out + k], curves + b, by + a + k * stride);
             curve_add_scaled(points, seeds[operation->out + k], curves + a + k * stride, by + b);
         }
@@ -240,9 +242,9 @@ clonal_status likelihoods_count(struct likelihoods *likelihoods, const struct pl
     for (size_t sample = 0; sample < grid->samples; sample++) {
         if (grid->samples > 1)
             run_sample(&work, sample, false);
-        /* Negligible seeds would only fill the sums with slow subnormal numbers. */
+        /* Most values are negligible, and are passed over. */
         for (size_t i = 0; i < plan->value_count; i++)
-            work.values[i] = posterior[i] > 1e-30 ? posterior[i] / work.values[i] : 0;
+            work.values[i] = posterior[i] > 1e-8 ? posterior[i] / work.values[i] : 0;
         run_back(model->isa, plan, grid->points, work.curves, work.values, by);
         theta_grid_count(grid, model, sample, by, counts);
     }

@@ -92,15 +92,20 @@ static void total_batch(struct batch *batch, struct pass pass, struct sums *sums
         const bool used =
             lane < batch->count && (position < pass.skip_first || position >= pass.skip_end);
         const bool learns = used && (int)(position % FOLDS) != pass.held_out;
+        const double weight = !learns ? 0 : pass.tumour_weights ? pass.tumour_weights[position] : 1;
         if (used) {
-            batch->totals.uniform += batch->uniforms[lane];
             const double log_normaliser = log(sums->prior[lane]);
-            *(learns ? &batch->totals.log_likelihood : &batch->totals.held_out) +=
+            const double score =
                 batch->log_scales[lane] + log(sums->posterior[lane]) - log_normaliser;
-            batch->totals.log_normaliser += learns ? log_normaliser : 0;
+            batch->totals.uniform += batch->uniforms[lane];
+            batch->totals.log_likelihood += weight * score;
+            batch->totals.held_out += learns ? 0 : score;
+            batch->totals.log_normaliser += weight * log_normaliser;
+            if (pass.tumour_scores)
+                pass.tumour_scores[position] = score;
         }
-        sums->posterior[lane] = learns && pass.posterior ? 1 / sums->posterior[lane] : 0;
-        sums->prior[lane] = learns && pass.prior ? -1 / sums->prior[lane] : 0;
+        sums->posterior[lane] = learns && pass.posterior ? weight / sums->posterior[lane] : 0;
+        sums->prior[lane] = learns && pass.prior ? -weight / sums->prior[lane] : 0;
     }
 }
 
@@ -110,7 +115,8 @@ static SIMD_BODY void sum_trees(struct batch *batch, size_t nodes, struct pass p
     struct sums sums;
     normalise(batch, nodes, (const struct lanes *)betas, &sums);
     total_batch(batch, pass, &sums);
-    count_factors(batch, nodes, (const struct lanes *)betas, &sums, (struct lanes *)counts);
+    if (pass.posterior || pass.prior)
+        count_factors(batch, nodes, (const struct lanes *)betas, &sums, (struct lanes *)counts);
 }
 
 /* The sizes that take most of the time get loops of their own, unrolled. */
@@ -243,9 +249,9 @@ clonal_status design_pass(struct design *design, struct pass pass, const double 
         total_reads(design, pass.read_counts);
         design->tabulated = design->batch_count;
     }
-    if (status == CLONAL_OK)
+    if (status == CLONAL_OK && counts)
         status = sparse_multiply(&design->cells_of_factors, threads, design->cell_counts, values);
-    if (status == CLONAL_OK)
+    if (status == CLONAL_OK && counts)
         status = sparse_multiply(&design->factors_of_terms, threads, values, counts);
     *totals = (struct totals){0};
     for (size_t i = 0; i < design->batch_count; i++) {

@@ -269,8 +269,13 @@ static clonal_status assign_nodes(struct profile *profile, bool paper, struct po
 {
     clonal_status status = CLONAL_OK;
     qsort(profile->mutations, profile->gene_count, sizeof *profile->mutations, compare_fractions);
-    if (0 && !paper)
-        status = pool_status(pool);
+    if (profile->tumour->edge_count > 0 && paper)
+        status = error_raise(CLONAL_ERROR_INPUT,
+                             "tumour '%s' is given as a tree, and the paper's method needs read "
+                             "counts or cell fractions",
+                             profile->tumour->name);
+    else if (profile->tumour->edge_count > 0 && profile->gene_count > 0)
+        status = profile_take_trees(profile, pool);
     else
         nodes_from_clones(profile);
     qsort(profile->mutations, profile->gene_count, sizeof *profile->mutations, compare_genes);
@@ -291,6 +296,8 @@ static clonal_status order_samples(struct profile *profile)
                                              (uint64_t)profile->mutations[i].gene);
         profile->key += order[sample].key;
     }
+    for (size_t i = 0; i < profile->given_count; i++)
+        profile->key += hash_bytes(i, profile->given[i].parents, profile->node_count);
     const clonal_status status = sort_keyed(order, tumour->sample_count);
     for (size_t sample = 0; sample < tumour->sample_count; sample++)
         profile->samples[sample] = order[sample].index;

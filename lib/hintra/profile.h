@@ -25,7 +25,8 @@ struct mutation {
     size_t hits;        /* The gene's mutations, of which this is the most prevalent. */
     size_t site;        /* Into the tumour's somatic sites. */
     double fraction;    /* A rough cell fraction, averaged over the samples. */
-    /* That every tumour cell has it, were it on the drivers' trunk; NaN if that is all one knows.
+    /* That every tumour cell has it, by its given trees, or else by a stated purity, were it on the
+     * drivers' trunk; NaN with neither.
      */
     double clonal;
 };

@@ -40,7 +40,8 @@ clonal_status read_fit_start(struct read_fit *fit, const struct design *whole,
 
 static struct learner learner_of(struct read_fit *fit)
 {
-    return (struct learner){&fit->design, &fit->prior, fit->hyperparameters, NO_FOLD, fit->counts};
+    return (struct learner){&fit->design, &fit->prior, fit->hyperparameters,
+                            NO_FOLD,      fit->counts, NULL};
 }
 
 clonal_status read_fit_step(struct read_fit *fit, struct prior *prior)

@@ -25,6 +25,7 @@ static const struct report {
                {"trace", cohort_trace, false},
                {"summary", cohort_summary, false},
                {"warnings", cohort_warnings, false},
+               {"subgroups", cohort_subgroups, false},
                {"ranking", cohort_ranking, true},
                {"interactions", cohort_interactions, true},
                {"predictions", cohort_predictions, true}};

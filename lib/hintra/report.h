@@ -31,6 +31,7 @@ clonal_status cohort_trees(clonal_cohort *cohort, clonal_table **table);
 clonal_status cohort_edges(clonal_cohort *cohort, clonal_table **table);
 clonal_status cohort_alternatives(clonal_cohort *cohort, clonal_table **table);
 clonal_status cohort_tumours(clonal_cohort *cohort, clonal_table **table);
+clonal_status cohort_subgroups(clonal_cohort *cohort, clonal_table **table);
 
 /* Across a group. */
 clonal_status cohort_factors(clonal_cohort *cohort, clonal_table **table);

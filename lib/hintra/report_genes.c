@@ -33,8 +33,8 @@ static void add_votes(struct gene_votes *genes, const struct profile *profile,
         gene->parallel += mutation->hits > 1;
         if (isnan(mutation->clonal) && profile->gene_count == 1)
             continue;
-        const double clonal = lesser(posterior->trunk[mutation->node], 1) *
-                              (isnan(mutation->clonal) ? 1 : mutation->clonal);
+        const double trunk = profile->given ? 1 : posterior->trunk[mutation->node];
+        const double clonal = lesser(trunk * (isnan(mutation->clonal) ? 1 : mutation->clonal), 1);
         gene->clonal[gene->judged++] = (struct vote){clonal, 1 - clonal};
     }
 }

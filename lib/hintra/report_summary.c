@@ -29,6 +29,8 @@ static void add_group(clonal_table *summary, const struct group *group)
     for (size_t i = 0; i < HYPERPARAMETERS; i++)
         summary_add_real(summary, HYPER_GRIDS[i].name, name, group_hyperparameter(group, i));
     summary_add_real(summary, "same_clone_rate", name, group->model.probabilities[SLOT_TIED]);
+    summary_add_real(summary, "subgroups", name, (double)subgroups_count(&group->subgroups));
+    summary_add_real(summary, "held_out_gain_from_subgroups", name, group->subgroups.gain);
     summary_add_real(summary, "whole_tree_tumours", name, (double)group->whole.count);
     summary_add_real(summary, "core_nodes", name, (double)group->design.core);
     const struct trial *best = tuner_best(&group->tuner);

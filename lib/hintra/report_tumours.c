@@ -43,6 +43,13 @@ static void put_edge(clonal_table *rows, const struct subject *subject,
     table_put_genes(rows, subject->group, &above);
 }
 
+static void put_node(clonal_table *rows, const struct subject *subject,
+                     const struct mutation *mutation)
+{
+    const struct gene_set node = profile_genes(subject->profile, node_bit((size_t)mutation->node));
+    table_put_genes(rows, subject->group, &node);
+}
+
 static double edge_probability(const struct subject *subject, const struct mutation *mutation,
                                int parent)
 {
@@ -56,12 +63,11 @@ static void write_tree(clonal_table *rows, const struct subject *subject)
     for (size_t i = 0; i < profile->gene_count; i++) {
         const struct mutation *mutation = &subject->mutations[i];
         const int8_t parent = subject->posterior->parents[mutation->node];
-        const struct gene_set node = profile_genes(profile, node_bit((size_t)mutation->node));
         const double *same =
             &subject->posterior->same[(size_t)mutation->node * profile->node_count];
         put_edge(rows, subject, mutation, parent);
         table_put_real(rows, edge_probability(subject, mutation, parent));
-        table_put_genes(rows, subject->group, &node);
+        put_node(rows, subject, mutation);
         table_put_text(rows, profile->tumour->somatic.site[mutation->site].id);
         table_put_text(rows, subject->group->name);
         table_put_real(rows, parent == GERMLINE ? 0 : lesser(1, same[parent]));
@@ -105,13 +111,14 @@ static void write_alternatives(clonal_table *rows, const struct subject *subject
             put_edge(rows, subject, &subject->mutations[i], parents[subject->mutations[i].node]);
             table_put_integer(rows, (int64_t)rank + 1);
             table_put_real(rows, posterior->ranked_probabilities[rank]);
+            put_node(rows, subject, &subject->mutations[i]);
         }
     }
 }
 
 clonal_status cohort_alternatives(clonal_cohort *cohort, clonal_table **table)
 {
-    return tabulate(cohort, "tumour_id:t gene:t parent:t rank:i tree_probability:r",
+    return tabulate(cohort, "tumour_id:t gene:t parent:t rank:i tree_probability:r node:t",
                     write_alternatives, table);
 }
 
@@ -138,4 +145,25 @@ clonal_status cohort_tumours(clonal_cohort *cohort, clonal_table **table)
                     "tumour_id:t samples:i genes:i method:t error:r conflict:i log_likelihood:r "
                     "uniform_log_likelihood:r group:t genes_left_out:i",
                     write_tumour, table);
+}
+
+/* A tumour with no mutation has each subgroup's share of the cohort. */
+static void write_subgroups(clonal_table *rows, const struct subject *subject)
+{
+    const struct subgroups *subgroups = &subject->group->subgroups;
+    const size_t position = (size_t)(subject->profile - subject->group->profiles);
+    const size_t tumours = subject->group->design.tumour_count;
+    for (size_t k = 0; k < subgroups_count(subgroups); k++) {
+        table_put_text(rows, subject->profile->tumour->name);
+        table_put_integer(rows, (int64_t)k + 1);
+        table_put_real(rows, !subgroups->probabilities ? 1
+                             : position < tumours ? subgroups->probabilities[k * tumours + position]
+                                                  : subgroups->shares[k]);
+        table_put_text(rows, subject->group->name);
+    }
+}
+
+clonal_status cohort_subgroups(clonal_cohort *cohort, clonal_table **table)
+{
+    return tabulate(cohort, "tumour_id:t subgroup:i probability:r group:t", write_subgroups, table);
 }

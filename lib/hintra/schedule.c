@@ -1,7 +1,7 @@
 /* The cohort's steps and halves. */
 #include "hintra/cohort.h"
 
-enum { USUAL_TRIALS = 8 }; /* For the progress alone. */
+enum { USUAL_TRIALS = 12, USUAL_ROUNDS = 40 }; /* For the progress alone. */
 
 static const struct {
     const char *name;
@@ -11,6 +11,7 @@ static const struct {
               [COHORT_TABULATING] = {"tree likelihoods", 0.4},
               [COHORT_LEARNING] = {"learning the prior", 0.5},
               [COHORT_WHOLE_TREES] = {"learning from large trees", 0.6},
+              [COHORT_SUBGROUPS] = {"looking for subgroups", 0.7},
               [COHORT_DECODING] = {"choosing trees", 0.8},
               [COHORT_DONE] = {"done", 1}};
 
@@ -29,6 +30,8 @@ static bool is_through(const struct group *group, enum cohort_stage stage)
         return !group->read_fit.running;
     case COHORT_WHOLE_TREES:
         return !whole_trees_running(&group->whole);
+    case COHORT_SUBGROUPS:
+        return !group->subgroups.searching;
     case COHORT_TUNING:
         return !group->tuner.searching;
     case COHORT_TABULATING:
@@ -63,6 +66,8 @@ static clonal_status work(const clonal_cohort *cohort, struct group *group)
         return group_fit_reads(group);
     case COHORT_WHOLE_TREES:
         return group_learn_whole_trees(group);
+    case COHORT_SUBGROUPS:
+        return group_find_subgroups(group);
     case COHORT_TUNING:
         return group_tune(group);
     case COHORT_TABULATING:
@@ -136,6 +141,8 @@ static double share_done(const struct group *group, enum cohort_stage stage)
         return 1 - 1 / (double)(group->read_fit.ascents + 1);
     case COHORT_WHOLE_TREES:
         return (double)group->whole.step / (WHOLE_TREE_STEPS + 1);
+    case COHORT_SUBGROUPS:
+        return 1 - exp(-2 * (double)group->subgroups.steps / USUAL_ROUNDS);
     case COHORT_TUNING:
         return 1 - exp(-2 * trials / USUAL_TRIALS);
     case COHORT_TABULATING:

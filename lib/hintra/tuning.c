@@ -117,7 +117,8 @@ static clonal_status measure_stand_alone(struct tuner *tuner, const double *weig
 
 static struct learner learner_of(struct tuner *tuner, const double *hyperparameters)
 {
-    return (struct learner){&tuner->design, &tuner->prior, hyperparameters, (int)tuner->fold, NULL};
+    return (struct learner){&tuner->design,   &tuner->prior, hyperparameters,
+                            (int)tuner->fold, NULL,          NULL};
 }
 
 clonal_status tuner_step(struct tuner *tuner, const double *weights)

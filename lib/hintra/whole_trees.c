@@ -179,7 +179,11 @@ static void follow(struct whole_trees *whole, const double *gradient)
 
 static clonal_status take_step(struct whole_trees *whole, const struct sparse *rows)
 {
-    const struct pass pass = {true, true, NO_FOLD, whole->first, whole->first + whole->count, NULL};
+    const struct pass pass = {.posterior = true,
+                              .prior = true,
+                              .held_out = NO_FOLD,
+                              .skip_first = whole->first,
+                              .skip_end = whole->first + whole->count};
     struct totals totals;
     double *gradient = memory_zeroed(whole->prior->terms.count, sizeof *gradient);
     clonal_status status = gradient ? grow_moments(whole) : CLONAL_ERROR_MEMORY;

@@ -4,9 +4,9 @@
 /* Lines that may stand above a header, apart from GATK's SAM header, which has thousands. */
 enum { MAX_TITLE_LINES = 100, MAX_COMMENT_LINES = 10000 };
 
-static const struct format *const FAMILIES[] = {fit_formats,   maf_formats,    revolver_formats,
-                                                ssm_formats,   pileup_formats, hatchet_formats,
-                                                caller_formats};
+static const struct format *const FAMILIES[] = {fit_formats,    maf_formats,    revolver_formats,
+                                                ssm_formats,    pileup_formats, hatchet_formats,
+                                                caller_formats, tree_formats};
 
 /* The format that a header comes nearest to, for the message if it is none of them. */
 struct near_miss {

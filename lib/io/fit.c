@@ -1,6 +1,9 @@
-/* The mutations.tsv of one tumour's fit, ours or PyClone-VI's, as input for a cohort. Its cell
- * fractions have allowed for purity and copy number, so they are used and its counts are not. */
-#include "io/formats.h"
+/* The mutations.tsv of one tumour's fit, ours or PyClone-VI's, as input for a cohort. Our result
+ * folder gives its trees too. Otherwise its cell fractions are used, and not its counts, as they
+ * have allowed for purity and copy number. */
+#include "io/trees.h"
+
+#include <stdlib.h>
 
 /* A result that names no tumour takes the name of its folder, or of its file if that is renamed. */
 static int32_t name_from_path(struct reader *reader, const struct grid *grid)
@@ -32,43 +35,81 @@ static void check_unique(struct reader *reader, int32_t name)
     }
 }
 
-/* Undoes the escape that kept a gene such as +8q from running in a spreadsheet. */
-static int32_t read_gene(struct reader *reader, struct span gene)
+struct layout {
+    struct owner_columns owner;
+    int id, gene, cluster, prevalence, contig, position, class, early, driver;
+    struct fit_folder folder;
+    bool has_drivers;
+};
+
+/* Whether the row's early_probability is about this event. */
+static bool covers(struct reader *reader, struct grid *grid, const struct layout *layout,
+                   const struct timed_event *event)
 {
-    static const char *const escapes[][2] = {
-        {"%2B", "+"}, {"%2D", "-"}, {"%3D", "="}, {"%40", "@"}};
-    for (size_t i = 0; i < COUNT_OF(escapes); i++)
-        if (span_starts(gene, escapes[i][0])) {
-            const size_t skipped = strlen(escapes[i][0]);
-            return reader_pair(reader, span_of(escapes[i][1]), "",
-                               (struct span){gene.text + skipped, gene.length - skipped});
-        }
-    return reader_label(reader, gene);
+    const double position = grid_real(grid, layout->position, 0, INFINITY);
+    return event->contig == BLANK ||
+           (reader_label(reader, grid_text(grid, layout->contig)) == event->contig &&
+            position >= event->start && position <= event->end);
+}
+
+static void read_row(struct reader *reader, struct grid *grid, struct layout *layout)
+{
+    struct row row = reader_row(reader, read_owner(reader, grid, &layout->owner));
+    const double fraction = grid_real(grid, layout->prevalence, 0, MAX_CELL_FRACTION);
+    const struct span class = grid_text(grid, layout->class);
+    if (isnan(fraction) || (class.length > 0 && !span_is(class, "clone"))) {
+        reader_set_aside(reader, isnan(fraction) ? FATE_NO_VALUE : FATE_NO_CLONE);
+        return;
+    }
+    row.id = reader_id(reader, grid_text(grid, layout->id));
+    row.gene = reader_gene(reader, grid_text(grid, layout->gene));
+    row.clone = reader_label(reader, grid_text(grid, layout->cluster));
+    row.passenger = grid_count(grid, layout->driver, 1) == 0;
+    layout->has_drivers |= !row.passenger;
+    const struct timed_event *event = fit_folder_event(&layout->folder, row.clone);
+    if (event && row.gene != BLANK)
+        reader_time_row(reader, event, &row,
+                        covers(reader, grid, layout, event) ? grid_real(grid, layout->early, 0, 1)
+                                                            : NAN);
+    reader_set_fraction(reader, fraction, &row);
+    reader_add_row(reader, &row);
+}
+
+/* The drivers that the fit was given are the cohort's too, unless the settings choose others. */
+static void settle_drivers(const struct reader *reader, bool has_drivers)
+{
+    const struct settings *settings = reader->settings;
+    if (has_drivers && !*settings->genes && !*settings->gene_file && !*settings->drivers)
+        return;
+    for (size_t i = reader->source.rows.first; i < reader->source.rows.end; i++)
+        reader->dataset->rows[i].passenger = false;
 }
 
 static void read_fit(struct reader *reader, struct grid *grid, const struct format *format)
 {
     (void)format;
-    struct owner_columns owner = columns_of_owner(reader, grid, COLUMN_TUMOUR, COLUMN_SAMPLE);
-    owner.purity = ABSENT;
-    const int id = grid_column(grid, "mutation_id"), gene = grid_column(grid, COLUMN_GENE);
-    const int cluster = grid_column(grid, "cluster_id");
-    const int prevalence = grid_column(grid, "cellular_prevalence");
-    while (reader_next(reader, grid)) {
-        struct row row = reader_row(reader, read_owner(reader, grid, &owner));
-        const double fraction = grid_real(grid, prevalence, 0, MAX_CELL_FRACTION);
-        if (isnan(fraction)) {
-            reader_set_aside(reader, FATE_NO_VALUE);
-            continue;
-        }
-        row.id = reader_id(reader, grid_text(grid, id));
-        row.gene = read_gene(reader, grid_text(grid, gene));
-        row.clone = reader_label(reader, grid_text(grid, cluster));
-        reader_set_fraction(reader, fraction, &row);
-        reader_add_row(reader, &row);
+    const bool ours =
+        grid_find(grid, "copy_number") != ABSENT && grid_find(grid, "outlier") != ABSENT;
+    struct layout layout = {.owner = columns_of_owner(reader, grid, COLUMN_TUMOUR, COLUMN_SAMPLE),
+                            .id = grid_column(grid, "mutation_id"),
+                            .gene = grid_column(grid, COLUMN_GENE),
+                            .cluster = grid_column(grid, "cluster_id"),
+                            .prevalence = grid_column(grid, "cellular_prevalence"),
+                            .contig = grid_column(grid, "chrom"),
+                            .position = grid_column(grid, "pos"),
+                            .class = ours ? grid_column(grid, "class") : ABSENT,
+                            .early = grid_column(grid, "early_probability"),
+                            .driver = ours ? grid_column(grid, "driver") : ABSENT};
+    layout.owner.purity = ABSENT;
+    for (bool first = true; reader_next(reader, grid); first = false) {
+        if (first && ours && !grid->table)
+            fit_folder_read(&layout.folder, reader, read_owner(reader, grid, &layout.owner));
+        read_row(reader, grid, &layout);
     }
-    if (reader->listed || owner.track == UNKNOWN ||
-        reader->dataset->tracks[owner.track].tumour != BLANK)
+    free(layout.folder.events);
+    settle_drivers(reader, layout.has_drivers);
+    if (reader->listed || layout.owner.track == UNKNOWN ||
+        reader->dataset->tracks[layout.owner.track].tumour != BLANK)
         return;
     reader->cursor.line = 0;
     const int32_t name = name_from_path(reader, grid);

@@ -17,7 +17,7 @@ struct format {
 
 /* Each list ends with a format that has no name, and has the more particular ones first. */
 extern const struct format fit_formats[], maf_formats[], revolver_formats[], ssm_formats[],
-    pileup_formats[], hatchet_formats[], caller_formats[];
+    pileup_formats[], hatchet_formats[], caller_formats[], tree_formats[];
 
 /* Finds the header, leaving the grid there; NULL after a failure. */
 const struct format *detect_format(struct reader *reader, struct grid *grid);

@@ -22,6 +22,7 @@ const char *fate_name(enum fate fate)
         [FATE_SUPERSEDED] = "superseded",
         [FATE_OTHER_SOLUTION] = "other_solution",
         [FATE_NOT_DRIVER] = "not_a_driver",
+        [FATE_NO_CLONE] = "in_no_clone",
         [FATE_SILENT] = "silent",
         [FATE_NO_GENE] = "no_gene",
         [FATE_UNLISTED_GENE] = "gene_not_listed",

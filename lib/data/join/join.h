@@ -82,6 +82,12 @@ clonal_status join_purity(struct join *join);
 /* Chooses the rows to use, makes the entries and numbers the genes. */
 clonal_status join_selection(struct join *join);
 
+/* A part of that: drops the entries that the setting `drivers` leaves out of a cohort. */
+clonal_status join_keep_drivers(const struct join *join);
+
+/* Gives tumours the edges of their given trees. */
+clonal_status join_trees(struct join *join);
+
 /* Makes the sites of the tumour with this index from its entries. */
 clonal_status join_germline(struct join *join, size_t index);
 clonal_status join_somatic(struct join *join, size_t index);

@@ -205,6 +205,10 @@ static clonal_status number_genes_and_clones(struct join *join)
             join->gene_of[row->gene] = join->clone_of[row->clone] = 0;
         }
     }
+    for (size_t i = 0; i < join->dataset->edge_count; i++) {
+        const struct clone_edge edge = join->dataset->edges[i].edge;
+        join->clone_of[edge.tree] = join->clone_of[edge.clone] = join->clone_of[edge.parent] = 0;
+    }
     join->gene_of[BLANK] = join->clone_of[BLANK] = UNKNOWN;
     size_t clone_count;
     if (join_rank_labels(join, join->clone_of, &clone_count) != CLONAL_OK ||
@@ -233,6 +237,8 @@ clonal_status join_selection(struct join *join)
     make_entries(join, listed);
     for (size_t i = 0; status == CLONAL_OK && i < join->study->tumour_count; i++)
         status = drop_uncalled(join, &join->patients[i].somatic);
+    if (status == CLONAL_OK)
+        status = join_keep_drivers(join);
     if (status == CLONAL_OK && join->settings->min_gene_frequency > 0)
         status = drop_rare_genes(join);
     return status == CLONAL_OK ? number_genes_and_clones(join) : status;

@@ -12,9 +12,9 @@ from .errors import FileError, InputError
 # A folder may also hold the user's own files, which must not stray into a report.
 TABLE_NAMES = [
     *["summary", "clones", "solutions", "mutations", "genotypes", "segments", "sites"],
-    *["events", "measured", "regions", "relations", "draw", "warnings", "ranking", "interactions"],
+    *["events", "measured", "regions", "relations", "draw", "warnings", "ranking", "interactions", "subgroups"],
     *["trees", "factors", "orders", "predictions", "edges", "alternatives", "ancestries"],
-    *["ranking", "interactions"],
+    *["ranking", "interactions", "subgroups"],
     *["tumours", "tuning", "trace"],
     *["pyclone", "true_clones", "true_segments", "true_mutations", "true_trees"],
 ]
