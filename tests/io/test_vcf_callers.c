@@ -129,6 +129,9 @@ START_TEST(lost_alleles_do_not_make_a_normal)
         ck_assert_uint_eq(study.tumours->germline.count, 40);
         study_release(&study);
     }
+    const char *chance = tabbed_file("a", START COLUMNS "A B\n1 1 . A T . . . AD 15,15 50,50\n"
+                                                        "1 2 . A T . . . AD 3,27 50,50\n");
+    ASSERT_REFUSED("", PATHS(chance), "ambiguous");
     const char *rna =
         tabbed_file("a", START COLUMNS "R T T_RNA\n1 1 . A T . . . AD 30,0 20,9 9,0\n");
     ASSERT_SITES("", PATHS(rna), "sample_id", "T");

@@ -178,6 +178,13 @@ static bool has_germline_fractions(const struct vote *vote)
     return (vote->carried - vote->germline_like) * FEW <= vote->carried;
 }
 
+/* Chance and stray reads skew under one site in FEW squared. */
+static bool is_more_skewed(const struct vote *vote, const struct vote *than)
+{
+    return vote->skewed > 1 && vote->skewed > than->skewed * FEW &&
+           vote->skewed * FEW * FEW > vote->carried;
+}
+
 /* Among somatic calls, the normal lacks variants that others have, and has next to none of its own.
  * Any that it shares are in half of its reads or in all. */
 static bool lacks_the_mutations(const struct vote *vote, const struct vote *others)
@@ -185,13 +192,13 @@ static bool lacks_the_mutations(const struct vote *vote, const struct vote *othe
     const size_t lacked = beyond_losses(vote->lacked, vote->lost);
     return lacked > 0 && beyond_losses(vote->gained, vote->kept) * FEW <= lacked &&
            (vote->carried * FEW <= lacked ||
-            (has_germline_fractions(vote) && vote->skewed <= others->skewed));
+            (has_germline_fractions(vote) && !is_more_skewed(vote, others)));
 }
 
 /* Among germline calls, the normal is balanced where gains and losses have skewed the others. */
 static bool keeps_its_balance(const struct vote *vote, const struct vote *others)
 {
-    return has_germline_fractions(vote) && others->skewed > vote->skewed * FEW &&
+    return has_germline_fractions(vote) && is_more_skewed(others, vote) &&
            others->carried * 2 > vote->carried;
 }
 
