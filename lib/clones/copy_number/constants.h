@@ -11,7 +11,7 @@ struct log_normal {
 /* Rates: the expected gains, or losses, of one haplotype in one unit. A founder alters about half
  * of its units and a subclone a fifth. A doubled genome goes on to alter most of them. */
 static const struct log_normal FOUNDER_RATE = {0.15, 1}, LATER_RATE = {0.05, 1};
-static const struct log_normal RATE_BEFORE_DOUBLING = {0.08, 1.2}, RATE_AFTER_DOUBLING = {0.2, 0.7};
+static const struct log_normal RATE_BEFORE_DOUBLING = {0.08, 1.2}, RATE_AFTER_DOUBLING = {0.2, 0.6};
 static const double LOSS_FACTOR = 1.4; /* After a doubling, losses are twice as common as gains. */
 static const double AMPLICON_SHARE = 0.05; /* Of the rate, gains of n copies with weight 1 / n^2. */
 static const double NEUTRAL_LOH_SHARE =
@@ -43,7 +43,7 @@ static const double FLOOR_SD = 0.001; /* Of the squared imbalance that balanced 
 /* The waves that samples share, as a multiple of those measured within segments, plus this SD. */
 static const struct log_normal WAVE_SCALE = {1.2, 0.6};
 static const double LEAST_WAVE = 0.01;
-static const double STRAY_COPIES = 0.01; /* Mismapped reads show so many where none is left. */
+static const double STRAY_COPIES = 0.001; /* Mismapped reads show so many where none is left. */
 
 /* Units that no events explain: a Beta prior on their share, and of them those in which one
  * haplotype is whole. The other is off by one of two SDs, in copies; if both are, by the larger. */

@@ -173,4 +173,24 @@ void view_invert(const struct view *view, const double guess[2], double copies[2
 double complex_weigh(struct measured *measured, size_t unit, struct state *state,
                      float *real_copies);
 
+/* States less likely than this add nothing to the slopes. */
+static const double LEAST_POSTERIOR = 1e-3;
+
+/* One listed state at one width, in one sample, given what the other samples say of the wave. */
+struct residual {
+    const struct state *state;
+    const float *real_copies;
+    double weight;
+    int width;
+    double mixed[2];
+    struct signal expected, gap, precision;
+    struct signal steep; /* The precision were the wave known, which keeps parallel steps safe. */
+};
+
+/* Lists those of a unit that count, and returns how many there are. */
+size_t list_residuals(const struct measured *measured, const struct view *view, size_t unit,
+                      const struct shortlist *list, struct residual *residuals);
+
+double ploidy_log_likelihood(const struct measured *measured, const struct shortlist *lists);
+
 #endif
