@@ -89,11 +89,13 @@ bool centres_is_empty(const struct centres *centres, const struct fit *fit, size
     return fit->cluster[cluster].weight < 0.5 && !measured;
 }
 
+/* The walk takes the samples' errors to be independent, which the sites' biases are not. That is
+ * worth half a nat a sample to a cluster on the tree. */
 static double off_tree_score(const struct centres *centres, const struct fit *fit, size_t k)
 {
     const size_t samples = fit->samples;
     double score = log(OFF_TREE_PRIOR * M_E * (double)fit->clusters) -
-                   OFF_TREE_SITE_PENALTY * fit->cluster[k].weight,
+                   OFF_TREE_SITE_PENALTY * fit->cluster[k].weight - (double)samples / 2,
            present;
     for (size_t s = 0; s < samples; s++) {
         const double mean = centres->mean[k * samples + s],
@@ -181,9 +183,12 @@ void centres_place(const struct centres *centres, struct fit *fit)
         place_sample(centres, fit, genomes, parent, s);
 }
 
-void centres_graft(struct centres *centres, struct fit *fit)
+void centres_graft(struct centres *centres, struct fit *fit, bool may_detach)
 {
     centres_begin_walk(centres, fit);
+    for (size_t k = 1; !may_detach && k <= fit->clusters; k++)
+        centres->walk.detached[k] = -INFINITY;
+    walk_begin(&centres->walk);
     walk_search(&centres->walk);
     memcpy(fit->parent, centres->walk.parent, (fit->clusters + 1) * sizeof *fit->parent);
     centres_place(centres, fit);

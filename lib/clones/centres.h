@@ -34,6 +34,6 @@ void centres_begin_walk(struct centres *centres, const struct fit *fit);
 void centres_place(const struct centres *centres, struct fit *fit);
 
 /* Searches for the best tree, places the fit on it, and arranges it, which outdates the centres. */
-void centres_graft(struct centres *centres, struct fit *fit);
+void centres_graft(struct centres *centres, struct fit *fit, bool may_detach);
 
 #endif

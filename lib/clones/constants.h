@@ -4,34 +4,41 @@
 #define CLONAL_CLONES_CONSTANTS_H
 
 /* Noise. Both SDs are of the log odds of a VAF, so they do not blunt low fractions. */
-static const double READING_SD = 0.07;     /* Of one reading: library preparation and capture. */
-static const double SITE_BIAS_SD = 0.1;    /* Of one site in all samples: mapping. */
-static const double COMPLEX_BIAS_SD = 0.3; /* The same where the copy number is not understood. */
-static const double ERROR_RATE_SD = 1;     /* Of its logarithm: assays differ threefold. */
+static const double READING_SD = 0.07;  /* Of one reading: library preparation and capture. */
+static const double SITE_BIAS_SD = 0.1; /* Of one site in all samples: mapping. */
+#define BIAS_VARIANCE ((float)(SITE_BIAS_SD * SITE_BIAS_SD))
+/* A noisy site, or one in complex copy number, has this SD too, as if so few molecules were read.
+ */
+static const double LOOSE_SD = 0.3, LOOSE_MOLECULES = 500;
+/* Half of all studies have sites with that noise: on average this share, worth so many sites. */
+static const double LOOSE_SHARE = 0.2, LOOSE_PRIOR_SITES = 3;
+static const double ERROR_RATE_SD = 1; /* Of its logarithm: assays differ threefold. */
 
 /* Detection. Where the reads do not say otherwise, a caller needs so many reads and such a VAF. */
 static const double USUAL_LEAST_READS = 3, USUAL_LEAST_VAF = 0.02;
 static const double HIGHEST_LIMIT = 0.1;  /* VAF. No caller in use is less sensitive. */
 static const double RESCUED_SHARE = 0.02; /* Of sites below the limit: hotspots and indels. */
 static const double DROPOUT_SHARE =
-    0.01;                              /* Of rows that are missing though the variant is there. */
-static const double LEAST_SEEN = 0.05; /* A clone seen less often than this is not extrapolated. */
+    0.01;                             /* Of rows that are missing though the variant is there. */
+static const double LEAST_SEEN = 0.1; /* A clone seen less often than this is not extrapolated. */
 
 /* Copy number beside a caller's, as probabilities for one stretch of the genome. */
 static const double EVENT_LENGTH = 60e6;    /* Bases: the mean length of a subclonal event. */
 static const double SUBCLONAL_SHARE = 0.3;  /* Has an event on some later edge. */
 static const double MISCALLED_SHARE = 0.01; /* The founder's copies are not those stated. */
 static const double ALTERED_SHARE = 0.1; /* They are not the normal cells', where none is stated. */
-static const double COMPLEX_SHARE = 0.02; /* No two events explain it. */
+static const double COMPLEX_SHARE = 0.005; /* No two events explain it. */
 static const double LOH_SHARE =
     0.1; /* Of events, copy-neutral LOH. Gains and losses split the rest. */
 static const double STATED_SD = 0.1; /* Copies: the error of a caller's mean over tumour cells. */
 
 /* Dirichlet counts of the mixture: most tumours have none of each stray class. */
 static const double CLONE_COUNT_PRIOR = 20;
-static const double GERMLINE_PRIOR = 0.1, OUTLIER_PRIOR = 0.1;
-static const double ARTEFACT_PRIOR = 0.02, TAIL_PRIOR = 0.02; /* The tail's is for each sample. */
-static const double ARTEFACT_VAF = 0.03, ARTEFACT_SD = 0.8;   /* Log-normal. */
+static const double OUTLIER_PRIOR = 0.1;
+/* Germline variants against all other sites: a caller lets a few through, and never most. */
+static const double GERMLINE_PRIOR = 0.1, SOMATIC_PRIOR = 100;
+static const double ARTEFACT_PRIOR = 0.02, TAIL_PRIOR = 0.002; /* The tail's is for each sample. */
+static const double ARTEFACT_VAF = 0.03, ARTEFACT_SD = 0.8;    /* Log-normal. */
 
 /* The tree. */
 static const double CONCENTRATION_SD = 1.5; /* Of the log of the Chinese restaurant's, about 1. */
@@ -40,7 +47,9 @@ static const double OFF_TREE_PRIOR = 0.02;      /* For each cluster that no tree
 /* Nats for each of its sites: a cluster within 1.4 SDs of one site's reads of a place on the tree
  * is a clone, however many sites it has. */
 static const double OFF_TREE_SITE_PENALTY = 1;
-static const double PURE_PRIOR = 0.15; /* A sample has no normal cells: a line or a xenograft. */
+/* The prior mean of the share of samples with next to no normal cells, such as lines and
+ * xenografts, and the SD of what they seem to have, given that reads favour the reference. */
+static const double PURE_PRIOR = 0.15, PURE_SD = 0.03;
 
 /* The prior mean of the share of mutations that precede their edge's gain or doubling. Later clones
  * seldom have one, and theirs is worth this many sites. */

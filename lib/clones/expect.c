@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Less than this share of a site is not counted. */
-static const float NEGLIGIBLE = 2e-3F;
+static const float NEGLIGIBLE = 2e-3F, IDLE = 0.05F;
 
 clonal_status expectation_init(struct expectation *self, const struct evidence *evidence)
 {
@@ -19,7 +19,7 @@ clonal_status expectation_init(struct expectation *self, const struct evidence *
     self->point.evidence = evidence;
     self->point.coordinates = POOL_ARRAY(pool, double, samples *TREE_MAX_NODES);
     self->shortlist = POOL_ARRAY(pool, struct shortlist, evidence->tract_count);
-    self->census.tail = POOL_ARRAY(pool, double, samples *TAIL_TOPS);
+    self->census.tail = POOL_ARRAY(pool, struct tail_census, samples);
     self->posterior.stray_prior = POOL_ARRAY(pool, struct stray_prior, samples);
     if (evidence_is_measured(evidence))
         self->measured = measured_take(pool, evidence, &evidence->segments);
@@ -66,11 +66,13 @@ static void pool_reads(const struct mixture *mixture, const float *sums, size_t 
             const float slope = missing > 0 ? vaf_curve_slope(&sample->log_missing, place) : 0;
             const float reads_each = fmaxf(-slope / vaf, (float)(0.5 / sample->limit_vaf));
             alt += (1 - vaf) *
-                       (unseen * vaf_curve_slope(&sample->log_unseen, place) + missing * slope) +
+                       (unseen * vaf_curve_slope(&sample->log_unseen[mixture->loose_share > 0.5F],
+                                                 place) +
+                        missing * slope) +
                    missing * reads_each * vaf;
             depth += missing * reads_each;
         }
-        const float scale = sites / (sites + depth * vaf * (1 - vaf) * mixture->bias_variance);
+        const float scale = sites / (sites + depth * vaf * (1 - vaf) * BIAS_VARIANCE);
         pooled[s] = alt * scale;
         pooled[samples + s] = depth * scale;
     }
@@ -123,13 +125,19 @@ static void count_tract(struct expectation *self)
         if (listed->posterior * (double)posterior->sites.count > NEGLIGIBLE)
             count_genotypes(self, j);
         listed->end_tally = self->tally_count;
+        for (size_t i = 0; self->point.fit->loose_share > 0 && !listed->state.complex &&
+                           i < posterior->sites.count;
+             i++) {
+            self->plain_sites += posterior->state[j][i];
+            self->loose_sites += posterior->state[j][i] * posterior->loose[j][i];
+        }
     }
     for (size_t i = 0; i < posterior->sites.count; i++) {
         const struct stray *stray = &self->point.evidence->strays[posterior->sites.site[i]];
         const float probability = stray_probability(posterior, i);
-        if (probability > NEGLIGIBLE / 10)
-            stray_count(stray, &posterior->stray_prior[stray->sample], self->point.fit,
-                        posterior->total_weight, probability, &self->census);
+        if (probability > 1e-7F)
+            stray_count(self->point.evidence->isa, stray, &posterior->stray_prior[stray->sample],
+                        probability, &self->census);
     }
 }
 
@@ -183,8 +191,8 @@ static double infer_tract(struct expectation *self, size_t index, struct expect_
     struct tract_posterior *posterior = &self->posterior;
     struct shortlist *shortlist = &self->shortlist[index];
     weigh_tract(self, index);
-    if (self->status == CLONAL_OK && options.relist && tract->kind != TRACT_MEASURED &&
-        weigh_hidden_states(self))
+    if (self->status == CLONAL_OK && options.relist && options.which != LIST_STATED &&
+        tract->kind != TRACT_MEASURED && weigh_hidden_states(self))
         weigh_tract(self, index);
     if (self->status != CLONAL_OK)
         return 0;
@@ -205,6 +213,16 @@ static double infer_tract(struct expectation *self, size_t index, struct expect_
     return log_likelihood;
 }
 
+/* The states that no site favours cost time and add next to nothing. Their priors stay lost. */
+static void drop_idle_states(struct shortlist *shortlist, size_t sites)
+{
+    size_t kept = 0;
+    for (size_t j = 0; j < shortlist->count; j++)
+        if (j == 0 || shortlist->listed[j].posterior * (double)sites > IDLE)
+            shortlist->listed[kept++] = shortlist->listed[j];
+    shortlist->count = kept;
+}
+
 static void count_events(struct expectation *self)
 {
     for (size_t unit = 0; unit < self->point.evidence->segments.unit_count; unit++)
@@ -220,7 +238,8 @@ static void clear_counts(struct expectation *self, const struct fit *fit)
     for (size_t k = 0; k <= fit->clusters; k++)
         self->sites[k] = self->timed[k] = self->early[k] = self->events[k] = 0;
     self->census.outliers = self->census.artefacts = self->posterior.total_weight = 0;
-    memset(self->census.tail, 0, fit->samples * TAIL_TOPS * sizeof *self->census.tail);
+    memset(self->census.tail, 0, fit->samples * sizeof *self->census.tail);
+    self->plain_sites = self->loose_sites = 0;
     self->tally_count = 0;
     self->log_likelihood = self->point.evidence->reads.constant;
 }
@@ -236,13 +255,16 @@ void expect(struct expectation *self, const struct fit *fit, struct expect_optio
     const size_t end = options.every_site ? evidence->tract_count : evidence->fitted_tracts;
     for (size_t t = 0; self->status == CLONAL_OK && t < end; t++) {
         const bool fitted = t < evidence->fitted_tracts, empty = evidence->tract[t].count == 0;
-        list_states(self, t, options.relist);
+        list_states(self, t, options.relist && options.which != LIST_HIDDEN);
         if (empty)
             settle_empty(&self->shortlist[t], options.rng);
         const double log_likelihood = empty ? 0 : infer_tract(self, t, options);
         self->log_likelihood += fitted * (log_likelihood + self->shortlist[t].log_evidence);
         if (fitted && !empty && self->status == CLONAL_OK)
             count_tract(self);
+        if (options.relist && options.which != LIST_STATED &&
+            evidence->tract[t].kind != TRACT_MEASURED)
+            drop_idle_states(&self->shortlist[t], evidence->tract[t].count);
     }
     for (size_t t = 0; self->status != CLONAL_OK && t < end; t++)
         self->shortlist[t].count = 0;

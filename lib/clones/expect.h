@@ -28,6 +28,7 @@ struct tract_posterior {
     float *rows[SHORTLIST_SIZE]; /* [site * stride + genotype], given the state; then the strays. */
     float state[SHORTLIST_SIZE][TRACT_MAX_SITES]; /* The probability of each state at each site. */
     float log_likelihood[SHORTLIST_SIZE][TRACT_MAX_SITES];
+    float loose[SHORTLIST_SIZE][TRACT_MAX_SITES];
     float log_stray[TRACT_MAX_SITES];
     struct stray_prior *stray_prior; /* [sample] */
     double total_weight;
@@ -46,8 +47,9 @@ struct expectation {
     double sites[TREE_MAX_NODES]; /* Of each cluster. */
     double
         timed[TREE_MAX_NODES]; /* Those of them that lie on a gain or a doubling of its edge... */
-    double early[TREE_MAX_NODES];  /* ...and precede it. */
-    double events[TREE_MAX_NODES]; /* The measured units that its edge alters. */
+    double early[TREE_MAX_NODES];    /* ...and precede it. */
+    double events[TREE_MAX_NODES];   /* The measured units that its edge alters. */
+    double plain_sites, loose_sites; /* Those outside complex states, and the noisier of them. */
     struct census census;
     size_t tally_count, tally_capacity;
     struct genotype_tally *tally;
@@ -64,6 +66,9 @@ typedef void tract_visitor(void *context, const struct point *point,
 
 struct expect_options {
     bool relist; /* Search for each tract's states. Needed first, and after any change of tree. */
+    /* Which states of a stated copy number: those that it suggests, those that only mutations show,
+     * which do not suit a rough fit, or both. */
+    enum { LIST_ALL, LIST_STATED, LIST_HIDDEN } which;
     bool every_site; /* Visit the sites that are not fitted too. */
     struct rng *rng; /* Draws the hidden variables, and counts that draw. */
     tract_visitor *visit;

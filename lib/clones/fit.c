@@ -18,8 +18,10 @@ void fit_init(struct fit *fit, size_t samples, struct pool *pool)
                                     {.weight = 1, .early = FOUNDER_EARLY_SHARE, .label = UNKNOWN}},
                         .sample = POOL_ARRAY(pool, struct sample_fit, samples),
                         .phi = POOL_ARRAY(pool, double, samples *TREE_MAX_NODES)};
-    for (size_t s = 0; fit->phi && s < samples; s++)
+    for (size_t s = 0; !pool->failed && s < samples; s++) {
         fit_phi(fit, s)[0] = fit_phi(fit, s)[FOUNDER] = 0.5;
+        fit->sample[s].tail_top = TAIL_TOPS - 3;
+    }
 }
 
 void fit_copy(struct fit *to, const struct fit *from)
@@ -137,7 +139,8 @@ static void transfer_sample(struct fit *fit, size_t s, struct archive *archive)
 {
     struct sample_fit *sample = &fit->sample[s];
     archive_reals(archive, fit_phi(fit, s), fit->clusters + 1, 0, MOST_PREVALENCE);
-    archive_reals(archive, sample->tail_weight, TAIL_TOPS, 0, MOST_WEIGHT);
+    archive_reals(archive, &sample->tail_weight, 1, 0, MOST_WEIGHT);
+    archive_size(archive, &sample->tail_top, 0, TAIL_TOPS - 1);
     archive_reals(archive, &sample->offset, 1, -MOST_OFFSET, MOST_OFFSET);
     archive_reals(archive, &sample->log_ratio_sd, 1, 0, MOST_RATE);
     archive_reals(archive, &sample->imbalance_sd, 1, 0, MOST_RATE);
@@ -159,6 +162,7 @@ void fit_transfer(struct fit *fit, struct archive *archive)
     archive_reals(archive, &fit->artefact_weight, 1, 0, MOST_WEIGHT);
     archive_reals(archive, &fit->outlier_weight, 1, 0, MOST_WEIGHT);
     archive_reals(archive, &fit->absent_share, 1, 0, 1);
+    archive_reals(archive, &fit->loose_share, 1, 0, 1);
     archive_reals(archive, &fit->early_event_rate, 1, 0, MOST_RATE);
     archive_reals(archive, &fit->repeat_chance, 1, 0, 1);
     archive_reals(archive, &fit->wave_scale, 1, 0, MOST_RATE);

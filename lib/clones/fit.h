@@ -13,8 +13,9 @@ enum { FOUNDER = 1, FIT_MAX_CLUSTERS = TREE_MAX_NODES - 3 };
 /* The parent of a cluster that fit_arrange is to drop. See also TREE_DETACHED. */
 enum { REMOVED = -3 };
 
-/* A tail's tops rise by half octaves to 1/sqrt(2) of the VAF of one truncal copy. */
-enum { TAIL_TOPS = 8 };
+/* A tail's top is one of these, which rise by quarter octaves to 0.7 of the VAF of one truncal
+ * copy. */
+enum { TAIL_TOPS = 16 };
 
 struct cluster {
     double weight;     /* Its expected number of mutations. Node 0 has the germline variants'. */
@@ -25,7 +26,8 @@ struct cluster {
 };
 
 struct sample_fit {
-    double tail_weight[TAIL_TOPS];
+    double tail_weight;
+    size_t tail_top;
     double offset; /* Of the log ratio. */
     double log_ratio_sd, imbalance_sd, imbalance_floor;
 };
@@ -33,6 +35,7 @@ struct sample_fit {
 struct fit {
     size_t samples, clones, clusters;
     double artefact_weight, outlier_weight;
+    double loose_share;      /* Of the mutations, those with wider noise; 0 if none has. */
     double absent_share;     /* Of the clones' own prevalences, those that are zero. */
     double early_event_rate; /* Of measured gains and losses before a doubling. */
     double repeat_chance;    /* That one on a later edge repeats. */

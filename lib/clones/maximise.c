@@ -4,6 +4,7 @@
 #include "clones/copy_number/measured.h"
 #include "clones/objective.h"
 #include "numeric/nnls.h"
+#include "numeric/vector.h"
 
 #include <string.h>
 
@@ -98,11 +99,17 @@ void maximise_weights(const struct expectation *expectation, struct fit *fit)
         fit->cluster[k].early = (expectation->early[k] + prior * EARLY_PRIOR_SITES) /
                                 (expectation->timed[k] + EARLY_PRIOR_SITES);
     }
+    if (fit->loose_share > 0)
+        fit->loose_share = (expectation->loose_sites + LOOSE_SHARE * LOOSE_PRIOR_SITES) /
+                           (expectation->plain_sites + LOOSE_PRIOR_SITES);
     fit->outlier_weight = expectation->census.outliers;
     fit->artefact_weight = expectation->census.artefacts;
-    for (size_t s = 0; s < fit->samples; s++)
-        memcpy(fit->sample[s].tail_weight, expectation->census.tail + s * TAIL_TOPS,
-               sizeof fit->sample[s].tail_weight);
+    for (size_t s = 0; s < fit->samples; s++) {
+        const struct tail_census *tail = &expectation->census.tail[s];
+        fit->sample[s].tail_weight = tail->sites;
+        if (tail->sites > 2)
+            fit->sample[s].tail_top = vector_argmax(TAIL_TOPS, tail->gain);
+    }
     if (evidence_is_measured(expectation->point.evidence) && expectation->status == CLONAL_OK)
         measured_update(expectation->measured, fit, expectation->shortlist);
 }

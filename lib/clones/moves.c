@@ -7,7 +7,14 @@
 
 #include <string.h>
 
-enum { MOST_REMOVALS = 8, MOST_SPLITS = 3, MOST_FOUNDERS = 3, SEEDINGS = 2, MOST_PROPOSALS = 24 };
+enum {
+    MOST_REMOVALS = 8,
+    MOST_SPLITS = 3,
+    MOST_FOUNDERS = 3,
+    SEEDINGS = 2,
+    TAIL_DEPTHS = 2,
+    MOST_PROPOSALS = 24
+};
 enum { LEAST_SEEDS = 3, MOST_SEEDS = 40, FREE_STEPS = 6, HIGHEST_SITES = 3 };
 
 /* A move is given up once its log-likelihood trails by more than it could save in prior: so many
@@ -27,14 +34,16 @@ size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
     const bool free_sites =
         !open && vector_sum(evidence->isa, evidence->fitted_sites, survey->need) > 0;
     const size_t counts[MOVE_KINDS] = {
-        [MOVE_GRAFT] = open,
+        [MOVE_GRAFT] = open || fit->clusters > fit->clones,
+        [MOVE_NOISE] = evidence->fitted_sites && !open,
         [MOVE_REMOVE] = open ? 0 : least(survey->removal_count, MOST_REMOVALS),
+        [MOVE_TAILS] = free_sites ? TAIL_DEPTHS : 0,
         [MOVE_SEED] = free_sites ? SEEDINGS : 0,
         [MOVE_SPLIT] = free_sites ? least(survey->split_count, MOST_SPLITS) : 0,
         [MOVE_FOUNDER] = reroots ? least(survey->rival_count, measured ? 1 : MOST_FOUNDERS) : 0,
         [MOVE_EMPTY_FOUNDER] = reroots && !measured && fit->clusters > 1 &&
                                !centres_is_empty(&survey->centres, fit, FOUNDER),
-        [MOVE_RAISE] = reroots && !measured && free_sites,
+        [MOVE_RAISE] = reroots && !measured ? free_sites + (fit->cluster[0].weight >= 0.5) : 0,
         [MOVE_HALVE] = reroots && !measured && !open && evidence->ploidy[0] > 2.2,
         [MOVE_COPY_NUMBER] = measured && !open ? least(proposal_count(fit), MOST_PROPOSALS) : 0};
     size_t count = 0;
@@ -80,6 +89,37 @@ static void split_clusters(const struct survey *survey, struct centres *centres,
         if (j == rank ||
             (rank == 0 && clusters > MOST_REMOVALS && survey->spread[survey->splits[j]] > 3))
             split(survey, centres, fit, survey->splits[j]);
+}
+
+/* The one sample in which a cluster stands above the detection limit, or else `samples`. */
+static size_t private_sample(const struct centres *centres, size_t k)
+{
+    const size_t samples = centres->evidence->samples;
+    size_t home = samples;
+    for (size_t s = 0; s < samples; s++) {
+        if (centres->mean[k * samples + s] < centres->evidence->reads.sample[s].limit_vaf / 2)
+            continue;
+        if (home < samples)
+            return samples;
+        home = s;
+    }
+    return home;
+}
+
+/* Drops every private cluster under this cancer cell fraction. Returns whether there was one. */
+static bool leave_to_tails(struct centres *centres, struct fit *fit, double ccf)
+{
+    bool any = false;
+    for (size_t k = FOUNDER + 1; k <= fit->clusters; k++) {
+        const size_t s = private_sample(centres, k);
+        if (s == fit->samples || fit->cluster[k].label != UNKNOWN || centres->events[k] >= 1 ||
+            centres->mean[k * fit->samples + s] > ccf * fit_purity(fit, s))
+            continue;
+        fit->sample[s].tail_weight += fit->cluster[k].weight;
+        prune_apply(centres, fit, (struct removal){.cluster = k});
+        any = true;
+    }
+    return any;
 }
 
 static void swap_reals(double *a, double *b, size_t count)
@@ -165,22 +205,46 @@ static size_t seed_highest(const struct survey *survey, struct fit *fit)
     return k;
 }
 
+/* In a sample of tumour cells alone, truncal mutations look like germline variants. */
+static size_t claim_germline(struct centres *centres, struct fit *fit)
+{
+    const size_t k = fit_add_cluster(fit, fit->cluster[0].weight);
+    fit->cluster[0].weight = centres->events[k] = centres->loss[k] = 0;
+    for (size_t s = 0; s < fit->samples; s++) {
+        centres->mean[k * fit->samples + s] =
+            (2 + (centres->evidence->ploidy[s] - 2) * fit_purity(fit, s)) /
+            centres->evidence->ploidy[s];
+        centres->variance[k * fit->samples + s] = 1e-4;
+    }
+    return k;
+}
+
 /* Returns whether the fit and the worker's centres are ready to settle. */
 static bool change(struct move move, const struct survey *survey, struct worker *worker,
-                   struct rng *rng, struct fit *fit)
+                   struct rng *rng, double rival, struct fit *fit)
 {
     struct centres *centres = &worker->centres;
     switch (move.kind) {
+    case MOVE_GRAFT:
+        centres_graft(centres, fit, false);
+        refine(worker, fit, FREE_STEPS, -INFINITY);
+        break;
+    case MOVE_NOISE:
+        fit->loose_share = fit->loose_share > 0 ? 0 : LOOSE_SHARE;
+        refine(worker, fit, FREE_STEPS, rival);
+        return isfinite(fit->score);
     case MOVE_REMOVE:
         prune_apply(centres, fit, survey->removals[move.rank]);
         break;
+    case MOVE_TAILS:
+        return leave_to_tails(centres, fit, move.rank ? 0.25 : 0.5);
     case MOVE_SEED:
         add_seeds(survey, rng, fit);
         refine(worker, fit, FREE_STEPS, -INFINITY);
         break;
     case MOVE_SPLIT:
         split_clusters(survey, centres, fit, move.rank);
-        centres_graft(centres, fit);
+        centres_graft(centres, fit, true);
         refine(worker, fit, 2 * FREE_STEPS, -INFINITY);
         break;
     case MOVE_FOUNDER:
@@ -191,8 +255,10 @@ static bool change(struct move move, const struct survey *survey, struct worker 
         empty_founder(centres, fit);
         break;
     case MOVE_RAISE: {
-        const size_t k = seed_highest(survey, fit);
-        refine(worker, fit, 2, -INFINITY);
+        const bool germline = move.rank == 0 && fit->cluster[0].weight >= 0.5;
+        const size_t k = germline ? claim_germline(centres, fit) : seed_highest(survey, fit);
+        if (!germline)
+            refine(worker, fit, 2, -INFINITY);
         if (fit->cluster[k].weight < 0.5)
             return false;
         trade_with_founder(centres, fit, k);
@@ -222,7 +288,7 @@ void move_make(struct move move, const struct survey *survey, const struct fit *
     fit_copy(fit, base);
     centres_copy(&worker->centres, &survey->centres, base->clusters);
     const bool changed =
-        base->clusters < FIT_MAX_CLUSTERS && change(move, survey, worker, rng, fit);
+        base->clusters < FIT_MAX_CLUSTERS && change(move, survey, worker, rng, rival, fit);
     fit->score = -INFINITY;
     if (changed)
         settle(worker, fit, isfinite(base->score) ? rival : -INFINITY);

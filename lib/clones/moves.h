@@ -6,13 +6,15 @@
 
 struct move {
     enum move_kind {
-        MOVE_GRAFT,         /* Only finds the tree again. */
+        MOVE_GRAFT,         /* Finds the tree again, with every cluster on it. */
+        MOVE_NOISE,         /* Allows noisy sites, or stops allowing them. */
         MOVE_REMOVE,        /* Drops or merges a cluster. */
+        MOVE_TAILS,         /* Leaves the low private clusters to the tails. */
         MOVE_SEED,          /* Adds clusters at badly explained sites. */
         MOVE_SPLIT,         /* Splits one cluster, or all that seem to gain. */
         MOVE_FOUNDER,       /* Makes another cluster the founder. */
         MOVE_EMPTY_FOUNDER, /* Puts a founder with no mutations above it. */
-        MOVE_RAISE,         /* Puts a founder at the highest sites. */
+        MOVE_RAISE,         /* Puts a founder at the highest sites, or at the germline variants. */
         MOVE_HALVE,         /* Reads the founder's mutations as lying on two copies. */
         MOVE_COPY_NUMBER,   /* A proposal from the measured units. */
         MOVE_KINDS

@@ -3,31 +3,35 @@
 /* The least that a cluster's place in the tree and the partition costs, in nats. */
 static const double LEAST_PRICE = 2;
 
+/* Two clusters' squared distance in one sample, in SDs. Counts are about normal in their roots. */
+static double squared_distance(const struct centres *centres, size_t a, size_t b)
+{
+    const double error = centres->evidence->reads.sample[a % centres->evidence->samples].error_rate;
+    const double ours = centres->mean[a] + 2 * error, theirs = centres->mean[b] + 2 * error;
+    const double gap = sqrt(ours) - sqrt(theirs);
+    return 4 * gap * gap / (centres->variance[a] / ours + centres->variance[b] / theirs);
+}
+
 /* Two clusters are at one place in each sample, or else anywhere; and telling them apart costs the
  * information in their sites' labels, which overlap bounds. */
 static double merge_cost(const struct centres *centres, const struct fit *fit, size_t a, size_t b,
                          double bound)
 {
     const size_t samples = fit->samples;
-    const double *mean = centres->mean, *variance = centres->variance;
     double squares = 0;
-    for (size_t s = 0; s < samples; s++) {
-        const double gap = mean[a * samples + s] - mean[b * samples + s];
-        squares += gap * gap / (variance[a * samples + s] + variance[b * samples + s]);
-    }
+    for (size_t s = 0; s < samples; s++)
+        squares += squared_distance(centres, a * samples + s, b * samples + s);
     const double sites = fit->cluster[a].weight + fit->cluster[b].weight + 1e-9;
     const double p = clamp(fit->cluster[a].weight / sites, 1e-9, 1 - 1e-9);
     const double entropy = -p * log(p) - (1 - p) * log(1 - p);
     double cost = -LEAST_PRICE - sites * lesser(entropy, log1p(squares / sites) / 2);
     if (cost + squares / 2 - 6 * (double)samples > bound)
         return INFINITY;
-    for (size_t s = 0; s < samples; s++) {
-        const double gap = mean[a * samples + s] - mean[b * samples + s];
-        const double both = variance[a * samples + s] + variance[b * samples + s];
-        const double half = gap * gap / both / 2;
-        const double room =
-            greater(greater(mean[a * samples + s], mean[b * samples + s]), sqrt(2 * M_PI * both));
-        const double apart = 0.3 * sqrt(2 * M_PI * both) / room;
+    for (size_t i = a * samples, j = b * samples; i < (a + 1) * samples; i++, j++) {
+        const double half = squared_distance(centres, i, j) / 2;
+        const double width = sqrt(2 * M_PI * (centres->variance[i] + centres->variance[j]));
+        const double apart =
+            0.3 * width / greater(greater(centres->mean[i], centres->mean[j]), width);
         cost += half + log(apart + 0.7 * exp(-lesser(half, 50)));
     }
     return cost;
@@ -38,6 +42,14 @@ static bool is_there(const struct fit *fit, size_t cluster)
     return fit->parent[cluster] != REMOVED;
 }
 
+static bool is_only_child(const struct fit *fit, size_t cluster)
+{
+    for (size_t k = FOUNDER + 1; k <= fit->clusters; k++)
+        if ((fit->parent[k] == FOUNDER) != (k == cluster))
+            return false;
+    return true;
+}
+
 struct removal prune_plan(const struct centres *centres, const struct fit *fit, size_t cluster)
 {
     struct removal best = {cluster, 0, INFINITY};
@@ -46,6 +58,8 @@ struct removal prune_plan(const struct centres *centres, const struct fit *fit, 
         return best;
     if (centres_is_empty(centres, fit, cluster))
         return (struct removal){cluster, 0, -INFINITY};
+    if (centres_is_empty(centres, fit, FOUNDER) && is_only_child(fit, cluster))
+        return (struct removal){cluster, FOUNDER, -INFINITY};
     best.cost = centres->loss[cluster] - fit->cluster[cluster].weight - LEAST_PRICE +
                 10 * (centres->events[cluster] + 10 * fit->cluster[cluster].doublings);
     for (size_t other = 1; other <= fit->clusters; other++) {

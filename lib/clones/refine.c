@@ -6,13 +6,16 @@
 
 #include <string.h>
 
-enum { MOST_STEPS = 30, WEIGHT_STEPS = 4, MOST_GRAFTS = 3 };
+enum { MOST_STEPS = 31, WEIGHT_STEPS = 4, MOST_GRAFTS = 6 };
 
 /* In nats: a step that gains less ends EM, and a tree must gain more to be tried. */
-static const double SETTLED = 0.1, BETTER_TREE = 0.3;
+static const double FIRST_LEAP = 4;
+static const double SETTLED = 0.2, BETTER_TREE = 0.3;
 
 clonal_status worker_init(struct worker *worker, const struct evidence *evidence)
 {
+    for (size_t i = 0; i < COUNT_OF(worker->path); i++)
+        fit_init(&worker->path[i], evidence->samples, &worker->expectation.pool);
     centres_init(&worker->centres, evidence, &worker->expectation.pool);
     return expectation_init(&worker->expectation, evidence);
 }
@@ -37,6 +40,10 @@ void assess(struct worker *worker, struct fit *fit, double *variance)
                .relist = true, .visit = centres_add_losses, .context = &worker->centres});
     centres_measure(&worker->centres, &worker->expectation);
     score_fit(&worker->expectation, fit, variance);
+    if (fit->clones > 2 && isfinite(fit->score)) {
+        centres_begin_walk(&worker->centres, fit);
+        fit->score += walk_log_breadth(&worker->centres.walk);
+    }
 }
 
 /* A class that EM has emptied would never fill again. */
@@ -45,28 +52,88 @@ static void reopen_classes(struct fit *fit)
     fit->cluster[0].weight = greater(fit->cluster[0].weight, 1);
     fit->artefact_weight = greater(fit->artefact_weight, 1);
     fit->outlier_weight = greater(fit->outlier_weight, 1);
-    for (size_t i = 0; i < fit->samples * TAIL_TOPS; i++) {
-        double *weight = &fit->sample[i / TAIL_TOPS].tail_weight[i % TAIL_TOPS];
-        *weight = greater(*weight, 0.5 + 0.5 / (double)fit->samples);
+    for (size_t s = 0; s < fit->samples; s++)
+        fit->sample[s].tail_weight = greater(fit->sample[s].tail_weight, 1);
+}
+
+/* The weights of the mixture, one at a time; NULL past the last. */
+static double *weight_at(struct fit *fit, size_t i)
+{
+    if (i <= fit->clusters)
+        return &fit->cluster[i].weight;
+    i -= fit->clusters + 1;
+    return i < fit->samples    ? &fit->sample[i].tail_weight
+           : i == fit->samples ? &fit->artefact_weight
+                               : NULL;
+}
+
+static double leap(double first, double second, double third, double length)
+{
+    const double value =
+        first + 2 * length * (second - first) + length * length * (third - 2 * second + first);
+    return greater(value, third / 10);
+}
+
+/* SQUAREM (Varadhan and Roland 2008): where clusters overlap EM creeps, and three of its fits show
+ * where to. The second is replaced by the third, to go back to. Returns whether it leapt. */
+static bool extrapolate(struct fit *first, struct fit *second, struct fit *fit, double longest)
+{
+    double moved = 0, bent = 1e-9, *weight;
+    for (size_t i = 0; (weight = weight_at(fit, i)); i++) {
+        const double a = *weight_at(first, i), b = *weight_at(second, i);
+        moved += (b - a) * (b - a) / (b + 10);
+        bent += (*weight - 2 * b + a) * (*weight - 2 * b + a) / (b + 10);
     }
+    const double length = lesser(sqrt(moved / bent), longest);
+    if (length < 2 || moved < 1e-3)
+        return false;
+    for (size_t i = 0; (weight = weight_at(fit, i)); i++)
+        *weight_at(first, i) = leap(*weight_at(first, i), *weight_at(second, i), *weight, length);
+    for (size_t s = 0; s < fit->samples; s++)
+        for (size_t k = 0; k <= fit->clusters; k++)
+            fit_phi(first, s)[k] =
+                leap(fit_phi(first, s)[k], fit_phi(second, s)[k], fit_phi(fit, s)[k], length);
+    fit_copy(second, fit);
+    for (size_t i = 0; (weight = weight_at(fit, i)); i++)
+        *weight = *weight_at(first, i);
+    for (size_t s = 0; s < fit->samples; s++) {
+        memcpy(fit_phi(fit, s), fit_phi(first, s), (fit->clusters + 1) * sizeof(double));
+        fit_set_purity(fit, s, clamp(fit_purity(fit, s), 0, 1));
+    }
+    return true;
 }
 
 void refine(struct worker *worker, struct fit *fit, size_t most_steps, double rival)
 {
     struct expectation *expectation = &worker->expectation;
-    double last = -INFINITY;
+    double last = -INFINITY, mark = -INFINITY, longest = FIRST_LEAP;
+    bool leapt = false;
     reopen_classes(fit);
     for (size_t step = 0; step < most_steps; step++) {
-        expect(expectation, fit, (struct expect_options){.relist = step % 8 == 0 || step == 2});
-        maximise(expectation, fit);
-        const double gain = expectation->log_likelihood - last;
-        last = expectation->log_likelihood;
-        if (step >= 3 && last + 10 * greater(gain, 0) < rival) {
-            fit->score = -INFINITY;
-            return;
+        expect(expectation, fit,
+               (struct expect_options){.relist = step == 0 || step == 2,
+                                       .which = step ? LIST_HIDDEN : LIST_STATED});
+        if (leapt && expectation->log_likelihood < last - SETTLED) {
+            fit_copy(fit, &worker->path[1]);
+            expect(expectation, fit, (struct expect_options){0});
+            longest = greater(longest / 8, 2);
         }
-        if (step >= 2 && gain < SETTLED)
-            break;
+        /* From the third on, steps go in threes, and each three ends with a leap. */
+        const double gain = expectation->log_likelihood - (step == 3 ? last : mark);
+        last = expectation->log_likelihood;
+        if (step % 3 == 0 && step > 0) {
+            if (last + (step == 3 ? 10 : 4) * greater(gain, 0) < rival) {
+                fit->score = -INFINITY;
+                return;
+            }
+            most_steps = gain < (step == 3 ? SETTLED / 3 : SETTLED) ? step : most_steps;
+            mark = last;
+        }
+        if (step % 3 > 0)
+            fit_copy(&worker->path[step % 3 - 1], fit);
+        maximise(expectation, fit);
+        leapt = step % 3 == 2 && step > 2 && step + 1 < most_steps &&
+                extrapolate(worker->path, worker->path + 1, fit, longest *= 2);
     }
     assess(worker, fit, NULL);
 }
@@ -115,14 +182,14 @@ void settle(struct worker *worker, struct fit *fit, double rival)
     const size_t least = least_clusters(centres->evidence), most = most_clusters(centres->evidence);
     for (int round = 0; round < MOST_GRAFTS && worker->expectation.status == CLONAL_OK; round++) {
         const bool pruned = prune(centres, fit, least, most) > 0;
-        if (round > 0 && !pruned && !has_better_tree(centres, fit))
+        if (round > 0 && !pruned && (round > 2 || !has_better_tree(centres, fit)))
             return;
         size_t left = 0;
         for (size_t k = 1; k <= fit->clusters; k++)
             left += fit->parent[k] != REMOVED;
         for (; left < least; left++)
             divide_largest(centres, fit);
-        centres_graft(centres, fit);
+        centres_graft(centres, fit, true);
         refine(worker, fit, MOST_STEPS, rival);
         if (fit->score == -INFINITY)
             return;

@@ -8,6 +8,7 @@
 struct worker {
     struct expectation expectation;
     struct centres centres;
+    struct fit path[2]; /* The last fits of EM. */
 };
 
 /* Starts a zeroed worker. Release its expectation even on failure. */

@@ -4,9 +4,11 @@
 #include "clones/copy_number/measured.h"
 #include "clones/maximise.h"
 #include "clones/objective.h"
+#include "clones/weigh.h"
 #include "numeric/counts.h"
 #include "numeric/matrix.h"
 #include "numeric/nnls.h"
+#include "numeric/vector.h"
 
 static const double ROOT_TWO_PI = 2.5066282746310002;
 
@@ -36,11 +38,10 @@ static void invert_diagonal(size_t n, const double *factor, double *diagonal)
     }
 }
 
-/* Fills each variable's marginal variance, and returns the log of the posterior's volume over the
- * product of those of all the prevalences. A prevalence at zero has the variance of a half-normal
- * that falls as fast as its likelihood. */
-static double measure_errors(const struct quadratic *quadratic, const double *phi, size_t clones,
-                             double *variance)
+/* Fills each variable's marginal variance. A prevalence at zero has that of a half-normal that
+ * falls as fast as its likelihood, and the pivot that of the sum of the other shares. */
+static void measure_errors(const struct quadratic *quadratic, const double *phi, size_t clones,
+                           double *variance)
 {
     const size_t size = quadratic->size;
     size_t index[TREE_MAX_NODES], count = 0;
@@ -52,19 +53,46 @@ static double measure_errors(const struct quadratic *quadratic, const double *ph
     }
     double *factor = quadratic->scratch, marginal[TREE_MAX_NODES], shares[TREE_MAX_NODES];
     if (!nnls_factor(size, quadratic->information, count, index, factor))
-        return 0;
+        return;
     invert_diagonal(count, factor, marginal);
-    double volume = 0, rest = 1e-10;
     for (size_t i = 0; i < count; i++) {
         variance[index[i]] = marginal[i];
         shares[i] = index[i] <= clones;
-        volume -= log(factor[i * count + i] * sqrt(marginal[i]));
     }
     matrix_cholesky_solve(count, factor, shares);
+    variance[quadratic->pivot] = 1e-10;
     for (size_t i = 0; i < count && index[i] <= clones; i++)
-        rest += shares[i];
-    variance[quadratic->pivot] = rest;
-    return volume + log(variance[size - 1] / rest) / 2;
+        variance[quadratic->pivot] += shares[i];
+}
+
+/* The prevalences are integrated one at a time, each over its marginal. This is the log of what
+ * turns that into the joint volume of those that are clearly not zero, with the offset's. */
+static double volume_correction(const struct quadratic *quadratic, const double *phi,
+                                const double *variance)
+{
+    const size_t size = quadratic->size;
+    size_t index[TREE_MAX_NODES], count = 0;
+    for (size_t k = 0; k < size; k++)
+        if (k != quadratic->pivot && (k == size - 1 || phi[k] * phi[k] > 4 * variance[k]))
+            index[count++] = k;
+    double sum = log(variance[size - 1] / variance[quadratic->pivot]) / 2;
+    if (nnls_factor(size, quadratic->information, count, index, quadratic->scratch))
+        for (size_t i = 0; i < count; i++)
+            sum -= log(quadratic->scratch[i * count + i] * sqrt(variance[index[i]]));
+    return sum;
+}
+
+/* As spike_and_slab, for the normal cells, half of whose spike is a half-normal. */
+static double normal_cells_factor(double estimate, double variance, double pure, double *impure)
+{
+    const double both = variance + PURE_SD * PURE_SD, shrink = sqrt(variance / both);
+    const double narrow = pure / 2 *
+                          (exp(greater(-estimate * estimate / variance / 2, EXP_FLOOR)) +
+                           shrink * exp(-estimate * estimate / both / 2) *
+                               erfc(-estimate * PURE_SD / sqrt(2 * variance * both)));
+    const double wide = spike_and_slab(estimate, variance, 0, 1 - pure, impure);
+    *impure = wide / (wide + narrow);
+    return wide + narrow;
 }
 
 struct presence {
@@ -85,7 +113,7 @@ static double sample_log_prior(const struct fit *fit, size_t sample, const doubl
     }
     for (size_t k = fit->clones + 1; k <= fit->clusters; k++)
         sum += log(spike_and_slab(phi[k], variance[k], 0.5, 1 / greater(purity, phi[k]), &present));
-    sum += log(spike_and_slab(phi[0], variance[0], pure, 1, &present));
+    sum += log(normal_cells_factor(phi[0], variance[0], pure, &present));
     presence->clones += clones;
     presence->impure += present;
     const double shares = greater(clones, 1);
@@ -108,11 +136,12 @@ static double prevalences_log_prior(struct expectation *expectation, struct fit 
     struct quadratic quadratic;
     double sum = 0, pure = 2 * PURE_PRIOR;
     for (size_t s = 0; s < fit->samples; s++)
-        pure += fit_phi(fit, s)[0] < 1e-3;
+        pure += fit_phi(fit, s)[0] < 2 * PURE_SD;
     pure /= samples + 2;
     for (size_t s = 0; s < fit->samples && quadratic_build(expectation, s, &quadratic); s++) {
         double own[TREE_MAX_NODES], *variance = out ? out + s * TREE_MAX_NODES : own;
-        sum += measure_errors(&quadratic, fit_phi(fit, s), fit->clones, variance);
+        measure_errors(&quadratic, fit_phi(fit, s), fit->clones, variance);
+        sum += volume_correction(&quadratic, fit_phi(fit, s), variance);
         sum += sample_log_prior(fit, s, variance, pure, &presence);
     }
     sum += learn_chance(cells - presence.clones, cells, fit->absent_share, 0.5, 2);
@@ -147,25 +176,31 @@ static double restaurant_log_prior(double clusters, double sites)
 static double weights_log_prior(const struct expectation *expectation, const struct fit *fit)
 {
     const struct census *census = &expectation->census;
-    const double all = (double)expectation->point.evidence->fitted_sites;
-    const double strays =
-        GERMLINE_PRIOR + OUTLIER_PRIOR + ARTEFACT_PRIOR + TAIL_PRIOR * (double)fit->samples;
+    const struct evidence *evidence = expectation->point.evidence;
+    const double all = (double)evidence->fitted_sites, germline = expectation->sites[0];
+    const double strays = OUTLIER_PRIOR + ARTEFACT_PRIOR + TAIL_PRIOR * (double)fit->samples;
     double sum = all * log(greater(expectation->posterior.total_weight, 1e-9)) -
-                 log_rising(CLONE_COUNT_PRIOR + strays, all) +
-                 class_log_prior(expectation->sites[0], fit->cluster[0].weight, GERMLINE_PRIOR) +
+                 log_rising(SOMATIC_PRIOR + GERMLINE_PRIOR, all) +
+                 log_rising(SOMATIC_PRIOR, all - germline) + log_rising(GERMLINE_PRIOR, germline) -
+                 germline * log(cluster_weight(evidence, fit, 0)) -
+                 log_rising(CLONE_COUNT_PRIOR + strays, all - germline) +
                  class_log_prior(census->outliers, fit->outlier_weight, OUTLIER_PRIOR) +
                  class_log_prior(census->artefacts, fit->artefact_weight, ARTEFACT_PRIOR);
-    for (size_t i = 0; i < fit->samples * TAIL_TOPS; i++)
-        sum +=
-            class_log_prior(census->tail[i], fit->sample[i / TAIL_TOPS].tail_weight[i % TAIL_TOPS],
-                            TAIL_PRIOR / TAIL_TOPS);
+    for (size_t s = 0; s < fit->samples; s++) {
+        struct tail_census tail = census->tail[s];
+        sum += class_log_prior(tail.sites, fit->sample[s].tail_weight, TAIL_PRIOR) +
+               vector_softmax(ISA_BASELINE, TAIL_TOPS, tail.gain) - log(TAIL_TOPS);
+    }
+    if (fit->loose_share > 0)
+        sum += learn_chance(expectation->loose_sites, expectation->plain_sites, fit->loose_share,
+                            LOOSE_SHARE, LOOSE_PRIOR_SITES);
     double clusters = 0, sites = 0;
     for (size_t k = 1; k <= fit->clusters; k++) {
         const double count = expectation->sites[k], timed = expectation->timed[k];
         const double early = fit->parent[k] == 0 ? FOUNDER_EARLY_SHARE : LATER_EARLY_SHARE;
         sites += count;
         clusters += lesser(count, 1);
-        sum += log_gamma(greater(count, 1)) - count * log(fit->cluster[k].weight + 1e-6);
+        sum += log_gamma(greater(count, 1)) - count * log(cluster_weight(evidence, fit, k));
         sum += learn_chance(expectation->early[k], timed, fit->cluster[k].early, early,
                             EARLY_PRIOR_SITES);
     }

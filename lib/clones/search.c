@@ -46,14 +46,14 @@ void search_first_guess(const struct evidence *evidence, struct fit *fit)
 {
     const struct sites *sites = &evidence->problem->tumour->somatic;
     for (size_t s = 0; s < fit->samples; s++) {
-        double sum = 0, squares = 0;
+        double sum = 0, cubes = 0;
         for (size_t i = 0; i < sites->count; i++) {
             const struct reading *reading = &sites->reading[i * fit->samples + s];
             const double vaf = reading->alt / greater((double)reading->alt + reading->ref, 1);
-            sum += vaf;
-            squares += vaf * vaf;
+            sum += vaf * vaf;
+            cubes += vaf * vaf * vaf;
         }
-        const double guess = sum > 0 ? lesser(2 * squares / sum, 0.95) : 0.5;
+        const double guess = sum > 0 ? lesser(2 * cubes / sum, 0.95) : 0.5;
         fit_set_purity(fit, s, isnan(evidence->purity[s]) ? guess : evidence->purity[s]);
     }
 }
@@ -151,6 +151,8 @@ static clonal_status grow(struct search *search)
     const size_t before = mixture->clusters;
     struct rng rng = move_rng(search, 0);
     search->moves_made++;
+    if (search->round == 0)
+        refine(search->workers, mixture, 3, -INFINITY);
     survey(search, mixture);
     if (search_status(search) == CLONAL_OK)
         move_grow_mixture(&search->survey, search->workers, &rng, mixture);
@@ -189,8 +191,12 @@ static clonal_status make_move(void *context, size_t index, size_t worker)
                 batch->base->clusters - batch->base->clones, batch->base->score, f->clones,
                 f->clusters - f->clones, f->score, f->log_likelihood, fit_purity(f, 0),
                 f->cluster[0].weight, f->outlier_weight, f->artefact_weight);
+        fprintf(stderr, " [L %.2f]", f->loose_share);
         for (size_t k = 1; k <= f->clusters && k < 14; k++)
             fprintf(stderr, " %.0f", f->cluster[k].weight);
+        for (size_t s = 0; s < f->samples && s < 1; s++) {
+            fprintf(stderr, " T%zu %.0f", f->sample[s].tail_top, f->sample[s].tail_weight);
+        }
         fprintf(stderr, "\n");
     }
     return CLONAL_OK;

@@ -25,7 +25,9 @@ static void measure_site(struct survey *survey, const struct point *point,
 {
     const size_t samples = point->fit->samples, at = (posterior->tract->first + i) * samples;
     const struct mixture *mixture = &posterior->mixture[state];
-    const float *counts = reads_of(mixture->reads, posterior->sites.site[i]);
+    const float *counts =
+        (mixture->loose[i] > 0.5F ? mixture->reads->loose_counts : mixture->reads->counts) +
+        posterior->sites.site[i] * mixture->reads->width;
     const size_t column = (size_t)(genotype - mixture->genotypes);
     float g = 0, h = 0;
     for (size_t s = 0; s < samples; s++) {
@@ -40,7 +42,7 @@ static void measure_site(struct survey *survey, const struct point *point,
         g += counts[s] - depth * vaf;
         h += depth * vaf * (1 - vaf);
     }
-    const float bias = g / (h + 1e-6F) * (1 - 1 / sqrtf(1 + h * mixture->bias_variance));
+    const float bias = g / (h + 1e-6F) * (1 - 1 / sqrtf(1 + h * BIAS_VARIANCE));
     for (size_t s = 0; s < samples; s++) {
         const float vaf = mixture_shares(mixture, s)[column], depth = counts[samples + s];
         const float variance = depth * vaf * (1 - vaf);

@@ -9,20 +9,24 @@
 enum { MOST_SUSPECTS = 16, MOST_HIDDEN = 3, MOST_CANDIDATES = 12 };
 static const double SUSPECT_SDS = 2;
 
-static double cluster_weight(const struct fit *fit, size_t k)
+/* In nats: a hidden state whose prior trails by more is not tried. */
+static const double LEAST_HIDDEN_ODDS = 9.5;
+
+double cluster_weight(const struct evidence *evidence, const struct fit *fit, size_t k)
 {
-    return k ? fit->cluster[k].weight + 1e-6 : stray_weight(fit->cluster[0].weight, GERMLINE_PRIOR);
+    const double sites = (double)evidence->fitted_sites + 1, weight = fit->cluster[k].weight;
+    return k ? weight + 1e-6
+             : stray_weight(weight, GERMLINE_PRIOR) * sites / (sites + SOMATIC_PRIOR);
 }
 
-static double total_weight(const struct fit *fit)
+static double total_weight(const struct evidence *evidence, const struct fit *fit)
 {
     double total = stray_weight(fit->outlier_weight, OUTLIER_PRIOR) +
                    stray_weight(fit->artefact_weight, ARTEFACT_PRIOR);
     for (size_t k = 0; k <= fit->clusters; k++)
-        total += cluster_weight(fit, k);
-    for (size_t i = 0; i < fit->samples * TAIL_TOPS; i++)
-        total += stray_weight(fit->sample[i / TAIL_TOPS].tail_weight[i % TAIL_TOPS],
-                              TAIL_PRIOR / TAIL_TOPS);
+        total += cluster_weight(evidence, fit, k);
+    for (size_t s = 0; s < fit->samples; s++)
+        total += stray_weight(fit->sample[s].tail_weight, TAIL_PRIOR);
     return total;
 }
 
@@ -51,15 +55,16 @@ static size_t list_genotypes(struct expectation *self, const struct state *state
 static struct mixture shape_mixture(const struct expectation *self, const struct state *state,
                                     size_t count)
 {
-    const double sd = state->complex ? COMPLEX_BIAS_SD : SITE_BIAS_SD;
+
     return (struct mixture){.reads = &self->point.evidence->reads,
                             .count = count,
                             .stride = mixture_stride(count),
-                            .bias_variance = (float)(sd * sd)};
+                            .loose_share =
+                                state->complex ? 1 : (float)self->point.fit->loose_share};
 }
 
 static void tabulate(const struct expectation *self, const struct state *state,
-                     const struct mixture *mixture)
+                     struct mixture *mixture)
 {
     const struct point *point = &self->point;
     const struct tract_posterior *posterior = &self->posterior;
@@ -76,7 +81,8 @@ static void tabulate(const struct expectation *self, const struct state *state,
     float *priors = mixture_priors(mixture);
     for (size_t j = 0; j < mixture->count; j++)
         priors[j] = mixture->genotypes[j].prior *
-                    (float)(cluster_weight(point->fit, (size_t)mixture->genotypes[j].cluster) /
+                    (float)(cluster_weight(point->evidence, point->fit,
+                                           (size_t)mixture->genotypes[j].cluster) /
                             posterior->total_weight);
     mixture_tabulate(point->evidence->isa, mixture);
 }
@@ -109,7 +115,7 @@ static void weigh_strays(struct expectation *self)
                 total_copies(point->fit, posterior->tract->normal_copies, &shortlist->listed->state,
                              shortlist->real_copies, s, x);
             posterior->stray_prior[s] =
-                stray_prior(point->fit, &evidence->reads, s, x[0] / total, posterior->total_weight);
+                stray_prior(point->fit, s, x[0] / total, posterior->total_weight);
         }
         posterior->log_stray[i] = stray_likelihood(stray, &posterior->stray_prior[s]);
         scale[i] = stray->log_scale;
@@ -124,7 +130,7 @@ void weigh_tract(struct expectation *self, size_t index)
     const struct tract *tract = posterior->tract = &evidence->tract[index];
     const struct shortlist *shortlist = posterior->shortlist = &self->shortlist[index];
     if (posterior->total_weight == 0)
-        posterior->total_weight = total_weight(self->point.fit);
+        posterior->total_weight = total_weight(evidence, self->point.fit);
     posterior->sites =
         (struct mixture_sites){tract->count, evidence->site + tract->first, posterior->log_stray,
                                evidence->problem->label, self->point.fit->cluster};
@@ -138,7 +144,8 @@ void weigh_tract(struct expectation *self, size_t index)
         columns += posterior->mixture[j].stride;
     }
     float *table = expectation_room(self, &self->tables, table_size);
-    float *rows = expectation_room(self, &self->rows, 2 * columns * tract->count);
+    float *rows =
+        expectation_room(self, &self->rows, columns * (tract->count + MIXTURE_SPARE_ROWS));
     if (self->status != CLONAL_OK)
         return;
     weigh_strays(self);
@@ -146,6 +153,7 @@ void weigh_tract(struct expectation *self, size_t index)
         struct mixture *mixture = &posterior->mixture[j];
         mixture->genotypes = self->genotypes + genotypes;
         mixture->table = table;
+        mixture->loose = posterior->loose[j];
         tabulate(self, &shortlist->listed[j].state, mixture);
         mixture_weigh(evidence->isa, mixture, &posterior->sites, posterior->log_likelihood[j],
                       posterior->rows[j] = rows);
@@ -215,21 +223,28 @@ static bool try_hidden(struct expectation *self, const struct suspects *suspects
 {
     const struct point *point = &self->point;
     struct state *state = &candidate->listed.state;
-    if (!stated_hidden(point, &self->posterior.shortlist->listed->state, index, state))
+    const struct listed *base = self->posterior.shortlist->listed;
+    while (base->state.complex &&
+           base + 1 < self->posterior.shortlist->listed + self->posterior.shortlist->count)
+        base++;
+    const int32_t clone = stated_hidden(point, &base->state, index, state),
+                  below = clone == FOUNDER ? 0 : clone;
+    if (!clone || (candidate->listed.log_weight = stated_log_weight(
+                       point, self->posterior.tract, state, base->log_weight - LEAST_HIDDEN_ODDS)) <
+                      base->log_weight - LEAST_HIDDEN_ODDS)
         return false;
-    const int32_t clone = (int32_t)(index / EVENT_KINDS) + 1;
-    const int32_t below = clone == FOUNDER || state->complex ? 0 : clone;
     struct mixture mixture = shape_mixture(self, state, list_genotypes(self, state, below, 0));
     mixture.genotypes = self->genotypes;
+    mixture.loose = self->posterior.loose[0];
     mixture.table = expectation_room(self, &self->tables, mixture_table_size(&mixture));
-    float *rows = expectation_room(self, &self->rows, 2 * mixture.stride * suspects->count);
+    float *rows = expectation_room(self, &self->rows,
+                                   mixture.stride * (suspects->count + MIXTURE_SPARE_ROWS));
     if (self->status != CLONAL_OK)
         return false;
     const struct mixture_sites sites = {suspects->count, suspects->site, suspects->log_stray,
                                         point->evidence->problem->label, point->fit->cluster};
     tabulate(self, state, &mixture);
     mixture_weigh(point->evidence->isa, &mixture, &sites, candidate->log_likelihood, rows);
-    candidate->listed.log_weight = stated_log_weight(point, self->posterior.tract, state);
     return true;
 }
 
@@ -248,7 +263,8 @@ bool weigh_hidden_states(struct expectation *self)
 {
     struct shortlist *shortlist = self->posterior.shortlist;
     struct suspects suspects = {0};
-    find_suspects(self, &suspects);
+    if (shortlist->count > 1 || !shortlist->listed->state.complex)
+        find_suspects(self, &suspects);
     if (suspects.count == 0)
         return false;
     struct candidate candidates[MOST_CANDIDATES + 1];

@@ -4,6 +4,9 @@
 
 #include "clones/expect.h"
 
+/* A cluster's weight in the mixture, or for node 0 the germline variants'. */
+double cluster_weight(const struct evidence *evidence, const struct fit *fit, size_t k);
+
 /* Fills the expectation's posterior for a tract, all but its `state`. */
 void weigh_tract(struct expectation *expectation, size_t tract);
 

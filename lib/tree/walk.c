@@ -126,19 +126,40 @@ static bool can_move(const struct walk *walk, size_t node)
     return !walk->fixed[node] && (walk->parent[node] > 0 || walk->parent[node] == TREE_DETACHED);
 }
 
-/* Moves a subtree to its best parent or, given random numbers, to a drawn one. */
-static bool regraft(struct walk *walk, size_t node, struct rng *rng)
+/* Takes a subtree off the tree, and fills in the gain from hanging it under each node. */
+static void weigh_hosts(struct walk *walk, size_t node, double *gain)
 {
-    const int32_t old = walk->parent[node];
-    double gain[TREE_MAX_NODES] = {-INFINITY};
     set_parent(walk, node, TREE_DETACHED);
-    for (size_t host = 1; host < walk->nodes; host++) {
+    for (size_t host = 0; host < walk->nodes; host++) {
         gain[host] = -INFINITY;
-        if (!tree_is_within(walk->parent, (int32_t)host, 0))
+        if (host == 0 || !tree_is_within(walk->parent, (int32_t)host, 0))
             continue;
         shift(walk, walk->nodes, host, node, 1);
         gain[host] = node_score(walk, walk->nodes) - walk->score[host];
     }
+}
+
+double walk_log_breadth(struct walk *walk)
+{
+    double sum = 0, gain[TREE_MAX_NODES];
+    for (size_t node = 1; node < walk->nodes; node++) {
+        const int32_t parent = walk->parent[node];
+        if (!can_move(walk, node) || parent < 0)
+            continue;
+        weigh_hosts(walk, node, gain);
+        const double best = vector_max(walk->isa, walk->nodes, gain);
+        sum += vector_softmax(walk->isa, walk->nodes, gain) - best;
+        set_parent(walk, node, parent);
+    }
+    return sum;
+}
+
+/* Moves a subtree to its best parent or, given random numbers, to a drawn one. */
+static bool regraft(struct walk *walk, size_t node, struct rng *rng)
+{
+    const int32_t old = walk->parent[node];
+    double gain[TREE_MAX_NODES];
+    weigh_hosts(walk, node, gain);
     gain[old] += rng ? 0 : LEAST_GAIN;
     if (rng)
         vector_softmax(walk->isa, walk->nodes, gain);

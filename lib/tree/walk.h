@@ -37,6 +37,10 @@ double walk_begin(struct walk *walk);
  * down. Returns its score. */
 double walk_search(struct walk *walk);
 
+/* About the log of the number of trees that are as good: the sum over the subtrees of the log of
+ * their parents' total weight, against the best one's. */
+double walk_log_breadth(struct walk *walk);
+
 /* Draws every subtree's parent anew, and offers each node its parent's place. */
 void walk_draw(struct walk *walk, struct rng *rng);
 

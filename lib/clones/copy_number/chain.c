@@ -94,7 +94,7 @@ double chain_posterior(const struct shortlist *shortlist, size_t sites, const fl
     if (shortlist->count == 1) {
         for (size_t i = 0; i < sites; i++)
             probability[0][i] = 1;
-        return peaks;
+        return peaks + shortlist->listed->log_prior;
     }
     for (size_t j = 0; j < shortlist->count; j++)
         trellis.prior[j] = exp(greater(shortlist->listed[j].log_prior, -60));

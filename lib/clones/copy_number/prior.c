@@ -231,7 +231,7 @@ void catalogue_finish(struct catalogue *catalogue, const struct edge_prior *prio
                       const struct topology *topology)
 {
     const struct filler filler = {catalogue, priors, topology};
-    const size_t most_events = clones <= MOST_PAIRED_CLONES ? STATE_MAX_EVENTS : 1;
+    const size_t most_events = clones <= MOST_PAIRED_CLONES ? 2 : 1;
     for (size_t i = 0; i < catalogue->count && catalogue->state[i].event_count < most_events; i++) {
         const struct state *state = &catalogue->state[i];
         const int32_t last =

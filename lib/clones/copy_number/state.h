@@ -5,7 +5,7 @@
 
 #include "clones/fit.h"
 
-enum { STATE_MAX_EVENTS = 2, GAIN_TIMES = 3 };
+enum { STATE_MAX_EVENTS = 3, GAIN_TIMES = 3 };
 
 /* What a clone has beyond what it inherits, after any doubling on its edge. */
 struct event {

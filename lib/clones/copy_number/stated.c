@@ -3,10 +3,11 @@
 #include "clones/constants.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* How many states the call alone may list, and by how many nats they may trail the best. */
-enum { MOST_LISTED = 4, MOST_FOUNDERS = 12, MOST_EXTENDED = 2 };
-static const double MARGIN = 4;
+enum { MOST_LISTED = 4, MOST_FOUNDERS = 12, BEAM = 3 };
+static const double MARGIN = 14;
 
 /* A call's distance in copies from a state, in each allele; or in the total, if that is all. */
 static void call_errors(struct stated stated, double a, double b, double error[2])
@@ -16,21 +17,55 @@ static void call_errors(struct stated stated, double a, double b, double error[2
     error[1] = both ? lesser(a, b) - stated.minor : 0;
 }
 
+/* Whether the call is that of the cells below some event, or of the rest, and those are about as
+ * common as any. */
+static bool is_commonest(const struct point *point, const struct state *state, struct stated stated,
+                         const double *x)
+{
+    double share[STATE_MAX_EVENTS + 1] = {x[0]}, most = 0;
+    for (size_t j = 0; j < state->event_count; j++) {
+        size_t above = j;
+        while (above > 0 && !topology_is_within(&point->topology, state->event[j].clone,
+                                                state->event[above - 1].clone))
+            above--;
+        share[above] -= share[j + 1] = x[state->event[j].clone];
+    }
+    for (size_t j = 0; j <= state->event_count; j++)
+        most = greater(most, share[j]);
+    for (size_t j = 0; j <= state->event_count; j++) {
+        const int32_t clone = j ? state->event[j - 1].clone : 0;
+        double error[2];
+        call_errors(stated, state_copies(state, &point->topology, clone, 0),
+                    state_copies(state, &point->topology, clone, 1), error);
+        if (share[j] > most - STATED_SD * x[0] && error[0] == 0 && error[1] == 0)
+            return true;
+    }
+    return false;
+}
+
 /* The call is right in every sample, or else the segment is miscalled: mostly by one copy, and
- * mostly alike in every sample. */
+ * mostly alike in every sample. `misfit` is the loss under the former. It stops once
+ * the result is below `bound`. */
 static double call_log_likelihood(const struct point *point, const struct tract *tract,
-                                  const struct state *state)
+                                  const struct state *state, double bound, double *misfit)
 {
     const bool assumed = tract->kind == TRACT_ASSUMED;
     const double slack = point->evidence->stated_means ? 0 : 0.5;
+    const double single = assumed ? log(ALTERED_SHARE * (1 - LOH_SHARE) / 4)
+                                  : log(MISCALLED_SHARE * (1 - LOH_SHARE) / 4);
     double squares = 0, farthest = 0, changes = 0, first[2] = {0, 0};
     for (size_t s = 0; s < (assumed ? 1 : point->fit->samples); s++) {
         const double *x = point_x(point, s), cells = 1 - x[fit_normal(point->fit)];
+        const double scale = assumed || cells < 1e-6 ? 0 : 1 / cells;
         double mean[2], error[2];
         for (int h = 0; h < 2; h++)
-            mean[h] = assumed || cells < 1e-6 ? state->copies[h]
-                                              : state_tumour_copies(state, NULL, s, x, h) / cells;
+            mean[h] =
+                scale > 0 ? scale * state_tumour_copies(state, NULL, s, x, h) : state->copies[h];
         call_errors(tract->stated[s], mean[0], mean[1], error);
+        if (state->event_count > 1 && slack > 0 &&
+            greater(fabs(error[0]), fabs(error[1])) > slack &&
+            is_commonest(point, state, tract->stated[s], x))
+            error[0] = error[1] = 0;
         for (int h = 0; h < 2; h++) {
             const double excess = greater(fabs(error[h]) - slack, 0);
             squares += excess * excess;
@@ -38,10 +73,12 @@ static double call_log_likelihood(const struct point *point, const struct tract 
             changes += greater(fabs(error[h] - first[h]) - slack, 0);
         }
         farthest = greater(farthest, fabs(error[0]) + fabs(error[1]));
+        if (squares > -bound * 2 * STATED_SD * STATED_SD && single - changes < bound)
+            break;
     }
-    const double single = (assumed ? ALTERED_SHARE : MISCALLED_SHARE) * (1 - LOH_SHARE) / 4;
-    const double wrong = log(single) - 1.5 * greater(farthest - 1, 0) - changes;
-    return greater(-squares / (2 * STATED_SD * STATED_SD), wrong);
+
+    *misfit = squares / (2 * STATED_SD * STATED_SD);
+    return greater(-*misfit, single - 1.5 * greater(farthest - 1, 0) - changes);
 }
 
 static double events_log_prior(const struct fit *fit, const struct state *state)
@@ -60,12 +97,15 @@ static double events_log_prior(const struct fit *fit, const struct state *state)
 }
 
 double stated_log_weight(const struct point *point, const struct tract *tract,
-                         const struct state *state)
+                         const struct state *state, double bound)
 {
-    /* Of the many patterns that a complex place may show, a tenth are like any one event's. */
     if (state->complex)
-        return log(COMPLEX_SHARE * 0.1);
-    return events_log_prior(point->fit, state) + call_log_likelihood(point, tract, state);
+        return log(COMPLEX_SHARE);
+    double misfit;
+    const double events = events_log_prior(point->fit, state);
+    return events < bound
+               ? events
+               : events + call_log_likelihood(point, tract, state, bound - events, &misfit);
 }
 
 /* Without the alleles, a total of two or more is taken to have one copy of the minor one. */
@@ -122,8 +162,8 @@ static void list_founders(const struct point *point, const struct tract *tract, 
         for (int split = 0; tract->stated[s].minor == UNKNOWN && split < 3; split++)
             add_founder(founders, total - fminf((float)split, total), fminf((float)split, total));
     }
-    if (founders->count == 0)
-        add_founder(founders, 1, 0);
+    if (founders->count == 0 || !tract->uniform)
+        add_founder(founders, 1, tract->normal_copies > 1);
 }
 
 static void offer(struct shortlist *shortlist, const struct state *state, double log_weight)
@@ -133,73 +173,159 @@ static void offer(struct shortlist *shortlist, const struct state *state, double
     shortlist_offer(shortlist, MOST_LISTED, &listed);
 }
 
-/* Offers the states with one more event that explain the call better than their base. */
-static void extend(const struct point *point, const struct tract *tract, struct state base,
-                   struct shortlist *shortlist)
+/* One sample's call, a state's mean copies there, and what an event adds for each unit of cells. */
+struct miss {
+    struct stated stated;
+    int both;
+    float slack, mean[2], change[2];
+};
+
+/* One sample's part in the squared excess of the call over the mean copies, with one more event of
+ * this kind on each edge in turn. */
+static SIMD_BODY void add_misses_body(const struct miss *miss, size_t nodes, const double *x,
+                                      float *squares)
 {
-    const double before = call_log_likelihood(point, tract, &base);
-    const bool symmetric = base.event_count == 0 && base.copies[0] == base.copies[1];
-    for (size_t k = FOUNDER + 1; before < -1 && k <= point->fit->clones; k++)
-        for (size_t kind = 0; kind < EVENT_KINDS; kind += 1 + symmetric) {
-            struct state state = base;
-            if (!state_add_event(&state, &point->topology, event_of_kind(k, kind)))
+    const struct miss m = *miss;
+#pragma omp simd
+    for (size_t k = 0; k < nodes; k++) {
+        const float a = m.mean[0] + m.change[0] * (float)x[k],
+                    b = m.mean[1] + m.change[1] * (float)x[k];
+        const float minor = fabsf((a < b ? a : b) - m.stated.minor) - m.slack;
+        const float major =
+            fabsf((m.both ? (a < b ? b : a) + m.stated.minor : a + b) - m.stated.total) - m.slack;
+        squares[k] += (major > 0 ? major * major : 0) + ((minor > 0) & m.both ? minor * minor : 0);
+    }
+}
+static SIMD_KERNEL(add_misses,
+                   (const struct miss *miss, size_t nodes, const double *x, float *squares),
+                   (miss, nodes, x, squares))
+
+/* Lists the few events that bring a state's mean copies nearest to the call. */
+static void screen_events(const struct point *point, const struct tract *tract,
+                          const struct state *base, struct shortlist *nearest)
+{
+    const size_t nodes = (point->fit->clones + 8) / 8 * 8;
+    const size_t step = 1 + (base->event_count == 0 && base->copies[0] == base->copies[1]);
+    float squares[EVENT_KINDS][TREE_MAX_NODES];
+    for (size_t kind = 0; kind < EVENT_KINDS; kind += step)
+        memset(squares[kind], 0, nodes * sizeof(float));
+    for (size_t s = 0; s < point->fit->samples; s++) {
+        const double *x = point_x(point, s),
+                     scale = 1 / greater(1 - x[fit_normal(point->fit)], 1e-6);
+        struct miss miss = {.stated = tract->stated[s],
+                            .both = tract->stated[s].minor != UNKNOWN,
+                            .slack = point->evidence->stated_means ? 0 : 0.5F};
+        for (size_t kind = 0; kind < EVENT_KINDS; kind += step) {
+            for (int h = 0; h < 2; h++) {
+                miss.mean[h] = (float)(scale * state_tumour_copies(base, NULL, s, x, h));
+                miss.change[h] = (float)(scale * event_of_kind(0, kind).change[h]);
+            }
+            add_misses(point->evidence->isa, &miss, nodes, x, squares[kind]);
+        }
+    }
+    for (size_t kind = 0; kind < EVENT_KINDS; kind += step)
+        for (size_t k = FOUNDER + 1; k <= point->fit->clones; k++) {
+            if (nearest->count == MOST_LISTED &&
+                -squares[kind][k] <= nearest->listed[MOST_LISTED - 1].log_prior)
                 continue;
-            const double call = call_log_likelihood(point, tract, &state);
-            if (call > before + 1)
-                offer(shortlist, &state,
-                      call + events_log_prior(point->fit, &state) + symmetric * M_LN2);
+            struct listed next = {*base, .log_prior = -squares[kind][k]};
+            if (state_add_event(&next.state, &point->topology, event_of_kind(k, kind)))
+                shortlist_offer(nearest, MOST_LISTED, &next);
         }
 }
 
+/* Offers the states with one more event that come nearer to the call than their base. Those that
+ * still miss it go into `beam`, ranked by their misfit. */
+static void extend(const struct point *point, const struct tract *tract, const struct listed *base,
+                   struct shortlist *shortlist, struct shortlist *beam)
+{
+    const bool symmetric =
+        base->state.event_count == 0 && base->state.copies[0] == base->state.copies[1];
+    struct shortlist nearest;
+    nearest.count = 0;
+    screen_events(point, tract, &base->state, &nearest);
+    for (struct listed *next = nearest.listed; next < nearest.listed + nearest.count; next++) {
+        double misfit;
+        const double call = call_log_likelihood(point, tract, &next->state, -INFINITY, &misfit);
+        if ((next->log_prior = -misfit) < base->log_prior + 1)
+            continue;
+        if (misfit < -call + 1e-9)
+            offer(shortlist, &next->state,
+                  call + events_log_prior(point->fit, &next->state) + symmetric * M_LN2);
+        if (misfit > 1)
+            shortlist_offer(beam, BEAM, next);
+    }
+}
+
+/* Mutations with no place cannot share an event, so calls that differ between samples are taken as
+ * they are. */
 void stated_shortlist(const struct point *point, const struct tract *tract,
                       struct shortlist *shortlist)
 {
     struct founders founders = {0};
+    struct shortlist beam = {0};
     fill_real_copies(point, tract, shortlist->real_copies);
-    list_founders(point, tract, shortlist->real_copies, &founders);
+    if (tract->placed || tract->uniform)
+        list_founders(point, tract, shortlist->real_copies, &founders);
     shortlist->count = 0;
     for (const struct state *state = founders.state; state < founders.state + founders.count;
          state++) {
         /* Of the splits of a lone total, LOH is the rarer. */
         const bool loh = tract->stated->minor == UNKNOWN && !state->copies[1];
+        double misfit;
         offer(shortlist, state,
-              stated_log_weight(point, tract, state) + (loh ? log(LOH_SHARE) : 0));
-        extend(point, tract, *state, shortlist);
+              call_log_likelihood(point, tract, state, -INFINITY, &misfit) +
+                  (loh ? log(LOH_SHARE) : 0));
+        if (misfit > 1)
+            shortlist_offer(&beam, BEAM + 1, &(struct listed){*state, .log_prior = -misfit});
     }
-    const struct shortlist first = *shortlist;
-    for (size_t j = 0; j < first.count && j < MOST_EXTENDED; j++)
-        if (first.listed[j].state.event_count)
-            extend(point, tract, first.listed[j].state, shortlist);
+    for (size_t events = 0; events < STATE_MAX_EVENTS && beam.count; events++) {
+        const struct shortlist bases = beam;
+        beam.count = 0;
+        for (size_t j = 0; j < bases.count; j++)
+            extend(point, tract, &bases.listed[j], shortlist, &beam);
+    }
     const struct state complex = complex_state(shortlist->real_copies, point->fit->samples);
     if (!tract->uniform)
-        offer(shortlist, &complex, stated_log_weight(point, tract, &complex));
+        offer(shortlist, &complex, log(COMPLEX_SHARE));
     shortlist_normalise(shortlist, MARGIN);
 }
 
 size_t stated_hidden_count(const struct fit *fit)
 {
-    return fit->clones * EVENT_KINDS + 1;
+    return 2 * fit->clones * EVENT_KINDS;
 }
 
-bool stated_hidden(const struct point *point, const struct state *base, size_t index,
-                   struct state *state)
+/* Changes the founder's copies, if it can. */
+static bool change_founder(struct state *state, struct event event, int sign)
 {
-    const struct event event = event_of_kind(index / EVENT_KINDS + 1, index % EVENT_KINDS);
-    const bool symmetric = base->event_count == 0 && base->copies[0] == base->copies[1];
-    *state = *base;
-    if (base->complex || (symmetric && index % 2))
-        return false;
-    if ((size_t)event.clone > point->fit->clones) {
-        state->event_count = 0;
-        state->complex = 1;
-        return true;
-    }
-    if (event.clone != FOUNDER)
-        return state_add_event(state, &point->topology, event);
     for (int h = 0; h < 2; h++) {
-        if (event.change[h] && (base->copies[h] == 0 || base->event_count))
+        const int copies = state->copies[h] + sign * event.change[h];
+        if (copies < 0 || (sign > 0 && event.change[h] && state->copies[h] == 0))
             return false;
-        state->copies[h] = (int16_t)(state->copies[h] + event.change[h]);
+        state->copies[h] = (int16_t)copies;
     }
     return state->copies[0] + state->copies[1] > 0;
+}
+
+int32_t stated_hidden(const struct point *point, const struct state *base, size_t index,
+                      struct state *state)
+{
+    const size_t kind = index % EVENT_KINDS, later = index / EVENT_KINDS % 2;
+    const struct event event = event_of_kind(index / EVENT_KINDS / 2 + 1, kind);
+    const bool symmetric = base->event_count == 0 && base->copies[0] == base->copies[1];
+    *state = *base;
+    if (base->complex || (symmetric && kind % 2))
+        return 0;
+    if (event.clone == FOUNDER && later) {
+        *state = (struct state){{base->copies[0], base->copies[1]}, .complex = 1};
+        return kind == 0;
+    }
+    if (event.clone == FOUNDER)
+        return base->event_count == 0 && change_founder(state, event, 1);
+    /* What the call shows in most cells may have come after the founder. */
+    return (!later || change_founder(state, event, -1)) &&
+                   state_add_event(state, &point->topology, event)
+               ? event.clone
+               : 0;
 }

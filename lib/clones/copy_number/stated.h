@@ -10,15 +10,16 @@
 void stated_shortlist(const struct point *point, const struct tract *tract,
                       struct shortlist *shortlist);
 
-/* The log of a state's prior times the chance of the call, up to a constant of the tract. */
+/* The log of a state's prior times the chance of the call, up to a constant of the tract. Any
+ * result below `bound` says only that. */
 double stated_log_weight(const struct point *point, const struct tract *tract,
-                         const struct state *state);
+                         const struct state *state, double bound);
 
 /* The states that the call leaves open, and that only mutations could show: `base` with one more
- * event on some edge, the founder's included, and the complex state. Fills the index-th, if it
- * is possible. */
+ * event on some edge, the founder's included, and the complex state. Fills the index-th and returns
+ * that edge's clone, or 0 if the state is not possible. */
 size_t stated_hidden_count(const struct fit *fit);
-bool stated_hidden(const struct point *point, const struct state *base, size_t index,
-                   struct state *state);
+int32_t stated_hidden(const struct point *point, const struct state *base, size_t index,
+                      struct state *state);
 
 #endif

@@ -110,31 +110,64 @@ clonal_status depths_measure(const struct sites *sites, size_t samples, size_t s
     return status;
 }
 
-/* P(Binomial(depth, vaf) < reads), by the Camp-Paulson approximation, given the cube root of the
- * odds against the variant. */
-static double binomial_below(double reads, double depth, double root_odds)
+/* More needed reads than this are scaled down to it, with the same relative spread. */
+static const float MOST_TERMS = 24;
+
+/* Panjer's recursion, for the count that has the mean and the variance of a noisy binomial. */
+static SIMD_BODY void limit_failures_body(float needed, float depth, float loose, size_t count,
+                                          const float *vaf, float *failure)
 {
-    if (reads < 1 || reads > depth)
-        return reads > depth;
-    const double a = 1 / (9 * (depth - reads + 1)), b = 1 / (9 * reads);
-    const double r = root_odds * cbrt(a / b);
-    const double z = ((1 - b) * r - 1 + a) / sqrt(b * r * r + a);
-    return fabs(z) > 6 ? z > 0 : erfc(-z * M_SQRT1_2) / 2;
+    const float scale = needed > MOST_TERMS ? (MOST_TERMS - 0.5F) / (needed - 0.5F) : 1;
+    const float noise = (float)(READING_SD * READING_SD + SITE_BIAS_SD * SITE_BIAS_SD +
+                                loose * LOOSE_SD * LOOSE_SD);
+    const float sampling = 1 + loose * depth / (float)LOOSE_MOLECULES;
+    float term[VAF_KNOTS], start[VAF_KNOTS], rise[VAF_KNOTS];
+#pragma omp simd
+    for (size_t j = 0; j < count; j++) {
+        const float mean = depth * vaf[j], rest = 1.001F - vaf[j];
+        const float wide = scale * rest * (sampling + noise * mean * rest);
+        const float ratio = fabsf(wide - 1) > 1e-3F ? wide : 1.001F;
+        const float exponent = -scale * mean * logf(ratio) / (ratio - 1);
+        term[j] =
+            expf(exponent > EXPF_FLOOR ? exponent : EXPF_FLOOR) * (float)(exponent > EXPF_FLOOR);
+        start[j] = scale * mean / ratio;
+        rise[j] = 1 - 1 / ratio;
+        failure[j] = 0;
+    }
+    for (int k = 0; k < (int)(needed < MOST_TERMS ? needed : MOST_TERMS); k++)
+#pragma omp simd
+        for (size_t j = 0; j < count; j++) {
+            const float factor = (start[j] + (float)k * rise[j]) * (1.0F / (float)(k + 1));
+            const float sum = failure[j] + term[j];
+            failure[j] = sum < 1 ? sum : 1;
+            term[j] *= factor > 0 ? factor : 0;
+        }
+}
+SIMD_KERNEL(limit_failures,
+            (float needed, float depth, float loose, size_t count, const float *vaf,
+             float *failure),
+            (needed, depth, loose, count, vaf, failure))
+
+float limit_failure(float needed, float depth, float loose, float vaf)
+{
+    float failure;
+    limit_failures_body(needed, depth, loose, 1, &vaf, &failure);
+    return failure;
 }
 
-void limit_tabulate(struct limit limit, const struct depths *depths, double dropout,
-                    struct vaf_curve *log_failure)
+void limit_tabulate(enum isa isa, struct limit limit, const struct depths *depths, bool loose,
+                    double dropout, struct vaf_curve *log_failure)
 {
-    double chance = 1;
-    for (int knot = 0; knot < VAF_KNOTS; knot++) {
-        const double root_odds = cbrt(1 / vaf_knot(knot) - 1);
-        double sum = 0;
-        for (size_t q = 0; chance > 1e-4 && q < DEPTH_QUANTILES; q++) {
-            const double depth = depths->quantile[q];
-            sum += binomial_below(greater(limit.reads, ceil(limit.vaf * depth)), depth, root_odds);
-        }
-        chance = sum / DEPTH_QUANTILES;
-        log_failure->value[knot] = (float)log(dropout + (1 - dropout) * greater(chance, 1e-6));
+    float vaf[VAF_KNOTS], failure[VAF_KNOTS], sum[VAF_KNOTS] = {0};
+    for (int knot = 0; knot < VAF_KNOTS; knot++)
+        vaf[knot] = (float)vaf_knot(knot);
+    for (size_t q = 0; q < DEPTH_QUANTILES; q++) {
+        const float depth = (float)depths->quantile[q];
+        limit_failures(isa, limit_reads(limit, depth), depth, loose, VAF_KNOTS, vaf, failure);
+        for (int knot = 0; knot < VAF_KNOTS; knot++)
+            sum[knot] += failure[knot] / DEPTH_QUANTILES;
     }
+    for (int knot = 0; knot < VAF_KNOTS; knot++)
+        log_failure->value[knot] = (float)log(dropout + (1 - dropout) * clamp(sum[knot], 1e-6, 1));
     log_failure->value[VAF_KNOTS] = log_failure->value[VAF_KNOTS - 1];
 }

@@ -20,6 +20,21 @@ static inline bool limit_passes(struct limit limit, const struct reading *readin
  * were called apart. It is zero if the readings show none. */
 struct limit limit_fit(const struct sites *sites, size_t samples, bool every_row);
 
+/* The variant reads that a reading of this depth needs. */
+static inline float limit_reads(struct limit limit, float depth)
+{
+    const float by_vaf = ceilf((float)limit.vaf * depth - 1e-3F);
+    return by_vaf > (float)limit.reads ? by_vaf : (float)limit.reads;
+}
+
+/* Fills the chance of fewer variant reads than `needed` at each of so many VAFs, noise included:
+ * that of a noisy site in proportion to `loose`. */
+void limit_failures(enum isa isa, float needed, float depth, float loose, size_t count,
+                    const float *vaf, float *failure);
+
+/* The same for one. */
+float limit_failure(float needed, float depth, float loose, float vaf);
+
 /* Functions of the VAF are tabulated at 2^-14, ..., 1. */
 enum { VAF_STEPS_PER_OCTAVE = 8, VAF_OCTAVES = 14 };
 enum { VAF_KNOTS = VAF_OCTAVES * VAF_STEPS_PER_OCTAVE + 1 };
@@ -65,7 +80,7 @@ clonal_status depths_measure(const struct sites *sites, size_t samples, size_t s
                              struct depths *depths);
 
 /* The log of the chance that a reading fails the limit, or else drops out. */
-void limit_tabulate(struct limit limit, const struct depths *depths, double dropout,
-                    struct vaf_curve *log_failure);
+void limit_tabulate(enum isa isa, struct limit limit, const struct depths *depths, bool loose,
+                    double dropout, struct vaf_curve *log_failure);
 
 #endif

@@ -36,7 +36,7 @@ static void add(struct lister *lister, struct genotype genotype)
         return;
     for (struct genotype *same = lister->out; same < lister->out + lister->count; same++)
         if (same->copies == genotype.copies && same->whole == genotype.whole &&
-            same->change[0] == genotype.change[0] && same->change[1] == genotype.change[1]) {
+            memcmp(same->change, genotype.change, sizeof genotype.change) == 0) {
             same->prior += genotype.prior;
             same->early += (genotype.early - same->early) * genotype.prior / same->prior;
             return;
@@ -139,13 +139,14 @@ static void list_germline(struct lister *lister, int32_t normal_copies)
     }
 }
 
-/* Where the history is unknown, an early variant is on two copies or on all of one haplotype. Only
- * a founder's is as likely to be on the minor one. */
+/* Where the history is unknown, an early variant is on two copies or on all of the major haplotype.
+ * A founder's may be on either, and may lack a copy or two and still share the gains and losses. */
 static void list_complex(struct lister *lister, struct genotype late, float early, bool founder)
 {
     const int16_t *copies = lister->state->copies;
     const int haplotypes = founder && copies[1] > 0 ? 2 : 1;
-    late.prior = 1 - early;
+    const float shared = founder ? 0.15F : 0;
+    late.prior = (1 - early) * (1 - shared);
     late.early = 0;
     add(lister, late);
     const bool doubled = lister->fit->cluster[late.cluster].doublings > 0;
@@ -157,12 +158,15 @@ static void list_complex(struct lister *lister, struct genotype late, float earl
                                   .early = 1});
     early *= 1 - twice;
     for (int h = 0; h < haplotypes; h++) {
-        const struct genotype whole = {.cluster = late.cluster,
-                                       .copies = copies[h],
-                                       .whole = (int8_t)h,
-                                       .prior = early / (float)haplotypes,
-                                       .early = 1};
-        add(lister, whole);
+        const int lacks[] = {0, copies[h] > 1, copies[h] > 2 ? copies[h] - 1 : copies[h] > 1};
+        for (int j = 0; j < 3; j++)
+            add(lister, (struct genotype){.cluster = late.cluster,
+                                          .copies = (int16_t)(copies[h] - lacks[j]),
+                                          .whole = (int8_t)h,
+                                          .lacking = (int8_t)lacks[j],
+                                          .prior = (j ? shared / 2 : early * (1 - shared)) /
+                                                   (float)haplotypes,
+                                          .early = j ? early : 1});
     }
 }
 

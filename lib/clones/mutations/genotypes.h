@@ -4,14 +4,17 @@
 #define CLONAL_CLONES_MUTATIONS_GENOTYPES_H
 
 #include "clones/copy_number/state.h"
+#include "numeric/simd.h"
 
 struct genotype {
     int16_t cluster; /* 0 for a germline variant. */
     int16_t copies;  /* In a cell of that cluster; for a germline variant, of the founder. */
     int8_t change[STATE_MAX_EVENTS]; /* At each of the state's events. */
-    int8_t whole; /* In a complex state, the haplotype whose every copy has it; else UNKNOWN. */
-    float prior;  /* Given the cluster. */
-    float early;  /* The chance that it preceded its edge's gain or doubling; UNKNOWN if none. */
+    /* In a complex state: the haplotype whose changes from sample to sample it shares, or UNKNOWN;
+     * and that haplotype's copies that lack it. */
+    int8_t whole, lacking;
+    float prior; /* Given the cluster. */
+    float early; /* The chance that it preceded its edge's gain or doubling; UNKNOWN if none. */
 };
 
 enum { GENOTYPES_PER_CLUSTER = 32 };
@@ -29,7 +32,9 @@ static inline double genotype_multiplicity(const struct genotype *genotype,
                                            const float *real_copies, size_t sample)
 {
     return genotype->whole < 0 ? (float)genotype->copies
-                               : real_copies[2 * sample + (size_t)genotype->whole];
+                               : greater(real_copies[2 * sample + (size_t)genotype->whole] -
+                                             (float)genotype->lacking,
+                                         0);
 }
 
 /* The variant copies in an average cell, from a sample's coordinates. */

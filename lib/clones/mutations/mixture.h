@@ -6,15 +6,19 @@
 #include "clones/mutations/genotypes.h"
 #include "clones/mutations/reads.h"
 
-enum { MIXTURE_LANES = 8 };
+enum { MIXTURE_LANES = 8, MOST_FAINT = 64 };
+enum { MIXTURE_BLOCK = 16, MIXTURE_SPARE_ROWS = 4 * MIXTURE_BLOCK };
 
 struct mixture {
     const struct reads *reads;
     const struct genotype *genotypes;
-    size_t count;  /* Of genotypes. The strays are one more column. */
-    size_t stride; /* Columns, padded to whole vectors. */
-    float bias_variance;
-    float *table; /* mixture_table_size floats. */
+    size_t count;      /* Of genotypes. The strays are one more column. */
+    size_t stride;     /* Columns, padded to whole vectors. */
+    float loose_share; /* Of the sites, those that have the wider noise. */
+    float *loose;      /* [site]: the probability that it has. */
+    float *table;      /* mixture_table_size floats. */
+    size_t faint_count;
+    uint16_t faint[MOST_FAINT]; /* The genotypes whose sites often go uncalled. */
 };
 
 static inline size_t mixture_stride(size_t genotypes)
@@ -29,7 +33,7 @@ float *mixture_shares(const struct mixture *mixture, size_t sample);
 float *mixture_priors(const struct mixture *mixture);
 
 /* ...and this makes the tables, dividing each prior by the chance that such a site is listed. */
-void mixture_tabulate(enum isa isa, const struct mixture *mixture);
+void mixture_tabulate(enum isa isa, struct mixture *mixture);
 
 /* After that, the log of the chance that a site of each genotype is not listed. */
 const float *mixture_log_unseen(const struct mixture *mixture);
@@ -43,8 +47,8 @@ struct mixture_sites {
     const struct cluster *clusters;
 };
 
-/* Fills each site's log-likelihood, and its row of probabilities. `rows` has room for twice that.
- */
+/* Fills each site's log-likelihood, and its row of probabilities. `rows` has room for
+ * MIXTURE_SPARE_ROWS more. */
 void mixture_weigh(enum isa isa, const struct mixture *mixture, const struct mixture_sites *sites,
                    float *log_likelihood, float *rows);
 

@@ -22,49 +22,49 @@ static double prior_error_rate(const struct sites *sites, size_t samples, size_t
     return stated ? clamp(sum / stated, 1e-6, 0.2) : clamp(1 / (depth + 1), 1e-5, 1e-3);
 }
 
-static clonal_status describe_sample(struct reads *reads, const struct sites *sites, size_t s,
-                                     struct limit row_limit)
+static clonal_status describe_sample(enum isa isa, struct reads *reads, const struct sites *sites,
+                                     size_t s, struct limit row_limit)
 {
     struct sample_reads *sample = &reads->sample[s];
     struct depths depths;
     const clonal_status status = depths_measure(sites, reads->samples, s, &depths);
     if (status != CLONAL_OK)
         return status;
-    const struct limit listed = {greater(reads->limit.reads, 2), reads->limit.vaf};
+
     sample->depth = depths.quantile[DEPTH_QUANTILES / 2];
     sample->error_rate = sample->prior_error_rate =
         prior_error_rate(sites, reads->samples, s, sample->depth);
-    sample->limit_vaf = lesser(greater(listed.reads / (sample->depth + 1), listed.vaf), 0.5);
-    limit_tabulate(reads->limit, &depths, 0, &sample->log_unseen);
-    limit_tabulate(listed, &depths, 0, &sample->log_unlisted);
+    sample->limit_vaf = lesser(
+        greater(greater(reads->limit.reads, 2) / (sample->depth + 1), reads->limit.vaf), 0.5);
+    for (int loose = 0; loose < 2; loose++)
+        limit_tabulate(isa, reads->limit, &depths, loose, 0, &sample->log_unseen[loose]);
+
     if (reads->called_apart)
-        limit_tabulate(row_limit, &depths, DROPOUT_SHARE, &sample->log_missing);
+        limit_tabulate(isa, row_limit, &depths, false, DROPOUT_SHARE, &sample->log_missing);
     return CLONAL_OK;
 }
 
-/* The reading's own SD adds to the binomial variance, and so does the error rate's, which differs
- * from site to site by about its own size. A stated precision replaces both. */
-static double read_weight(double alt, double depth, double error_rate, double precision)
+/* A reading's own SD adds to the binomial variance, and so does the error rate's, which differs
+ * from site to site by about its own size. A stated precision sets the former. */
+static double read_weight(double alt, double depth, double error_rate, bool loose, double precision)
 {
-    if (precision > 0)
-        return (precision + 1) / (precision + depth);
     const double vaf = alt / depth, spread = greater(vaf * (1 - vaf), 5 * error_rate);
-    const double noise = READING_SD * READING_SD * spread + 2 * error_rate * error_rate / spread;
-    return 1 / (1 + depth * noise);
+    const double usual =
+        precision > 0 ? (1 - 1 / depth) / (precision + 1) : READING_SD * READING_SD * spread;
+    const double more = loose ? LOOSE_SD * LOOSE_SD * spread + 1 / LOOSE_MOLECULES : 0;
+    return lesser(1 / (1 + depth * (usual + more + 2 * error_rate * error_rate / spread)),
+                  MOST_DEPTH / depth);
 }
 
-static void scale_site(struct reads *reads, const struct reading *readings, double precision,
-                       size_t site)
+static void scale_site(const struct reads *reads, const struct reading *readings, bool loose,
+                       double precision, float *counts)
 {
     const size_t samples = reads->samples;
-    float *counts = reads->counts + site * reads->width;
     for (size_t s = 0; s < samples; s++) {
         const double alt = readings[s].alt, depth = alt + readings[s].ref;
-        reads->fitted[site] |= depth > 0 && limit_passes(reads->limit, &readings[s]);
         if (depth > 0) {
             const double weight =
-                lesser(read_weight(alt, depth, reads->sample[s].error_rate, precision),
-                       MOST_DEPTH / depth);
+                read_weight(alt, depth, reads->sample[s].error_rate, loose, precision);
             counts[s] = (float)(weight * alt);
             counts[samples + s] = (float)(weight * depth);
         } else if (reads->called_apart) {
@@ -73,6 +73,8 @@ static void scale_site(struct reads *reads, const struct reading *readings, doub
     }
 }
 
+/* Returns the log of the binomial coefficients, by Stirling, and gives the log-likelihood's peak
+ * less what noise is expected to take from it. */
 static SIMD_BODY double saturate_body(size_t samples, const float *counts, float *saturated)
 {
     double peak = 0, choose = 0;
@@ -82,13 +84,40 @@ static SIMD_BODY double saturate_body(size_t samples, const float *counts, float
         const double vaf = (alt + 1e-9) / (alt + ref + 2e-9);
         const double best = counts_log_binomial(ref, alt, vaf);
         peak += best - 0.5 * lesser(lesser(alt, ref), 1);
-        choose -= best + 0.5 * log(1 + 2 * M_PI * (alt + ref) * vaf * (1 - vaf)); /* Stirling. */
+        choose -= best + 0.5 * log(1 + 2 * M_PI * (alt + ref) * vaf * (1 - vaf));
     }
     *saturated = (float)peak;
     return choose;
 }
 static SIMD_REDUCTION(saturate, (size_t samples, const float *counts, float *saturated),
                       (samples, counts, saturated))
+
+/* A scaled count stands for 1 / weight true ones, so its density falls by the weight. Zero
+ * stands for fewer, and keeps the sum at 1 to a few percent. */
+static void add_site(struct reads *reads, const struct problem *problem, size_t site)
+{
+    const size_t samples = reads->samples;
+    const struct reading *readings = problem->tumour->somatic.reading + site * samples;
+    float *counts = reads->counts + site * reads->width,
+          *loose = reads->loose_counts + site * reads->width;
+    scale_site(reads, readings, false, problem->settings->precision, counts);
+    scale_site(reads, readings, true, problem->settings->precision, loose);
+    const double loose_choose =
+        saturate(problem->settings->isa, samples, loose, &reads->saturated[site]);
+    const double choose =
+        saturate(problem->settings->isa, samples, counts, &reads->saturated[site]);
+    double shift = loose_choose - choose;
+    reads->fitted[site] = problem->label && problem->label[site] != UNKNOWN;
+    for (size_t s = 0; s < samples; s++) {
+        const double depth = (double)readings[s].alt + readings[s].ref;
+        reads->depth[site * samples + s] = (float)(depth > 0 ? depth : reads->sample[s].depth);
+        reads->fitted[site] |= depth > 0 && limit_passes(reads->limit, &readings[s]);
+        const float ratio = depth > 0 ? loose[samples + s] / counts[samples + s] : 1;
+        shift += logf(readings[s].alt > 0 ? ratio : (2 + ratio) / 3);
+    }
+    reads->loose_shift[site] = (float)shift;
+    reads->constant += reads->fitted[site] * choose;
+}
 
 static bool has_missing_rows(const struct sites *sites, size_t samples)
 {
@@ -114,17 +143,16 @@ clonal_status reads_build(struct reads *reads, const struct problem *problem, st
                             .width = (2 + apart) * samples};
     reads->counts = POOL_ARRAY(pool, float, sites->count * reads->width);
     reads->saturated = POOL_ARRAY(pool, float, sites->count);
+    reads->depth = POOL_ARRAY(pool, float, sites->count *samples);
+    reads->loose_counts = POOL_ARRAY(pool, float, sites->count * reads->width);
+    reads->loose_shift = POOL_ARRAY(pool, float, sites->count);
     reads->fitted = POOL_ARRAY(pool, bool, sites->count);
     reads->sample = POOL_ARRAY(pool, struct sample_reads, samples);
     clonal_status status = pool_status(pool);
     for (size_t s = 0; status == CLONAL_OK && s < samples; s++)
-        status = describe_sample(reads, sites, s, rows);
-    for (size_t i = 0; status == CLONAL_OK && i < sites->count; i++) {
-        scale_site(reads, sites->reading + i * samples, problem->settings->precision, i);
-        reads->fitted[i] |= problem->label && problem->label[i] != UNKNOWN;
-        reads->constant += reads->fitted[i] * saturate(problem->settings->isa, samples,
-                                                       reads_of(reads, i), &reads->saturated[i]);
-    }
+        status = describe_sample(problem->settings->isa, reads, sites, s, rows);
+    for (size_t site = 0; status == CLONAL_OK && site < sites->count; site++)
+        add_site(reads, problem, site);
     return status;
 }
 
@@ -136,14 +164,14 @@ static double cluster_likelihood(double alt, double expected)
     const double absent = exp(log_gamma(alt + shape) - log_gamma(shape) - log_gamma(alt + 1) +
                               counts_log_binomial(shape, alt, p));
     const double above = erfc((expected - alt) / sqrt(2 * (alt + expected / 4 + 1))) / 2;
-    return absent + above / (3 * M_LN10 * (alt + 0.5)) + 1e-12;
+    return absent / 2 + above / (3 * M_LN10 * (alt + 0.5)) + 1e-12;
 }
 
 double reads_fit_error_rate(const struct sample_reads *sample, size_t clusters, const double *alt,
                             const double *depth)
 {
     double best = 0, highest = -INFINITY;
-    for (int step = -12; step <= 20; step++) {
+    for (int step = -12; step <= 12; step++) {
         const double z = step / 5.0, rate = sample->prior_error_rate * exp(z * ERROR_RATE_SD);
         double score = -z * z / 2;
         for (size_t k = 0; k < clusters; k++)

@@ -9,10 +9,11 @@
 struct sample_reads {
     double depth; /* The median; 0 if the sample has no reads. */
     double prior_error_rate, error_rate;
-    double limit_vaf;              /* About where half of the variants are called. */
-    struct vaf_curve log_unseen;   /* The chance of failing the limit of the fitted sites. */
-    struct vaf_curve log_unlisted; /* The same, with at least two reads needed: for tails. */
-    struct vaf_curve log_missing;  /* The chance of having no row. */
+    double limit_vaf; /* About where half of the variants are called. */
+    struct vaf_curve
+        log_unseen[2]; /* The chance of failing the fitted sites' limit; then if noisy. */
+
+    struct vaf_curve log_missing; /* The chance of having no row. */
 };
 
 struct reads {
@@ -24,9 +25,13 @@ struct reads {
     size_t width;      /* Numbers for each site: 2 or, if called apart, 3 for each sample. */
     /* [site * width]: every sample's variant reads, then its depth, then 1 if it has no row. */
     float *counts;
+    float *depth;     /* [site * samples + sample]: not scaled; the median if there is no row. */
     float *saturated; /* [site]: the log-likelihood that the true VAFs are expected to have. */
-    double constant;  /* The binomial coefficients of the fitted sites. */
-    bool *fitted;     /* [site] */
+    /* The same counts under the wider noise of complex copy number, and what puts each site's
+     * log-likelihood under those on the same scale. */
+    float *loose_counts, *loose_shift;
+    double constant; /* The binomial coefficients of the fitted sites. */
+    bool *fitted;    /* [site] */
     struct sample_reads *sample;
 };
 

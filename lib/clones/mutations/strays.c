@@ -6,11 +6,13 @@
 
 #include <stdlib.h>
 
-enum { STEPS_PER_TOP = VAF_STEPS_PER_OCTAVE / 2 };
+enum { STEPS_PER_TOP = VAF_STEPS_PER_OCTAVE / 4 };
 
 struct grid {
-    float log_vaf[VAF_KNOTS], log_rest[VAF_KNOTS];
-    float log_artefact[VAF_KNOTS]; /* The prior of a listed artefact, over its chance of listing. */
+    enum isa isa;
+    float vaf[VAF_KNOTS], log_vaf[VAF_KNOTS], log_rest[VAF_KNOTS];
+    float log_artefact[VAF_KNOTS]; /* The prior of a recurrent one, over its chance of listing. */
+    float over_tail[VAF_KNOTS];    /* An artefact's prior density over a tail's. */
 };
 
 static void grid_build(struct grid *grid, const struct reads *reads)
@@ -20,10 +22,12 @@ static void grid_build(struct grid *grid, const struct reads *reads)
         const double vaf = vaf_knot(knot), z = log(vaf / ARTEFACT_VAF) / ARTEFACT_SD;
         double log_unseen = 0;
         for (size_t s = 0; s < reads->samples; s++)
-            log_unseen += reads->sample[s].log_unseen.value[knot];
+            log_unseen += reads->sample[s].log_unseen[0].value[knot];
+        grid->vaf[knot] = (float)vaf;
         grid->log_vaf[knot] = (float)log(vaf);
         grid->log_rest[knot] = (float)log(1 - lesser(vaf, 0.99));
         grid->log_artefact[knot] = (float)(-z * z / 2);
+        grid->over_tail[knot] = (float)(exp(-z * z / 2) * vaf);
         listed += exp(-z * z / 2) * (1 - exp(log_unseen));
     }
     for (int knot = 0; knot < VAF_KNOTS; knot++)
@@ -67,22 +71,36 @@ static SIMD_BODY double artefact_log_likelihood(const struct grid *grid, const s
     return peak + log(sum);
 }
 
-/* A density of 1/f^2 up to each top, over its chance of being listed, which is 1 / `scale`. */
-static SIMD_BODY double tail_log_likelihood(const struct grid *grid, const float *scale, float alt,
-                                            float depth, float *tail)
+/* The private classes in one sample: a tail, whose density is 1/f^2 up to each top, and an
+ * artefact, whose likelihood is returned. Each is over its chance of being listed at this site's
+ * depth, which takes two reads at least, and is a multiple of exp(`peak`). */
+static SIMD_BODY float weigh_private(const struct grid *grid, const struct reads *reads,
+                                     size_t site, size_t s, float peak, float *tail)
 {
-    float values[VAF_KNOTS], sum = 0;
-#pragma omp simd
-    for (int knot = 0; knot < VAF_KNOTS - 1; knot++)
-        values[knot] = (alt - 1) * grid->log_vaf[knot] + (depth - alt) * grid->log_rest[knot];
-    const float peak = exponentiate(values);
-    tail[0] = 0;
-    for (int top = 1; top < TAIL_KNOTS; top++) {
-        const float *span = values + (top - 1) * STEPS_PER_TOP;
-        sum += (span[0] + span[1]) + (span[2] + span[3]);
-        tail[top] = alt > 1.5F ? sum * scale[top] : 0;
+    const float alt = reads_of(reads, site)[s], depth = reads_of(reads, site)[reads->samples + s];
+    const float whole = reads->depth[site * reads->samples + s];
+    float values[VAF_KNOTS], listed[VAF_KNOTS], artefact = 0, artefacts = 1e-3F, sum = 0,
+                                                all = 1e-3F;
+    limit_failures(grid->isa, fmaxf(limit_reads(reads->limit, whole), 2), whole, 0, VAF_KNOTS - 1,
+                   grid->vaf, listed);
+#pragma omp simd reduction(+ : artefact, artefacts)
+    for (int knot = 0; knot < VAF_KNOTS - 1; knot++) {
+        const float exponent =
+            alt * grid->log_vaf[knot] + (depth - alt) * grid->log_rest[knot] - peak;
+        values[knot] = expf(exponent > -40 ? exponent : -40) / grid->vaf[knot];
+        listed[knot] = (listed[knot] < 0.9999F ? 1 - listed[knot] : 0) / grid->vaf[knot];
+        artefact += values[knot] * grid->over_tail[knot];
+        artefacts += listed[knot] * grid->over_tail[knot];
     }
-    return peak;
+    for (int top = 0, knot = 0; top < TAIL_KNOTS; top++) {
+        for (; knot < VAF_KNOTS - 1 - (TAIL_KNOTS - 1 - top) * STEPS_PER_TOP; knot++) {
+            sum += values[knot];
+            all += listed[knot];
+        }
+        /* A tail that ends well below the limit is never seen. */
+        tail[top] = listed[knot - 1] * grid->vaf[knot - 1] > LEAST_SEEN ? sum / all : 0;
+    }
+    return artefact / artefacts;
 }
 
 struct sample_terms {
@@ -133,35 +151,37 @@ static double outlier_log_odds(size_t samples, const double *odds)
 struct tables {
     struct grid grid;
     struct sample_terms terms;
-    float tail_scale[MAX_SAMPLES][TAIL_KNOTS];
 };
 
 static SIMD_BODY void tabulate_site_body(const struct tables *tables, const struct reads *reads,
-                                         const float *counts, struct stray *stray)
+                                         size_t site, struct stray *stray)
 {
+    const float *counts = reads_of(reads, site);
     double absent[MAX_SAMPLES], odds[MAX_SAMPLES];
+    odds[0] = 0;
     const double nowhere = weigh_presence(&tables->terms, reads, counts, absent, odds);
     size_t s = 0;
     for (size_t other = 1; other < reads->samples; other++)
         s = odds[other] > odds[s] ? other : s;
+    const double alt = counts[s], ref = counts[reads->samples + s] - alt;
+    const double peak = counts_log_binomial(ref, alt, (alt + 1e-9) / (alt + ref + 2e-9));
     const double outlier = nowhere + outlier_log_odds(reads->samples, odds);
-    const double artefact = artefact_log_likelihood(&tables->grid, reads, counts);
-    const double tail = nowhere - absent[s] +
-                        tail_log_likelihood(&tables->grid, tables->tail_scale[s], counts[s],
-                                            counts[reads->samples + s], stray->tail);
-    const double scale = greater(greater(outlier, artefact), tail);
-    const float tail_factor = (float)exp(greater(tail - scale, -30));
-    stray->sample = (int32_t)s;
-    stray->log_scale = (float)scale;
-    stray->outlier = (float)exp(greater(outlier - scale, -30));
-    stray->artefact = (float)exp(greater(artefact - scale, -30));
-    for (int top = 0; top < TAIL_KNOTS; top++)
-        stray->tail[top] = stray->tail[top] > 1e-12F ? stray->tail[top] * tail_factor : 0;
+    const double recurrent = artefact_log_likelihood(&tables->grid, reads, counts);
+    const double private = nowhere - absent[s] + peak;
+    const double scale = greater(greater(outlier, recurrent), private);
+    *stray = (struct stray){.log_scale = (float)scale,
+                            .outlier = (float)exp(greater(outlier - scale, -30)),
+                            .artefact = (float)exp(greater(recurrent - scale, -30)) / 2,
+                            .sample = (int32_t)s};
+    if (alt > 1.5 && private > scale - 20)
+        stray->artefact += weigh_private(&tables->grid, reads, site, s,
+                                         (float)(peak + scale - private), stray->tail) /
+                           (float)(2 * reads->samples);
 }
 static SIMD_KERNEL(tabulate_site,
-                   (const struct tables *tables, const struct reads *reads, const float *counts,
+                   (const struct tables *tables, const struct reads *reads, size_t site,
                     struct stray *stray),
-                   (tables, reads, counts, stray))
+                   (tables, reads, site, stray))
 
 static void describe_sample(struct tables *tables, const struct sample_reads *sample, size_t s)
 {
@@ -170,11 +190,6 @@ static void describe_sample(struct tables *tables, const struct sample_reads *sa
     tables->terms.log_right[s] = (float)log1p(-sample->error_rate);
     tables->terms.missing_if_absent[s] = vaf_curve_at(&sample->log_missing, vaf_place(log_error));
     tables->terms.missing_if_present[s] = (float)log(DROPOUT_SHARE + sample->limit_vaf);
-    double listed = 1e-3;
-    for (int knot = 0; knot < VAF_KNOTS - 1; knot++) {
-        listed += -expm1(sample->log_unlisted.value[knot]) / vaf_knot(knot);
-        tables->tail_scale[s][knot / STEPS_PER_TOP + 1] = (float)(1 / listed);
-    }
 }
 
 clonal_status strays_tabulate(enum isa isa, const struct reads *reads, struct stray *strays)
@@ -182,11 +197,12 @@ clonal_status strays_tabulate(enum isa isa, const struct reads *reads, struct st
     struct tables *tables = memory_zeroed(1, sizeof *tables);
     if (!tables)
         return CLONAL_ERROR_MEMORY;
+    tables->grid.isa = isa;
     grid_build(&tables->grid, reads);
     for (size_t s = 0; s < reads->samples; s++)
         describe_sample(tables, &reads->sample[s], s);
     for (size_t site = 0; site < reads->sites; site++)
-        tabulate_site(isa, tables, reads, reads_of(reads, site), &strays[site]);
+        tabulate_site(isa, tables, reads, site, &strays[site]);
     free(tables);
     return CLONAL_OK;
 }
@@ -196,42 +212,42 @@ double stray_weight(double count, double prior)
     return prior + greater(count - 0.5, 0);
 }
 
-static double top_weight(const struct fit *fit, size_t sample, int top)
+struct stray_prior stray_prior(const struct fit *fit, size_t sample, double clonal_vaf,
+                               double total)
 {
-    return stray_weight(fit->sample[sample].tail_weight[top], TAIL_PRIOR / TAIL_TOPS);
-}
-
-struct stray_prior stray_prior(const struct fit *fit, const struct reads *reads, size_t sample,
-                               double clonal_vaf, double total)
-{
-    const double highest = clamp(2 * log2(greater(clonal_vaf, 1e-9)) + TAIL_KNOTS - 2,
+    const double highest = clamp(4 * log2(greater(clonal_vaf, 1e-9)) + TAIL_KNOTS - 3,
                                  TAIL_TOPS - 1, TAIL_KNOTS - 1.001);
-    const double least = 2 * log2(reads->sample[sample].limit_vaf) + TAIL_KNOTS - 1;
-    struct stray_prior prior = {
+    const int32_t first = (int32_t)highest - (TAIL_TOPS - 1);
+    return (struct stray_prior){
         .outlier = (float)(stray_weight(fit->outlier_weight, OUTLIER_PRIOR) / total),
         .artefact = (float)(stray_weight(fit->artefact_weight, ARTEFACT_PRIOR) / total),
-        .first = (int32_t)highest - (TAIL_TOPS - 1),
+        .tail = (float)(stray_weight(fit->sample[sample].tail_weight, TAIL_PRIOR) / total),
+        .first = first,
+        .top = first + (int32_t)fit->sample[sample].tail_top,
         .blend = (float)(highest - floor(highest))};
-    /* A tail that ends below the limit is never seen. */
-    for (int top = 0; top < TAIL_TOPS; top++) {
-        const float weight = (float)(top_weight(fit, sample, top) / total);
-        prior.tail[top] += prior.first + top >= least ? weight * (1 - prior.blend) : 0;
-        prior.tail[top + 1] += prior.first + top + 1 >= least ? weight * prior.blend : 0;
-    }
-    return prior;
 }
 
-void stray_count(const struct stray *stray, const struct stray_prior *prior, const struct fit *fit,
-                 double total, double probability, struct census *census)
+static SIMD_BODY void stray_count_body(const struct stray *stray, const struct stray_prior *prior,
+                                       float probability, struct census *census)
 {
-    const double scale = probability / stray_likelihood(stray, prior);
+    const float scale = probability / stray_likelihood(stray, prior),
+                in_tail = scale * stray_tail(stray, prior);
+    const float *tails = stray->tail + prior->first, rest = in_tail < 0.9999F ? 1 - in_tail : 1e-4F;
+    struct tail_census *tail = &census->tail[stray->sample];
     census->outliers += scale * prior->outlier * stray->outlier;
     census->artefacts += scale * prior->artefact * stray->artefact;
-    const float *tail = stray->tail + prior->first;
-    for (int top = 0; top < TAIL_TOPS; top++) {
-        const float low = prior->tail[top] > 0 ? (1 - prior->blend) * tail[top] : 0;
-        const float high = prior->tail[top + 1] > 0 ? prior->blend * tail[top + 1] : 0;
-        census->tail[(size_t)stray->sample * TAIL_TOPS + (size_t)top] +=
-            scale * top_weight(fit, (size_t)stray->sample, top) / total * (low + high);
-    }
+    tail->sites += in_tail;
+    if (scale * prior->tail * tails[TAIL_TOPS] + in_tail < 1e-3F)
+        return;
+    float gain[TAIL_TOPS];
+#pragma omp simd
+    for (int top = 0; top < TAIL_TOPS; top++)
+        gain[top] = logf(rest + scale * prior->tail *
+                                    (tails[top] + prior->blend * (tails[top + 1] - tails[top])));
+    for (int top = 0; top < TAIL_TOPS; top++)
+        tail->gain[top] += gain[top];
 }
+SIMD_KERNEL(stray_count,
+            (const struct stray *stray, const struct stray_prior *prior, float probability,
+             struct census *census),
+            (stray, prior, probability, census))

@@ -6,8 +6,8 @@
 #include "clones/fit.h"
 #include "clones/mutations/reads.h"
 
-/* A tail is tabulated for tops that are half an octave apart. */
-enum { TAIL_KNOTS = 2 * VAF_OCTAVES + 1 };
+/* A tail is tabulated for tops that rise by quarter octaves to a VAF of 1. */
+enum { TAIL_KNOTS = 33 };
 
 /* One site's likelihoods, as multiples of exp(log_scale). */
 struct stray {
@@ -21,22 +21,19 @@ clonal_status strays_tabulate(enum isa isa, const struct reads *reads, struct st
 
 /* The prior probability of each class, for the sites of a stretch of the genome in one sample. */
 struct stray_prior {
-    float outlier, artefact;
-    float tail[TAIL_TOPS + 1]; /* With its top at each knot from `first` on. */
-    int32_t first;
-    float blend; /* The share of a top's weight that goes to the higher of its two knots. */
+    float outlier, artefact, tail;
+    int32_t first, top; /* The knots below the lowest of the tops, and below the fit's. */
+    float blend;        /* How far a top lies towards the next knot. */
 };
 
 /* `clonal_vaf` is that of one truncal copy there, and `total` the sum of all the fit's weights. */
-struct stray_prior stray_prior(const struct fit *fit, const struct reads *reads, size_t sample,
-                               double clonal_vaf, double total);
+struct stray_prior stray_prior(const struct fit *fit, size_t sample, double clonal_vaf,
+                               double total);
 
 static inline float stray_tail(const struct stray *stray, const struct stray_prior *prior)
 {
-    float sum = 0;
-    for (int j = 0; j <= TAIL_TOPS; j++)
-        sum += prior->tail[j] * stray->tail[prior->first + j];
-    return sum;
+    const float *tail = stray->tail + prior->top;
+    return prior->tail * (tail[0] + prior->blend * (tail[1] - tail[0]));
 }
 
 static inline float stray_likelihood(const struct stray *stray, const struct stray_prior *prior)
@@ -48,14 +45,19 @@ static inline float stray_likelihood(const struct stray *stray, const struct str
 /* The weights by which the classes are mixed: Dirichlet posteriors, as in variational Bayes. */
 double stray_weight(double count, double prior);
 
+struct tail_census {
+    double sites;
+    double gain[TAIL_TOPS]; /* In log-likelihood, had the tail each other top. */
+};
+
 /* The expected number of sites in each class. */
 struct census {
     double outliers, artefacts;
-    double *tail; /* [sample * TAIL_TOPS + top] */
+    struct tail_census *tail; /* [sample] */
 };
 
 /* Adds a site that is a stray with this probability. */
-void stray_count(const struct stray *stray, const struct stray_prior *prior, const struct fit *fit,
-                 double total, double probability, struct census *census);
+void stray_count(enum isa isa, const struct stray *stray, const struct stray_prior *prior,
+                 float probability, struct census *census);
 
 #endif
