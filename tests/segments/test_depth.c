@@ -1,6 +1,7 @@
 /* From files to measurements: pileups, bins, segments and GC content. */
 #include "base/rng.h"
 #include "base/text.h"
+#include "io/span.h"
 #include "segments/measured.h"
 #include "support/support.h"
 
@@ -148,6 +149,42 @@ START_TEST(a_faulty_normal_is_named_and_allowed_for)
 }
 END_TEST
 
+/* One sample of a pileup, as GATK's CollectAllelicCounts writes it. */
+static const char *counts_of(const char *name, const char *pileup, int file)
+{
+    struct buffer text = {0};
+    buffer_add_text(&text, "CONTIG,POSITION,REF_COUNT,ALT_COUNT,REF_NUCLEOTIDE\n");
+    struct span lines = span_of(file_contents(pileup));
+    span_cut(&lines, '\n');
+    while (lines.length > 0) {
+        struct span line = span_cut(&lines, '\n');
+        for (int cell = 0; cell < 6; cell++) {
+            const struct span value = span_cut(&line, ',');
+            if (cell < 2 || cell / 2 == file)
+                buffer_printf(&text, "%.*s,", (int)value.length, value.text);
+        }
+        buffer_add_text(&text, "A\n");
+    }
+    return keep(name, &text);
+}
+
+START_TEST(counts_in_a_tumour_and_a_normal_measure_depth_as_a_pileup_does)
+{
+    for (int other = 0; other < 2; other++) {
+        const char *pileup = pileup_of((struct patient){.male = !other, .other_normal = other});
+        struct run run;
+        ASSERT_OK(run_on(&run, NULL, counts_of("normal.csv", pileup, 1),
+                         counts_of("tumour.csv", pileup, 2)));
+        ck_assert(run.problem.tumour->male == !other);
+        ck_assert_uint_eq(run.problem.tumour->depth.count, (size_t)CONTIGS * POSITIONS);
+        ck_assert_double_eq_tol(ratio_at(&run, 3, 103 * SPACING), log2(8.2), 0.3);
+        ck_assert_double_lt(imbalance_at(&run.segments, 3, MIDDLE), 0.03);
+        ck_assert_uint_eq(count_warnings(&run, "warning:unmatched_normal"), other);
+        release(&run);
+    }
+}
+END_TEST
+
 START_TEST(a_wig_file_takes_out_the_trend_of_gc_content)
 {
     struct buffer text = {0};
@@ -247,7 +284,9 @@ START_TEST(a_callers_segments_keep_their_extents_and_values)
 END_TEST
 
 SUITE("depth", every_position_of_a_pileup_measures_depth_and_shows_the_sex,
-      a_faulty_normal_is_named_and_allowed_for, a_wig_file_takes_out_the_trend_of_gc_content,
+      a_faulty_normal_is_named_and_allowed_for,
+      counts_in_a_tumour_and_a_normal_measure_depth_as_a_pileup_does,
+      a_wig_file_takes_out_the_trend_of_gc_content,
       bins_alone_are_measured_and_corrected_by_a_column_or_the_reference,
       a_reference_that_is_missing_or_of_another_build_is_refused,
       a_callers_segments_keep_their_extents_and_values)

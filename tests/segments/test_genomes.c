@@ -93,7 +93,7 @@ START_TEST(purity_is_within_its_stated_error_and_waves_make_no_clone)
         struct stretch all[CONTIGS];
         const double purity = 0.25 + 0.055 * (double)seed, phi[] = {1 - purity, purity};
         clonal_sampler *sampler =
-            fit_with(model_with(""), (struct sketch){GENOME(all, DIPLOID), .clones = 1, .phi = phi,
+            fit_with(model_with("ploidy=2"), (struct sketch){GENOME(all, DIPLOID), .clones = 1, .phi = phi,
                                                      .waves = 0.08, .seed = seed});
         const double error = number_after(sampler, "clones", "\nS1\t1\t0\t", 1);
         ck_assert_uint_eq(clonal_sampler_clone_count(sampler), 1);
@@ -101,7 +101,7 @@ START_TEST(purity_is_within_its_stated_error_and_waves_make_no_clone)
         squares += pow((purity_of(sampler, 0) - purity) / error, 2) / TUMOURS;
         clonal_sampler_finalize(sampler);
     }
-    ck_assert_double_gt(squares, 0.01);
+    ck_assert_double_gt(squares, 0.1);
     ck_assert_double_lt(squares, 2);
 }
 END_TEST

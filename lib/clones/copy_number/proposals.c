@@ -1,5 +1,6 @@
 #include "clones/copy_number/proposals.h"
 
+#include "clones/copy_number/climb.h"
 #include "clones/copy_number/term.h"
 #include "data/study.h"
 
@@ -296,10 +297,12 @@ bool proposals_change_doubling(struct fit *fit, size_t clone, int change, bool r
     return true;
 }
 
-/* Without mutations, the starts have tried them all. */
+/* Without mutations, the starts have tried them all, up to their count of clones. */
 size_t proposal_count(const struct fit *fit)
 {
-    return fit->cluster[FOUNDER].weight > 0 ? 2 * (fit->clones + PROPOSED_PAIRS) : 0;
+    return fit->cluster[FOUNDER].weight > 0 || fit->clones >= CLIMB_MOST_CLONES
+               ? 2 * (fit->clones + PROPOSED_PAIRS)
+               : 0;
 }
 
 bool proposal_make(struct measured *measured, size_t index, struct fit *fit)

@@ -6,11 +6,11 @@
 #include "clones/copy_number/term.h"
 
 enum {
-    ROOM = 32,       /* For fits. */
-    TRIED = 2,       /* Of a fit's proposals, the best so many are climbed. */
-    ROUNDS = 9,      /* Of a climb. */
-    MOST_GROWN = 40, /* Fits whose proposals are tried. */
-    PLACES = 2,      /* On the tree, for each new clone. */
+    ROOM = 32,        /* For fits. */
+    TRIED = 2,        /* Of a fit's proposals, the best so many are climbed. */
+    ROUNDS = 9,       /* Of a climb. */
+    MOST_GROWN = 100, /* Steps of trying proposals. */
+    PLACES = 2,       /* On the tree, for each new clone. */
 };
 
 /* A fit is grown if it is within these nats of the best, plus so many for each complex unit that it
@@ -24,7 +24,7 @@ static const double SAME_PURITY = 0.025, SAME_OFFSET = 0.05, SAME_SHARE = 0.05;
 
 struct entry {
     struct fit fit;
-    bool grown;
+    enum { NEW, ADDED_TO, CHANGED, GROWN } stage; /* Of trying its proposals, a step at a time. */
 };
 
 struct starts {
@@ -99,7 +99,7 @@ static void offer(struct starts *starts, struct fit *fit)
             continue;
         if (old->fit.score >= fit->score)
             return;
-        grown = old->grown && fit->score - old->fit.score < BEAM / 2;
+        grown = old->stage == GROWN && fit->score - old->fit.score < BEAM / 2;
         remove_entry(starts, i);
         break;
     }
@@ -109,7 +109,7 @@ static void offer(struct starts *starts, struct fit *fit)
         starts->entry[at] = starts->entry[at - 1];
     starts->entry[at] = entry;
     fit_copy(&entry->fit, fit);
-    entry->grown = grown;
+    entry->stage = grown ? GROWN : NEW;
     starts->count += starts->count < ROOM;
 }
 
@@ -180,19 +180,20 @@ static void grow(struct starts *starts, struct entry *entry)
 {
     struct fit *fit = &starts->peaks[0]; /* The entry may be dropped meanwhile. */
     fit_copy(fit, &entry->fit);
-    entry->grown = true;
-    const double least = fit->score - BEAM * (double)(fit->samples * fit->samples + 1);
-    if (fit->clones < starts->most_clones)
-        try_new_clones(starts, fit);
-    climb_best_trials(starts, least);
-    for (size_t k = FOUNDER + 1; k <= fit->clones; k++)
-        try_changes(starts, fit, k);
-    fit_copy(&starts->trial, fit);
-    if (proposals_drop_founder(&starts->trial))
-        screen(starts);
-    climb_best_trials(starts, fit->score - BEAM);
-    if (fit->score > starts->entry[0]->fit.score - BEAM)
+    if (++entry->stage == ADDED_TO) {
+        if (fit->clones < starts->most_clones)
+            try_new_clones(starts, fit);
+        climb_best_trials(starts, fit->score - BEAM * (double)(fit->samples * fit->samples + 1));
+    } else if (entry->stage == CHANGED) {
+        for (size_t k = FOUNDER + 1; k <= fit->clones; k++)
+            try_changes(starts, fit, k);
+        fit_copy(&starts->trial, fit);
+        if (proposals_drop_founder(&starts->trial))
+            screen(starts);
+        climb_best_trials(starts, fit->score - BEAM);
+    } else if (fit->score > starts->entry[0]->fit.score - BEAM) {
         try_twin(starts, fit);
+    }
 }
 
 /* Whether a fit of the same genome is better by a margin, with no more clones. */
@@ -208,16 +209,19 @@ static bool is_outdone(const struct starts *starts, size_t at, double margin)
     return false;
 }
 
-/* The fit that promises most, or NULL if none could come near the best. */
+/* The best fit if it is not yet grown, or else the one that promises most; NULL if none could come
+ * near the best. */
 static struct entry *next_to_grow(const struct starts *starts)
 {
+    if (starts->entry[0]->stage != GROWN)
+        return starts->entry[0];
     struct entry *best = NULL;
     double most = starts->entry[0]->fit.score - BEAM;
     for (size_t i = 0; i < starts->count; i++) {
         const struct fit *fit = &starts->entry[i]->fit;
         const double promise = fit->score + NATS_PER_COMPLEX_UNIT * (double)fit->samples *
                                                 fit->complex_share * starts->measured->units;
-        if (!starts->entry[i]->grown && promise > most && !is_outdone(starts, i, 1)) {
+        if (starts->entry[i]->stage != GROWN && promise > most && !is_outdone(starts, i, 1)) {
             best = starts->entry[i];
             most = promise;
         }

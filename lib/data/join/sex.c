@@ -73,6 +73,15 @@ struct verdict {
     const char *reason; /* NULL if no site is on X or Y, so that it does not matter. */
 };
 
+/* Whether positions were counted on X, and enough to hold a woman's share of the SNPs. */
+static bool covers_x(const struct study *study, const struct sites *counted)
+{
+    size_t on_x = 0;
+    for (size_t i = 0; i < counted->count; i++)
+        on_x += study->contigs[counted->site[i].contig].kind == CONTIG_X;
+    return on_x * FEMALE_X_SHARE > 2 * counted->count;
+}
+
 static int shown_sex(const struct join *join, size_t index)
 {
     int sex = SEX_AUTO;
@@ -96,12 +105,12 @@ static struct verdict infer(const struct join *join, size_t index)
     const int shown = join->purpose == STUDY_COHORT ? SEX_AUTO : shown_sex(join, index);
     if (shown != SEX_AUTO)
         return (struct verdict){shown == SEX_MALE, "from the pileup's reads on X"};
+    if (snps >= TELLING_SITE_COUNT && (x_snps > 0 || covers_x(join->study, &tumour->depth)))
+        return (struct verdict){x_snps * FEMALE_X_SHARE < snps, "from the heterozygous sites on X"};
     if (on_x + on_y == 0)
         return join->patients[index].has_y_segment
                    ? (struct verdict){true, "from the copy number of Y"}
                    : (struct verdict){false, NULL};
-    if (x_snps > 0 && snps >= TELLING_SITE_COUNT)
-        return (struct verdict){x_snps * FEMALE_X_SHARE < snps, "from the heterozygous sites on X"};
     if (on_y * MALE_Y_SHARE >= on_x)
         return (struct verdict){true, "from the sites on Y"};
     if (half_depth_odds(join, index) > TELLING_LOG_ODDS)
@@ -144,6 +153,7 @@ clonal_status join_sex(struct join *join)
         tumour->male = verdict.male;
         sites_set_normal_copies(study, tumour, &tumour->germline);
         sites_set_normal_copies(study, tumour, &tumour->somatic);
+        sites_set_normal_copies(study, tumour, &tumour->depth);
         if (verdict.reason)
             status = note_add(&join->notes, "inferred_sex", "%s%s, %s",
                               study->tumour_count > 1 ? "some " : "",

@@ -34,6 +34,12 @@ static inline const struct row *row_of(const struct join *join, const struct key
 /* Gives equal keys to the entries of somatic rows that are of one mutation. */
 clonal_status sites_identify(struct join *join, struct run all, const struct tumour *tumour);
 
+/* The matched normal's reading in a run, or NULL. */
+const struct reading *normal_reading(const struct join *join, struct run run);
+
+/* Makes depth sites of sorted counts in a tumour and its normal, heterozygous or not. */
+clonal_status join_counted_depth(struct join *join, struct run all, struct tumour *tumour);
+
 /* Makes room for so many sites, within the limit on rows. The count of sites stays 0. */
 clonal_status sites_reserve(struct join *join, size_t count, size_t sample_count,
                             struct sites *sites);
