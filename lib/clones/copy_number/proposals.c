@@ -195,7 +195,7 @@ static bool adopts(const struct fit *fit, struct place place, size_t clone)
            (place.adopts == ADOPTS_ALL || place.adopts == (int32_t)clone);
 }
 
-/* The most by which the place breaks the sum rule in any sample, as a CCF. */
+/* The root mean square over the samples by which a place breaks the sum rule, as a CCF. */
 static double excess_at(const struct fit *fit, const double *ccf, struct place place)
 {
     double excess = 0;
@@ -205,10 +205,10 @@ static double excess_at(const struct fit *fit, const double *ccf, struct place p
         for (size_t k = FOUNDER + 1; k <= fit->clones; k++)
             if (fit->parent[k] == place.parent)
                 *(adopts(fit, place, k) ? &adopted : &siblings) += inherited(fit, s, k);
-        excess = greater(excess, greater(adopted - own, own + siblings - x[place.parent]) /
-                                     greater(x[FOUNDER], LEAST_CCF));
+        const double over = greater(adopted - own, own + siblings - x[place.parent]);
+        excess += pow(greater(over, 0) / greater(x[FOUNDER], LEAST_CCF), 2);
     }
-    return excess;
+    return sqrt(excess / (double)fit->samples);
 }
 
 /* The best place that is worse than a given one. Ties go to the first. */

@@ -15,7 +15,7 @@ enum {
 
 /* A fit is grown if it is within these nats of the best, plus so many for each complex unit that it
  * has in each sample, as a clone may yet explain them. */
-static const double BEAM = 6, NATS_PER_COMPLEX_UNIT = 2;
+static const double BEAM = 6, NATS_PER_COMPLEX_UNIT = 3;
 /* Starts further than these nats below the best are dropped. Mutations can make up three times as
  * much. */
 static const double KEPT_RANGE = 15;
@@ -33,7 +33,8 @@ struct starts {
     size_t scanned, grown, count, most_clones;
     struct entry *entry[ROOM + 1]; /* The best first. The one past the last is spare. */
     struct fit peaks[SCAN_PEAKS], trial, best_trials[TRIED];
-    double *ccf; /* [sample] */
+    double worth_growing; /* A fit that is offered with a lower score is only kept. */
+    double *ccf;          /* [sample] */
 };
 
 struct starts *starts_take(struct pool *pool, const struct evidence *evidence)
@@ -92,14 +93,14 @@ static void remove_entry(struct starts *starts, size_t at)
 static void offer(struct starts *starts, struct fit *fit)
 {
     climb(starts->measured, fit, ROUNDS);
-    bool grown = false;
+    bool grown = fit->score < starts->worth_growing;
     for (size_t i = 0; i < starts->count; i++) {
         const struct entry *old = starts->entry[i];
         if (!same_fit(fit, &old->fit))
             continue;
         if (old->fit.score >= fit->score)
             return;
-        grown = old->stage == GROWN && fit->score - old->fit.score < BEAM / 2;
+        grown |= old->stage == GROWN && fit->score - old->fit.score < BEAM / 2;
         remove_entry(starts, i);
         break;
     }
@@ -180,6 +181,7 @@ static void grow(struct starts *starts, struct entry *entry)
 {
     struct fit *fit = &starts->peaks[0]; /* The entry may be dropped meanwhile. */
     fit_copy(fit, &entry->fit);
+    starts->worth_growing = fit->score - (entry->stage == CHANGED ? INFINITY : BEAM / 2);
     if (++entry->stage == ADDED_TO) {
         if (fit->clones < starts->most_clones)
             try_new_clones(starts, fit);
@@ -209,12 +211,9 @@ static bool is_outdone(const struct starts *starts, size_t at, double margin)
     return false;
 }
 
-/* The best fit if it is not yet grown, or else the one that promises most; NULL if none could come
- * near the best. */
+/* The fit that promises most, or NULL if none could come near the best. */
 static struct entry *next_to_grow(const struct starts *starts)
 {
-    if (starts->entry[0]->stage != GROWN)
-        return starts->entry[0];
     struct entry *best = NULL;
     double most = starts->entry[0]->fit.score - BEAM;
     for (size_t i = 0; i < starts->count; i++) {
@@ -272,6 +271,7 @@ static bool begin_holding(struct starts *starts)
 
 clonal_status starts_step(struct starts *starts)
 {
+    starts->worth_growing = -INFINITY;
     if (starts->scanned < SCAN_PLOIDIES) {
         const size_t count = scan_ploidy(starts->scan, starts->scanned++, starts->peaks);
         for (size_t i = 0; i < count; i++)
