@@ -141,12 +141,14 @@ void segments_describe(const struct segments *segments, struct solution *solutio
     for (size_t s = 0; s < segments->samples; s++) {
         const struct site_noise *noise = &segments->segmentation->noise[s];
         warn_of_sample(segments, solution, s);
-        note_sample(segments, solution, s, "log_ratio_sd", noise->spread);
+        note_sample(segments, solution, s, "log_ratio_spread", noise->spread);
         note_sample(segments, solution, s, "log_ratio_wave", noise->wave);
         if (segments->loci->gc)
             note_sample(segments, solution, s, "gc_trend", noise->gc_trend);
         if (segments->problem->tumour->germline.count > 0) {
-            note_sample(segments, solution, s, "snp_precision", noise->precision);
+            note_sample(segments, solution, s, "allele_precision", noise->precision);
+            note_sample(segments, solution, s, "allele_outliers", noise->outliers);
+            note_sample(segments, solution, s, "depth_weight", noise->depth_weight);
             note_sample(segments, solution, s, "reference_bias", noise->reference_bias);
         }
     }

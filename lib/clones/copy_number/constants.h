@@ -12,10 +12,10 @@ struct log_normal {
  * of its units and a subclone a fifth. A doubled genome goes on to alter most of them. */
 static const struct log_normal FOUNDER_RATE = {0.15, 1}, LATER_RATE = {0.05, 1};
 static const struct log_normal RATE_BEFORE_DOUBLING = {0.08, 1.2}, RATE_AFTER_DOUBLING = {0.2, 0.6};
-static const double LOSS_FACTOR = 1.4; /* After a doubling, losses are twice as common as gains. */
-static const double AMPLICON_SHARE = 0.05; /* Of the rate, gains of n copies with weight 1 / n^2. */
-static const double NEUTRAL_LOH_SHARE =
-    0.3; /* Of the rate, for each haplotype: a tenth of events. */
+
+/* Factors on a rate. After a doubling, losses are twice as common as gains. Amplicons add n copies
+ * with a weight of 1 / n^2. Copy-neutral LOH of either haplotype is about a tenth of events. */
+static const double LOSS_FACTOR = 1.4, AMPLICON_SHARE = 0.05, NEUTRAL_LOH_SHARE = 0.3;
 
 /* The chance that a gain or loss repeats, whatever the rate. It is learned for the later edges that
  * have no doubling, so that an unstable subclone is not taken for a doubled one. */
@@ -35,14 +35,16 @@ static const double FULL_UNIT_SHARE = 1.0 / 300, LEAST_UNIT_WEIGHT = 0.25;
 
 /* The errors that a unit has however long it is: tau in log ratio, and kappa in BAF. */
 static const struct log_normal LOG_RATIO_SD = {0.015, 0.6}, IMBALANCE_SD = {0.003, 0.6};
-static const double LOOSE_SHARE = 0.1,
-                    LOOSE_FACTOR = 3; /* Of units, those with thrice these SDs. */
-/* A short unit was cut out for being extreme, so if it is loose, its sampling SDs grow too. */
-static const double SHORT_UNIT_FACTOR = 2;
-static const double FLOOR_SD = 0.001; /* Of the squared imbalance that balanced units show. */
-/* The waves that samples share, as a multiple of those measured within segments, plus this SD. */
+
+/* A share of units are loose, with errors so many times as large. A short unit was cut out for
+ * being extreme, so if it is loose, its sampling errors grow too. */
+static const double LOOSE_SHARE = 0.1, LOOSE_FACTOR = 3, SHORT_UNIT_FACTOR = 2;
+
+/* The waves that samples share, as a multiple of those within segments, with this SD added. */
 static const struct log_normal WAVE_SCALE = {1.2, 0.6};
 static const double LEAST_WAVE = 0.01;
+
+static const double FLOOR_SD = 0.001;     /* Of the squared imbalance that balanced units show. */
 static const double STRAY_COPIES = 0.001; /* Mismapped reads show so many where none is left. */
 
 /* Units that no events explain: a Beta prior on their share, and of them those in which one

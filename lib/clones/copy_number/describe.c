@@ -196,6 +196,8 @@ void genome_describe(struct description *self)
 {
     for (size_t s = 0; s < self->fit->samples; s++)
         self->solution->log_ratio_offset[s] = self->fit->sample[s].offset - 1;
+    solution_note(self->solution, "chains", "related");
+    solution_note(self->solution, "doubled", self->fit->cluster[FOUNDER].doublings ? "yes" : "no");
     call_segments(self);
     note_unexplained(self);
     doubt_samples(self);

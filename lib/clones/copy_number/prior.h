@@ -1,6 +1,6 @@
 /* The prior of a unit's state. Along an edge each haplotype changes by n copies with a weight of
- * r^|n| / |n|!, where r is the edge's rate, or else one replaces the other. An edge with a doubling
- * has such a step before it, at a rate of its own, and another after it. */
+ * about r^|n| / |n|!, where r is the edge's rate, or else one replaces the other. An edge with a
+ * doubling has such a step before it, at a rate of its own, and another after it. */
 #ifndef CLONAL_CLONES_COPY_NUMBER_PRIOR_H
 #define CLONAL_CLONES_COPY_NUMBER_PRIOR_H
 
