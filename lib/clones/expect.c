@@ -249,7 +249,7 @@ void expect(struct expectation *self, const struct fit *fit, struct expect_optio
     const struct evidence *evidence = self->point.evidence;
     point_set(&self->point, fit);
     clear_counts(self, fit);
-    if (self->measured)
+    if (self->measured && self->status == CLONAL_OK)
         (options.relist ? measured_list : measured_reweigh)(self->measured, fit,
                                                             &self->point.topology, self->shortlist);
     const size_t end = options.every_site ? evidence->tract_count : evidence->fitted_tracts;

@@ -19,7 +19,7 @@ $(BUILD)/fuzz_%: $(call objects,tests/fuzz/fuzz_%.c tests/fuzz/harness.c) $(LIB_
 
 # Tracing comparisons helps with the formats, and would only slow the rest.
 ifneq ($(findstring fuzzer,$(CFLAGS)),)
-$(foreach module,base numeric model tree fhmm hintra,$(BUILD)/obj/lib/$(module)/%.o): \
+$(foreach module,base numeric model tree segments clones hetfhmm hintra,$(BUILD)/obj/lib/$(module)/%.o): \
     override CFLAGS += -fno-sanitize-coverage=trace-cmp
 endif
 

@@ -20,7 +20,8 @@ TABLE_NAMES = [
 ]
 # Text, whatever it looks like: sample 007 is not 7, and a gene may be called NA.
 GENE_COLUMNS = {"gene", "ancestors", "node", "first", "second"}
-NAME_COLUMNS = {"sample_id", "mutation_id", "tumour_id", "group", "chrom", "name", *GENE_COLUMNS}
+NAME_COLUMNS = {"sample_id", "mutation_id", "tumour_id", "group", "chrom", *GENE_COLUMNS}
+NAME_COLUMNS |= {"name", "regions"}
 
 
 class Result(Mapping[str, "pd.DataFrame"]):
