@@ -113,13 +113,15 @@ static clonal_status status_of(const struct description *self)
 static void describe_clones(struct description *self)
 {
     const struct fit *fit = self->fit;
-    struct fit scored;
-    fit_init(&scored, fit->samples, &self->pool);
+    /* The expectation points to it for the rest of the description. */
+    struct fit *scored = POOL_ARRAY(&self->pool, struct fit, 1);
+    if (scored)
+        fit_init(scored, fit->samples, &self->pool);
     double *variance = POOL_ARRAY(&self->pool, double, fit->samples *TREE_MAX_NODES);
     if (self->pool.failed)
         return;
-    fit_copy(&scored, fit);
-    assess(self->worker, &scored, variance);
+    fit_copy(scored, fit);
+    assess(self->worker, scored, variance);
     point_set(&self->worker->expectation.point, fit);
     for (size_t k = 1; k <= fit->clones; k++) {
         self->solution->parent[k] = fit->parent[k];

@@ -55,7 +55,7 @@ static double limit_log_likelihood(const struct weak_readings *weak, struct limi
         const float by_reads = log_reads - weak->log_depth[i];
         const float edge = by_reads > log_vaf ? by_reads : log_vaf;
         const float above = top - edge > 0.1F ? top - edge : 0.1F;
-        const float called = (weak->alt[i] >= reads) & (weak->vaf[i] >= vaf) ? 1 : rescued;
+        const float called = ((weak->alt[i] >= reads) & (weak->vaf[i] >= vaf)) ? 1 : rescued;
         sum += logf(called / (above + rescued * (edge - bottom + weak->log_depth[i])));
     }
     return sum;

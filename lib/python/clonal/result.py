@@ -12,7 +12,7 @@ from .errors import FileError, InputError
 # A folder may also hold the user's own files, which must not stray into a report.
 TABLE_NAMES = [
     *["summary", "clones", "solutions", "mutations", "genotypes", "segments", "sites"],
-    *["events", "measured", "regions", "relations", "draw", "warnings", "ranking", "interactions", "subgroups"],
+    *["events", "measured", "regions", "relations", "draw", "warnings"],
     *["trees", "factors", "orders", "predictions", "edges", "alternatives", "ancestries"],
     *["ranking", "interactions", "subgroups"],
     *["tumours", "tuning", "trace"],
