@@ -130,7 +130,8 @@ static void list_covered(const struct regions *regions, const struct event_call 
 {
     names->size = 0;
     buffer_add_text(names, "");
-    for (const struct region *r = regions->region; r < regions->region + regions->count; r++) {
+    for (size_t i = 0; i < regions->count; i++) {
+        const struct region *r = &regions->region[i];
         const int64_t shared = (r->end < event->end ? r->end : event->end) -
                                (r->start > event->start ? r->start : event->start) + 1;
         if (r->contig == event->contig && r->contig != UNKNOWN && 2 * shared > r->end - r->start)
