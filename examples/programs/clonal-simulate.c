@@ -8,8 +8,9 @@ static const struct program PROGRAM = {
     .summary = "simulate a tumour or a cohort with a known history",
     .details = "The scenarios genome and hetfhmm make input for clonal-fit. The scenarios cohort, "
                "hintra-chain, hintra-a and hintra-b make input for clonal-cohort.\n\n"
-               "The input is DIR/sites.tsv. The truth is in DIR/true_*.tsv, with the columns of "
-               "the result tables of the same names.",
+               "The input is DIR/sites.tsv, or DIR/calls.tsv for a genome's mutations beside a "
+               "caller's copy number. The truth is in DIR/true_*.tsv, with the columns of the "
+               "result tables.",
 };
 
 static clonal_status simulate(const struct options *options)

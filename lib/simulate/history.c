@@ -21,6 +21,8 @@ struct event {
     double which; /* In [0, 1): picks among that haplotype's copies. */
 };
 
+static const struct event DOUBLING = {.end = INT64_MAX, .change = CHANGE_DOUBLING};
+
 /* One cell's copies of a site. Bit i of variants[h] is set if copy i of haplotype h is mutated. */
 struct locus {
     unsigned copies[2], variants[2];
@@ -68,19 +70,22 @@ static struct event draw_event(struct rng *rng)
 clonal_status history_draw(struct history *history, struct pool *pool,
                            const struct settings *settings, struct rng *rng)
 {
-    const size_t clones = (size_t)settings->clone_count, events = (size_t)settings->event_count;
-    history->events = POOL_ARRAY(pool, struct event, 1 + clones * events);
+    const size_t clones = (size_t)settings->clone_count, first = (size_t)settings->event_count;
+    const size_t later = (size_t)(settings->later_events * (double)first);
+    *history = (struct history){.doubling = SIZE_MAX, .doubling_time = settings->doubling_time};
+    history->events = POOL_ARRAY(pool, struct event, 1 + first + clones * later);
     history->first = POOL_ARRAY(pool, size_t, clones + 2);
     if (pool_status(pool) < 0)
         return CLONAL_ERROR_MEMORY;
 
-    size_t count = 0;
-    if (settings->doubling)
-        history->events[count++] = (struct event){.end = INT64_MAX, .change = CHANGE_DOUBLING};
-    for (size_t clone = 1; clone <= clones; clone++) {
-        for (size_t i = 0; i < (clone == 1 ? events : events / 2); i++)
-            history->events[count++] = draw_event(rng);
-        history->first[clone + 1] = count;
+    for (size_t clone = 1, count = 0; clone <= clones; clone++) {
+        const size_t events = clone == 1 ? first : later;
+        const bool doubles = settings->doubling && clone == (size_t)settings->doubled_clone;
+        if (doubles)
+            history->doubling = count + (size_t)(settings->doubling_time * (double)events);
+        history->first[clone + 1] = count + events + doubles;
+        for (; count < history->first[clone + 1]; count++)
+            history->events[count] = count == history->doubling ? DOUBLING : draw_event(rng);
     }
     return CLONAL_OK;
 }
@@ -99,16 +104,17 @@ static void remove_copy(struct locus *locus, size_t haplotype, unsigned copy)
     locus->copies[haplotype]--;
 }
 
-/* A cell keeps from one to five copies, and never regains a haplotype that it has lost. */
+/* A cell keeps one copy, gains none past five, and never regains a haplotype that it has lost. */
 static void apply_event(struct locus *locus, const struct event *event)
 {
     const unsigned total = locus->copies[0] + locus->copies[1];
     const unsigned present = locus->copies[event->haplotype];
     const unsigned copy = (unsigned)(event->which * present);
     if (event->change == CHANGE_DOUBLING) {
-        /* It is always the first event, so there is one copy of each. */
-        duplicate_copy(locus, 0, 0);
-        duplicate_copy(locus, 1, 0);
+        for (size_t haplotype = 0; haplotype < 2; haplotype++) {
+            locus->variants[haplotype] |= locus->variants[haplotype] << locus->copies[haplotype];
+            locus->copies[haplotype] *= 2;
+        }
     } else if (event->change == CHANGE_GAIN && present > 0 && total < GENOTYPE_MAX_COPIES) {
         duplicate_copy(locus, event->haplotype, copy);
     } else if (event->change == CHANGE_LOSS && present > 0 && total > 1) {
@@ -116,12 +122,19 @@ static void apply_event(struct locus *locus, const struct event *event)
     }
 }
 
-static void apply_events(struct locus *locus, const struct history *history, size_t from, size_t to,
+/* Returns whether any of them was a gain. */
+static bool apply_events(struct locus *locus, const struct history *history, size_t from, size_t to,
                          int64_t place)
 {
-    for (const struct event *event = history->events + from; event < history->events + to; event++)
+    bool gained = false;
+    for (const struct event *event = history->events + from; event < history->events + to;
+         event++) {
+        const unsigned before = locus->copies[event->haplotype];
         if (place >= event->start && place < event->end)
             apply_event(locus, event);
+        gained |= locus->copies[event->haplotype] > before;
+    }
+    return gained;
 }
 
 static void mutate(struct locus *locus, struct rng *rng)
@@ -133,6 +146,26 @@ static void mutate(struct locus *locus, struct rng *rng)
         locus->variants[1] = 1U << (copy - locus->copies[0]);
 }
 
+/* Takes a locus through the events of the clone in which its variant arises. */
+static enum true_timing arise(struct locus *locus, const struct history *history, size_t from,
+                              size_t to, int64_t place, struct rng *rng)
+{
+    const bool doubles = history->doubling >= from && history->doubling < to;
+    size_t earliest = from, latest = to;
+    if (doubles && history->doubling_time > 0) {
+        const bool early = rng_uniform(rng) < history->doubling_time;
+        earliest = early ? from : history->doubling + 1;
+        latest = early ? history->doubling : to;
+    }
+    const size_t time = earliest + rng_below(rng, latest - earliest + 1);
+    const bool gained_before = apply_events(locus, history, from, time, place);
+    mutate(locus, rng);
+    const bool gained_after = apply_events(locus, history, time, to, place);
+    if (doubles)
+        return time <= history->doubling ? TIMING_EARLY : TIMING_LATE;
+    return gained_after ? TIMING_EARLY : gained_before ? TIMING_LATE : TIMING_NONE;
+}
+
 void history_replay(const struct history *history, struct true_tumour *tumour, size_t site,
                     int64_t place, struct rng *rng)
 {
@@ -140,15 +173,11 @@ void history_replay(const struct history *history, struct true_tumour *tumour, s
     struct locus loci[TREE_MAX_NODES];
     for (size_t clone = 0; clone < nodes; clone++) {
         struct locus locus = clone ? loci[tumour->parent[clone]] : (struct locus){.copies = {1, 1}};
-        size_t from = history->first[clone];
-        const size_t to = history->first[clone + 1];
-        if (clone == (size_t)tumour->sites[site].origin) {
-            const size_t time = from + rng_below(rng, to - from + 1);
-            apply_events(&locus, history, from, time, place);
-            mutate(&locus, rng);
-            from = time;
-        }
-        apply_events(&locus, history, from, to, place);
+        const size_t from = history->first[clone], to = history->first[clone + 1];
+        if ((int32_t)clone == tumour->sites[site].origin)
+            tumour->sites[site].timing = arise(&locus, history, from, to, place, rng);
+        else
+            apply_events(&locus, history, from, to, place);
         loci[clone] = locus;
         tumour->genotypes[site * nodes + clone] =
             (struct true_genotype){{(uint8_t)locus.copies[0], (uint8_t)locus.copies[1]},

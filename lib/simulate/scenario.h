@@ -13,18 +13,40 @@ struct true_genotype {
     uint8_t copies[2], variants;
 };
 
+/* What a somatic call really is. */
+enum true_class {
+    TRUE_CLONE,
+    TRUE_TAIL,
+    TRUE_ARTEFACT,
+    TRUE_PRIVATE_ARTEFACT,
+    TRUE_GERMLINE,
+    TRUE_CLASSES
+};
+
+/* Whether a mutation preceded its clone's doubling or, without one, its last gain of the site. */
+enum true_timing { TIMING_NONE, TIMING_LATE, TIMING_EARLY };
+
 struct true_site {
     int64_t pos;
     int32_t chromosome; /* From 1. */
-    int32_t origin;     /* The clone in which a somatic mutation arose. */
+    int32_t origin;     /* The clone in which it arose: 0 if inherited, and UNKNOWN if in none. */
     int32_t gene;       /* From 1; 0 for none. */
+    int32_t home;       /* The one sample that has a tail's mutation or a private artefact. */
+    float level;        /* There, a tail's cellular prevalence or an artefact's VAF. */
+    float bias;         /* Of the log odds of its VAF. */
     enum site_kind kind;
+    enum true_class class;
+    enum true_timing timing;
 };
 
 struct drawn_reading {
     int32_t ref, alt;
     double log_ratio;
+    bool omitted; /* It has no row. */
 };
+
+/* In the order of the setting's choices. */
+enum stated_copies { STATED_LARGEST, STATED_MAJORITY, STATED_MEAN, STATED_NONE };
 
 struct true_tumour {
     size_t samples, clones, site_count;
@@ -33,6 +55,8 @@ struct true_tumour {
     struct true_site *sites;         /* Along the genome. */
     struct true_genotype *genotypes; /* [site * (clones + 1) + clone] */
     struct drawn_reading *readings;  /* [site * samples + sample] */
+    enum stated_copies stated_copies;
+    double *stated_purity; /* [sample], or NULL. */
 };
 
 /* As many as the settings allow a tumour. */
@@ -64,8 +88,8 @@ scenario_draw draw_genome, draw_hetfhmm, draw_varied_cohort, draw_hintra_chain, 
     draw_hintra_b;
 
 typedef clonal_status truth_table(const struct truth *truth, clonal_table **table);
-truth_table tumour_sites_table, pyclone_table, true_clones_table, true_segments_table,
-    true_mutations_table, cohort_sites_table, true_trees_table;
+truth_table tumour_sites_table, pyclone_table, calls_table, true_clones_table, true_segments_table,
+    true_mutations_table, true_classes_table, cohort_sites_table, true_trees_table;
 
 /* CLONAL_ERROR_LIMIT if a simulation needs too many readings or genotypes. */
 clonal_status truth_check_size(size_t cells, const char *what);

@@ -20,6 +20,8 @@ static const struct table_maker GENOME_TABLES[] = {{"sites", tumour_sites_table}
                                                    {"true_clones", true_clones_table},
                                                    {"true_segments", true_segments_table},
                                                    {"true_mutations", true_mutations_table},
+                                                   {"calls", calls_table},
+                                                   {"true_classes", true_classes_table},
                                                    {"summary", NULL}};
 static const struct table_maker HETFHMM_TABLES[] = {{"sites", tumour_sites_table},
                                                     {"true_clones", true_clones_table},
@@ -41,7 +43,10 @@ struct scenario {
 static const struct scenario SCENARIOS[] = {
     {draw_genome, GENOME_TABLES,
      EVERY_SCENARIO "sample-count snp-count log-ratio-noise clone-count mutation-count "
-                    "event-count doubling waves "},
+                    "event-count later-events doubling doubled-clone doubling-time waves "
+                    "lowest-purity highest-purity absent-share plasma-count tail-count "
+                    "artefact-count private-artefact-count germline-count site-bias least-reads "
+                    "least-vaf calling stated-copies stated-purity purity-error "},
     {draw_hetfhmm, HETFHMM_TABLES,
      EVERY_SCENARIO "snp-count log-ratio-noise configuration dependency "},
     {draw_varied_cohort, COHORT_TABLES, EVERY_COHORT "gene-count fewest-genes most-genes "},

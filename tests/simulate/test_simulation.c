@@ -80,6 +80,11 @@ START_TEST(senseless_settings_are_refused)
     expect_refusal("scenario=hetfhmm clone-count=4", CLONAL_ERROR_SETTING, "clone-count does not");
     expect_refusal("scenario=hintra-a ambiguity=0.1", CLONAL_ERROR_SETTING, "ambiguity does not");
     expect_refusal("snp-count=0 mutation-count=0", CLONAL_ERROR_SETTING, "at least one site");
+    expect_refusal("lowest-purity=0.95", CLONAL_ERROR_SETTING, "above highest-purity");
+    expect_refusal("doubling-time=0.5", CLONAL_ERROR_SETTING, "need doubling");
+    expect_refusal("doubling=yes doubled-clone=4", CLONAL_ERROR_SETTING, "above clone-count");
+    expect_refusal("stated-purity=no purity-error=0.1", CLONAL_ERROR_SETTING,
+                   "needs stated-purity");
     expect_refusal("scenario=cohort fewest-genes=6", CLONAL_ERROR_SETTING, "fewest-genes (6)");
     expect_refusal("scenario=cohort gene-count=4", CLONAL_ERROR_SETTING, "gene-count (4)");
     expect_refusal("snp-count=2000000 sample-count=100", CLONAL_ERROR_LIMIT, "limit is 100000000");

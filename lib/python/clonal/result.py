@@ -16,7 +16,8 @@ TABLE_NAMES = [
     *["trees", "factors", "orders", "predictions", "edges", "alternatives", "ancestries"],
     *["ranking", "interactions", "subgroups"],
     *["tumours", "tuning", "trace"],
-    *["pyclone", "true_clones", "true_segments", "true_mutations", "true_trees"],
+    *["pyclone", "calls"],
+    *["true_clones", "true_segments", "true_mutations", "true_classes", "true_trees"],
 ]
 # Text, whatever it looks like: sample 007 is not 7, and a gene may be called NA.
 GENE_COLUMNS = {"gene", "ancestors", "node", "first", "second"}
