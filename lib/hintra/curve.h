@@ -70,6 +70,13 @@ static SIMD_BODY void curve_add_scaled(size_t points, double by, const double *a
         ((quad *)out)[i] += by * ((const quad *)a)[i];
 }
 
+/* out += a * b */
+static SIMD_BODY void curve_add_product(size_t points, const double *a, const double *b, double *out)
+{
+    for (size_t i = 0; 4 * i < points; i++)
+        ((quad *)out)[i] += ((const quad *)a)[i] * ((const quad *)b)[i];
+}
+
 /* One of the two must be zero past the last point. */
 static SIMD_BODY double curve_dot(size_t points, const double *a, const double *b)
 {

@@ -16,7 +16,7 @@ enum {
 static const double PSEUDO_COUNT = 1e-10; /* The paper's epsilon. */
 
 /* In nats. Comparing folds, and fitting the read model, need less than the final fit does. */
-static const double FOLD_TOLERANCE = 1e-2, READS_TOLERANCE = 2e-2, TOLERANCE = 1e-3;
+static const double FOLD_TOLERANCE = 1e-2, READS_TOLERANCE = 2e-2, TOLERANCE = 5e-3;
 
 /* Roughly the information in one expected use of a term. It only scales the first steps. */
 static const double INFORMATION_PER_USE = 0.1;
@@ -87,6 +87,16 @@ static clonal_status measure(void *context, const double *weights, double *loss,
     return status;
 }
 
+/* A mixture's rare options flatten as they fade, so their curvature follows their counts. */
+static void scale_read_terms(const struct ascent *ascent, double *curvature)
+{
+    const struct learner *learner = ascent->learner;
+    for (size_t term = 0; term < learner->design->term_count; term++)
+        if (prior_term_kind(learner->prior, term) >= TERM_TIE)
+            curvature[term] = ascent->penalties[term];
+    read_model_add_curvature(learner->design->model, learner->read_counts, INFORMATION_PER_USE, curvature);
+}
+
 static clonal_status start_search(const struct ascent *ascent, struct lbfgs *search,
                                   const double *weights)
 {
@@ -100,11 +110,11 @@ static clonal_status start_search(const struct ascent *ascent, struct lbfgs *sea
         lbfgs_init(search, learner->design->model->isa, learner->design->term_count);
     if (status == CLONAL_OK)
         status = design_pass(learner->design, uses, weights, &totals, search->curvature);
-    if (status == CLONAL_OK && learner->read_counts)
-        read_model_count_terms(learner->design->model, learner->read_counts, search->curvature);
     for (size_t term = 0; term < search->size && status == CLONAL_OK; term++)
         search->curvature[term] = INFORMATION_PER_USE * search->curvature[term] +
                                   (ascent->penalties[term] > 0 ? ascent->penalties[term] : 1);
+    if (status == CLONAL_OK && learner->read_counts)
+        scale_read_terms(ascent, search->curvature);
     return status;
 }
 
@@ -129,6 +139,8 @@ static clonal_status minimise(struct ascent *ascent, struct lbfgs *search, size_
     clonal_status status = search->curvature ? CLONAL_OK : start_search(ascent, search, weights);
     if (status == CLONAL_OK)
         status = lbfgs_run(search, measure, ascent, evaluations, tolerance, weights);
+    if (status == CLONAL_OK && learner->read_counts)
+        scale_read_terms(ascent, search->curvature);
     free(ascent->penalties);
     return status;
 }

@@ -28,18 +28,19 @@ static SIMD_KERNEL(run, (const struct plan *plan, size_t points, double *curves,
 static SIMD_BODY void differentiate(enum operation_kind kind, size_t points, const double *a,
                                     const double *b, double *by_out, double *by_a, double *by_b)
 {
+    if (kind == OPERATION_MULTIPLY) {
+        curve_add_product(points, by_out, b, by_a);
+        curve_add_product(points, by_out, a, by_b);
+        return;
+    }
     _Alignas(32) double part[MAX_POINTS + CURVE_BLOCK];
     memset(by_out + points, 0, CURVE_BLOCK * sizeof *by_out);
-    if (kind == OPERATION_MULTIPLY)
-        curve_multiply(points, by_out, b, part);
-    else if (kind == OPERATION_CONVOLVE)
+    if (kind == OPERATION_CONVOLVE)
         curve_correlate(points, b, by_out, part);
     else
         curve_correlate(points, by_out, b, part);
     curve_add_scaled(points, 1, part, by_a);
-    if (kind == OPERATION_MULTIPLY)
-        curve_multiply(points, by_out, a, part);
-    else if (kind == OPERATION_CONVOLVE)
+    if (kind == OPERATION_CONVOLVE)
         curve_correlate(points, a, by_out, part);
     else
         curve_convolve(points, a, by_out, part);

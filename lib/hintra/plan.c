@@ -249,7 +249,7 @@ clonal_status plan_prepare(struct plan *plan, size_t nodes, bool paper)
 {
     if (plan->trees.nodes)
         return CLONAL_OK;
-    struct builder builder = {plan, nodes, (nodes + 1) / 2, .paper = paper};
+    struct builder builder = {plan, nodes, paper ? (nodes + 1) / 2 : nodes / 2 + 1, .paper = paper};
     const size_t factors = nodes << (nodes - 1);
     plan->curve_count = theta_curve_count(nodes, paper);
     builder.status =

@@ -188,10 +188,10 @@ double read_model_score(const struct read_model *model, const double *counts, do
     return score;
 }
 
-void read_model_count_terms(const struct read_model *model, const double *counts, double *uses)
+void read_model_add_curvature(const struct read_model *model, const double *counts, double share, double *curvature)
 {
     for (size_t slot = 0; slot < model->slots; slot++)
-        add_to_terms(model, slot, counts[slot], uses);
+        add_to_terms(model, slot, share * counts[slot] * (1 - model->probabilities[slot]), curvature);
 }
 
 double read_model_summary(const struct read_model *model, enum hyperparameter which)

@@ -74,8 +74,8 @@ void read_model_update(struct read_model *model, const double *weights);
 /* The sum over slots of count * log(probability). Adds its gradient to each term's. */
 double read_model_score(const struct read_model *model, const double *counts, double *gradient);
 
-/* Adds each term's expected uses to `uses`. */
-void read_model_count_terms(const struct read_model *model, const double *counts, double *uses);
+/* Adds to each term this share of the curvature that it would have, were the counts observed. */
+void read_model_add_curvature(const struct read_model *model, const double *counts, double share, double *curvature);
 
 /* The one number that best sums up a mixture, for each hyperparameter from TUNED on. */
 double read_model_summary(const struct read_model *model, enum hyperparameter which);

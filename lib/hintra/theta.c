@@ -191,14 +191,32 @@ static clonal_status fill_mixtures(struct theta_grid *grid, const struct read_mo
     return status;
 }
 
+/* Rounding to the grid adds up over samples, so several deep ones get up to twice the steps: enough
+ * that one is no wider than the error of a cell fraction, which is about 1 / sqrt(depth). */
+static size_t count_points(const struct read_model *model, const struct profile *profile, size_t nodes)
+{
+    const struct tumour *tumour = profile->tumour;
+    const double steps = round(1 / model->delta);
+    if (model->paper)
+        return (size_t)steps + 1;
+    double depth = 0;
+    for (size_t i = 0; tumour->sample_count > 1 && i < profile->gene_count; i++)
+        for (size_t sample = 0; sample < tumour->sample_count; sample++) {
+            const struct reading *reading = tumour_reading(tumour, profile->mutations[i].site, sample);
+            depth += (double)reading->ref + reading->alt;
+        }
+    depth /= (double)(profile->gene_count * tumour->sample_count);
+    const double finer = lesser(floor(sqrt(depth)), lesser(2 * steps - 1, MAX_POINTS - 1));
+    return (size_t)greater(greater(steps, finer), (double)(STEPS_PER_NODE * nodes)) + 1;
+}
+
 clonal_status theta_grid_init(struct theta_grid *grid, const struct read_model *model,
                               const struct profile *profile, size_t nodes, enum theta_form form,
                               struct pool *pool)
 {
-    const double least_steps = model->paper ? 0 : (double)(STEPS_PER_NODE * nodes);
     *grid = (struct theta_grid){.profile = profile,
-                                .points = (size_t)greater(round(1 / model->delta), least_steps) + 1,
-                                .nodes = nodes,
+                                .points = count_points(model, profile, nodes),
+.nodes = nodes,
                                 .samples = profile->tumour->sample_count,
                                 .curve_count = theta_curve_count(nodes, model->paper),
                                 .log_floor = EXP_FLOOR / (double)nodes};
