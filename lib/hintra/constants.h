@@ -66,6 +66,9 @@ static const double UNCALLED_READS = 30, MISSED_CALLS = 0.02;
 /* A driver on the trunk is subclonal below this CCF, which leaves room for errors in purity. */
 static const double CLONAL_CCF = 0.7;
 
+/* Of the log odds that a subgroup's large tumours have a gene among their top few. */
+static const double CORE_CHOICE_SD = 2;
+
 /* A further subgroup must gain this many standard errors, and these nats besides. */
 static const double SUBGROUP_Z = 1.5, SUBGROUP_MARGIN = 2;
 

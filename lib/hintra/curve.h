@@ -71,7 +71,8 @@ static SIMD_BODY void curve_add_scaled(size_t points, double by, const double *a
 }
 
 /* out += a * b */
-static SIMD_BODY void curve_add_product(size_t points, const double *a, const double *b, double *out)
+static SIMD_BODY void curve_add_product(size_t points, const double *a, const double *b,
+                                        double *out)
 {
     for (size_t i = 0; 4 * i < points; i++)
         ((quad *)out)[i] += ((const quad *)a)[i] * ((const quad *)b)[i];

@@ -48,4 +48,8 @@ static inline node_set tree_only_children(const int8_t *parents, size_t nodes)
     return only;
 }
 
+/* A fixed order of the forests on these nodes, as for qsort, to choose between equally likely ones.
+ */
+int forest_compare(const int8_t *a, const int8_t *b, node_set nodes);
+
 #endif

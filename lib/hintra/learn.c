@@ -94,7 +94,8 @@ static void scale_read_terms(const struct ascent *ascent, double *curvature)
     for (size_t term = 0; term < learner->design->term_count; term++)
         if (prior_term_kind(learner->prior, term) >= TERM_TIE)
             curvature[term] = ascent->penalties[term];
-    read_model_add_curvature(learner->design->model, learner->read_counts, INFORMATION_PER_USE, curvature);
+    read_model_add_curvature(learner->design->model, learner->read_counts, INFORMATION_PER_USE,
+                             curvature);
 }
 
 static clonal_status start_search(const struct ascent *ascent, struct lbfgs *search,

@@ -66,13 +66,24 @@ static clonal_status keep_factors(struct posterior *posterior, const struct dist
     return status;
 }
 
+/* Trees that differ only by rounding go in a fixed order. */
+static bool outranks(const struct distribution *over, size_t tree, size_t other)
+{
+    const double weight = over->weights[tree], bar = over->weights[other], rounding = 1e-12;
+    const size_t n = over->trees->nodes;
+    if (fabs(weight - bar) >= rounding * bar)
+        return weight > bar;
+    return forest_compare(&over->trees->parents[tree * n], &over->trees->parents[other * n],
+                          node_bit(n) - 1) < 0;
+}
+
 static void rank_trees(struct posterior *posterior, const struct distribution *over)
 {
     const size_t n = over->trees->nodes;
     size_t ranked[RANKED_TREES + 1] = {0}, count = 0;
     for (size_t tree = 0; tree < over->trees->count; tree++) {
         size_t at = count;
-        for (; at > 0 && over->weights[ranked[at - 1]] < over->weights[tree]; at--)
+        for (; at > 0 && outranks(over, tree, ranked[at - 1]); at--)
             ranked[at] = ranked[at - 1];
         ranked[at] = tree;
         count += count < RANKED_TREES;

@@ -188,16 +188,18 @@ double read_model_score(const struct read_model *model, const double *counts, do
     return score;
 }
 
-void read_model_add_curvature(const struct read_model *model, const double *counts, double share, double *curvature)
+void read_model_add_curvature(const struct read_model *model, const double *counts, double share,
+                              double *curvature)
 {
     for (size_t slot = 0; slot < model->slots; slot++)
-        add_to_terms(model, slot, share * counts[slot] * (1 - model->probabilities[slot]), curvature);
+        add_to_terms(model, slot, share * counts[slot] * (1 - model->probabilities[slot]),
+                     curvature);
 }
 
 double read_model_summary(const struct read_model *model, enum hyperparameter which)
 {
     const double *p = model->probabilities;
-    const size_t genes = (model->slots - SLOT_GENES) / COPY_STATES / 2;
+    const size_t genes = read_model_genes(model);
     double mean = 0;
     if (which == HYPER_LOSS_RATE) {
         for (size_t gene = 0; gene < genes; gene++)

@@ -61,6 +61,11 @@ struct read_model {
     struct sparse terms_of_slots;
 };
 
+static inline size_t read_model_genes(const struct read_model *model)
+{
+    return (model->slots - SLOT_GENES) / COPY_STATES / 2;
+}
+
 /* Adds the terms for this many genes to the prior, and takes their weights. Release the model even
  * on failure. */
 clonal_status read_model_init(struct read_model *model, const double *hyperparameters, size_t genes,
@@ -75,7 +80,8 @@ void read_model_update(struct read_model *model, const double *weights);
 double read_model_score(const struct read_model *model, const double *counts, double *gradient);
 
 /* Adds to each term this share of the curvature that it would have, were the counts observed. */
-void read_model_add_curvature(const struct read_model *model, const double *counts, double share, double *curvature);
+void read_model_add_curvature(const struct read_model *model, const double *counts, double share,
+                              double *curvature);
 
 /* The one number that best sums up a mixture, for each hyperparameter from TUNED on. */
 double read_model_summary(const struct read_model *model, enum hyperparameter which);

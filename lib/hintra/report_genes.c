@@ -114,12 +114,12 @@ static void put_interaction(clonal_table *rows, const struct group *group, int32
     table_put_text(rows, group->name);
 }
 
-/* The surest effects come first. */
+/* The surest effects come first. The paper's method has none. */
 static clonal_status write_interactions(clonal_table *rows, struct group *group)
 {
     const struct forecast *forecast = &group->forecast;
-    const clonal_status status = group_forecast(group);
-    if (status != CLONAL_OK)
+    const clonal_status status = group->model.paper ? CLONAL_OK : group_forecast(group);
+    if (status != CLONAL_OK || group->model.paper)
         return status;
     const size_t width = forecast->width;
     int32_t genes[MAX_WIDTH] = {0};

@@ -1,6 +1,7 @@
 #include "hintra/subgroups.h"
 
 #include "base/sort.h"
+#include "hintra/core_choice.h"
 #include "numeric/vector.h"
 
 #include <stdlib.h>
@@ -21,6 +22,9 @@ static clonal_status start(struct subgroups *subgroups, struct selection selecti
     for (size_t i = 0; i <= FOLDS; i++) {
         subgroups->mixtures[i].weights =
             POOL_ARRAY(&design->pool, double, MAX_SUBGROUPS * design->term_count);
+        for (size_t k = 0; k < MAX_SUBGROUPS; k++)
+            subgroups->mixtures[i].core_odds[k] =
+                POOL_ARRAY(&design->pool, double, read_model_genes(design->model));
         subgroups->mixtures[i].scores = POOL_ARRAY(&design->pool, double, tumours);
     }
     subgroups->held_out = POOL_ARRAY(&design->pool, double, tumours);
@@ -28,14 +32,10 @@ static clonal_status start(struct subgroups *subgroups, struct selection selecti
     return status == CLONAL_OK ? pool_status(&design->pool) : status;
 }
 
-static int fold_of(const struct subgroups *subgroups)
-{
-    return subgroups->turn < FOLDS ? (int)subgroups->turn : NO_FOLD;
-}
-
+/* The last turn is that of all the tumours. */
 static bool is_training(const struct subgroups *subgroups, size_t tumour)
 {
-    return (int)(tumour % FOLDS) != fold_of(subgroups);
+    return tumour % FOLDS != subgroups->turn;
 }
 
 /* The E-step. Gives each tumour's responsibilities and, unless `scores` is NULL, its score. */
@@ -50,6 +50,7 @@ static clonal_status assign(struct design *design, const struct mixture *mixture
         struct totals totals;
         status =
             design_pass(design, pass, &mixture->weights[k * design->term_count], &totals, NULL);
+        core_choice_score(design, mixture->core_odds[k], pass.tumour_scores);
     }
     for (size_t i = 0; i < tumours && status == CLONAL_OK; i++) {
         double odds[MAX_SUBGROUPS];
@@ -104,14 +105,16 @@ static clonal_status refit(struct subgroups *subgroups, struct mixture *mixture)
                                          [HYPER_GENE_SD] = tuned[HYPER_GENE_SD]};
     clonal_status status = CLONAL_OK;
     for (size_t k = 0; k < mixture->count && status == CLONAL_OK; k++) {
-        const struct learner learner = {
-            design, &subgroups->prior,
-            sds,    fold_of(subgroups),
-            NULL,   &subgroups->responsibilities[k * design->tumour_count]};
+        double *weights = &subgroups->responsibilities[k * design->tumour_count];
+        const struct learner learner = {design, &subgroups->prior, sds, NO_FOLD, NULL, weights};
         mixture->shares[k] = 1; /* Laplace's rule. */
         for (size_t i = 0; i < design->tumour_count; i++)
-            mixture->shares[k] += is_training(subgroups, i) ? learner.tumour_weights[i] : 0;
-        status = learn_briefly(&learner, EVALUATIONS, &mixture->weights[k * design->term_count]);
+            mixture->shares[k] += weights[i] *= is_training(subgroups, i);
+        status = core_choice_fit(design, weights, read_model_genes(design->model),
+                                 mixture->core_odds[k]);
+        if (status == CLONAL_OK)
+            status =
+                learn_briefly(&learner, EVALUATIONS, &mixture->weights[k * design->term_count]);
     }
     const enum isa isa = design->model->isa;
     vector_scale(isa, mixture->count, 1 / vector_sum(isa, mixture->count, mixture->shares),
@@ -128,7 +131,7 @@ static double training_score(const struct subgroups *subgroups, const struct mix
 }
 
 /* Whether the folds' newest subgroup gains clearly more than chance would, tumour by tumour. */
-static bool accept(struct subgroups *subgroups)
+static bool is_supported(struct subgroups *subgroups)
 {
     double gain = 0, squares = 0;
     for (size_t i = 0; i < subgroups->design.tumour_count; i++) {
@@ -153,6 +156,7 @@ static void widen(const struct subgroups *subgroups, struct mixture *wide)
         from.weights = &fitted.weights[next * subgroups->design.term_count];
         to.weights = &wide->weights[k * subgroups->whole->term_count];
         prior_adopt(&to, &from, false);
+        wide->core_odds[k] = fitted.core_odds[next];
         wide->shares[k] = fitted.shares[next];
         fitted.shares[next] = 0;
     }
@@ -191,7 +195,7 @@ static clonal_status next_turn(struct subgroups *subgroups)
 {
     subgroups->round = 0;
     subgroups->turn = (subgroups->turn + 1) % (FOLDS + 1);
-    if (subgroups->turn == FOLDS ? accept(subgroups) : subgroups->supported < MAX_SUBGROUPS)
+    if (subgroups->turn == FOLDS ? is_supported(subgroups) : subgroups->supported < MAX_SUBGROUPS)
         return CLONAL_OK;
     const clonal_status status = subgroups->supported > 1 ? assign_all(subgroups) : CLONAL_OK;
     end_search(subgroups);

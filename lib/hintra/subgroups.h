@@ -14,8 +14,9 @@ enum { MAX_SUBGROUPS = 8 };
 struct mixture {
     size_t count;
     double shares[MAX_SUBGROUPS];
-    double *weights; /* At [subgroup][term]. */
-    double *scores;  /* Each tumour's log-likelihood under the mixture. */
+    double *weights;                  /* At [subgroup][term]. */
+    double *core_odds[MAX_SUBGROUPS]; /* For each gene; see core_choice.h. */
+    double *scores;                   /* Each tumour's log-likelihood under the mixture. */
 };
 
 /* Start with the first three fields set, and `searching` if there is to be a search. */

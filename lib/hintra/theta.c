@@ -193,7 +193,8 @@ static clonal_status fill_mixtures(struct theta_grid *grid, const struct read_mo
 
 /* Rounding to the grid adds up over samples, so several deep ones get up to twice the steps: enough
  * that one is no wider than the error of a cell fraction, which is about 1 / sqrt(depth). */
-static size_t count_points(const struct read_model *model, const struct profile *profile, size_t nodes)
+static size_t count_points(const struct read_model *model, const struct profile *profile,
+                           size_t nodes)
 {
     const struct tumour *tumour = profile->tumour;
     const double steps = round(1 / model->delta);
@@ -202,7 +203,8 @@ static size_t count_points(const struct read_model *model, const struct profile 
     double depth = 0;
     for (size_t i = 0; tumour->sample_count > 1 && i < profile->gene_count; i++)
         for (size_t sample = 0; sample < tumour->sample_count; sample++) {
-            const struct reading *reading = tumour_reading(tumour, profile->mutations[i].site, sample);
+            const struct reading *reading =
+                tumour_reading(tumour, profile->mutations[i].site, sample);
             depth += (double)reading->ref + reading->alt;
         }
     depth /= (double)(profile->gene_count * tumour->sample_count);
@@ -216,7 +218,7 @@ clonal_status theta_grid_init(struct theta_grid *grid, const struct read_model *
 {
     *grid = (struct theta_grid){.profile = profile,
                                 .points = count_points(model, profile, nodes),
-.nodes = nodes,
+                                .nodes = nodes,
                                 .samples = profile->tumour->sample_count,
                                 .curve_count = theta_curve_count(nodes, model->paper),
                                 .log_floor = EXP_FLOOR / (double)nodes};

@@ -53,7 +53,10 @@ static bool row_matches(const clonal_table *table, size_t row, const char *condi
     char copy[256], *rest = copy;
     text_format(copy, sizeof copy, "%s", conditions);
     for (char *value; (value = strsep(&rest, " "));) {
-        const char *cell = clonal_table_text(table, strsep(&value, "="), row);
+        const char *column = strsep(&value, "="), *cell = clonal_table_text(table, column, row);
+        if (value && clonal_table_column_type(table, column) == CLONAL_TYPE_INTEGER &&
+            clonal_table_integers(table, column)[row] == strtol(value, NULL, 10))
+            continue;
         if (!cell || !value || strcmp(cell, value) != 0)
             return false;
     }

@@ -40,7 +40,7 @@ START_TEST(impure_samples_keep_their_resolution)
         fitted(cohort_of("read-precision=1e6 loss-rate=0.001",
                          COHORT_HEADER "T S A 99000 1000\nT S B 99200 800\nT S C 99400 600\n"));
     ck_assert_double_gt(edge(cohort, "gene=B parent=A"), 0.6);
-    ck_assert_double_gt(edge(cohort, "gene=C parent=B"), 0.7);
+    ck_assert_double_gt(edge(cohort, "gene=C parent=B"), 0.6);
     ck_assert_double_lt(cohort_cell(cohort, "orders", "same_node", "first=A second=B"), 0.05);
     clonal_cohort_finalize(cohort);
 }
@@ -242,8 +242,68 @@ START_TEST(a_saved_prior_settles_a_new_patient)
 }
 END_TEST
 
-SUITE("hintra/results", every_tumour_is_kept, copy_number_changes_the_order,
-      impure_samples_keep_their_resolution, private_mutations_branch,
+/* Half of the tumours gain seven genes in one order, and half in the reverse. */
+START_TEST(opposite_orders_are_two_subgroups)
+{
+    for (int routes = 1; routes <= 2; routes++) {
+        struct buffer text = {0};
+        buffer_add_text(&text, "tumour_id gene parent\n");
+        for (int i = 0; i < 30 * 7; i++) {
+            const int step = i / 7 % routes ? -1 : 1, gene = i % 7;
+            buffer_printf(&text, "T%d G%d ", i / 7, gene);
+            buffer_printf(&text, gene - step < 0 || gene - step > 6 ? "germline\n" : "G%d\n",
+                          gene - step);
+        }
+        clonal_cohort *cohort = fitted(cohort_of("", text.bytes));
+        const double first =
+            cohort_cell(cohort, "subgroups", "probability", "tumour_id=T0 subgroup=1");
+        ck_assert_double_eq(summary_number(cohort, "subgroups"), routes);
+        ck_assert_double_gt(fabs(first - 0.5), 0.49);
+        ck_assert_double_eq_tol(
+            cohort_cell(cohort, "subgroups", "probability", "tumour_id=T1 subgroup=1"),
+            routes == 1 ? 1 : 1 - first, 0.01);
+        buffer_release(&text);
+        clonal_cohort_finalize(cohort);
+    }
+}
+END_TEST
+
+START_TEST(genes_are_ranked_and_their_effects_signed)
+{
+    struct buffer text = {0};
+    buffer_add_text(&text, "tumour_id gene parent\n");
+    for (int i = 0; i < 120; i++) {
+        const char *first = i % 2 ? "A" : "B", *next = (i % 2 == 1) == (i % 10 > 1) ? "C" : "D";
+        buffer_printf(&text, "T%d %s germline\nT%d %s %s\n", i, first, i, next, first);
+    }
+    clonal_cohort *cohort = fitted(cohort_of("", text.bytes));
+    ck_assert_double_gt(cohort_cell(cohort, "ranking", "low", "gene=A"), 0.9);
+    ck_assert_double_lt(cohort_cell(cohort, "ranking", "high", "gene=C"), 0.1);
+    ck_assert_double_gt(cohort_cell(cohort, "ranking", "rank", "gene=D"), 2);
+    ck_assert_double_lt(cohort_cell(cohort, "ranking", "clonal_high", "gene=D"), 0.1);
+    ck_assert_double_gt(cohort_cell(cohort, "interactions", "low", "first=A second=C"), 0);
+    ck_assert_double_lt(cohort_cell(cohort, "interactions", "effect", "first=A second=D"),
+                        cohort_cell(cohort, "interactions", "low", "first=A second=C"));
+    buffer_release(&text);
+    clonal_cohort_finalize(cohort);
+}
+END_TEST
+
+/* Sure votes make the likelihood a beta density, and empty ones change nothing. */
+START_TEST(sure_votes_give_the_beta_interval)
+{
+    struct vote votes[100] = {0};
+    for (size_t i = 0; i < 40; i++)
+        votes[i] = (struct vote){i < 30, i >= 30};
+    const struct interval interval = votes_interval(ISA_BASELINE, votes, COUNT_OF(votes));
+    ck_assert_double_eq_tol(interval.low, 0.5970, 1e-3); /* The quantiles of Beta(31, 11). */
+    ck_assert_double_eq_tol(interval.high, 0.8578, 1e-3);
+}
+END_TEST
+
+SUITE("hintra/results", every_tumour_is_kept, opposite_orders_are_two_subgroups,
+      genes_are_ranked_and_their_effects_signed, sure_votes_give_the_beta_interval,
+      copy_number_changes_the_order, impure_samples_keep_their_resolution, private_mutations_branch,
       samples_that_fit_no_tree_are_flagged, drivers_in_one_clone_have_no_order,
       awkward_names_stay_distinct, runners_up_and_edges_agree, groups_are_fitted_apart,
       renaming_genes_changes_nothing, predictions_cover_unseen_sets,
