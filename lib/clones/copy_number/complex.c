@@ -69,7 +69,7 @@ static double one_free_density(const struct view *view, double total, const int3
     real_copies[h] =
         (float)(whole[h] + (density > 0 ? shift / density / greater(cells, LEAST_CELLS) : 0));
     real_copies[1 - h] = (float)whole[1 - h];
-    return density / COUNT_OF(FREE_SDS);
+    return density / 2;
 }
 
 /* Student's t with 4 degrees of freedom, about the founder's copies. `seen` is the view inverted.

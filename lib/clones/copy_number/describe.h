@@ -5,10 +5,10 @@
 #include "clones/describe.h"
 
 /* Each clone's segments, the segments as measured, and the doubts that they raise. Needs units. */
-void genome_describe(struct description *description);
+void genome_describe(struct description *self);
 
 /* The doublings, gains and losses on each edge, from measured or stated copy number. */
-void events_describe(struct description *description);
+void events_describe(struct description *self);
 
 /* A clone's copies in a unit's likeliest state. In a complex one they are the whole numbers nearest
  * to those of the sample where it is commonest. Node 0 has the normal copies. */

@@ -62,9 +62,9 @@ static void tabulate(struct measured *measured, size_t unit)
     struct catalogue *catalogue = &measured->catalogue;
     const int32_t normal_copies = measured->segments->unit[unit].normal_copies;
     catalogue->count = 0;
-    for (int16_t a = 0; a <= LISTED_MAJOR; a++)
-        for (int16_t b = 0; b <= a && b <= LISTED_MINOR; b++)
-            catalogue_offer(catalogue, &(struct state){.copies = {a, b}},
+    for (int32_t a = 0; a <= LISTED_MAJOR; a++)
+        for (int32_t b = 0; b <= a && b <= LISTED_MINOR; b++)
+            catalogue_offer(catalogue, &(struct state){.copies = {(int16_t)a, (int16_t)b}},
                             measured_founder_chance(measured, normal_copies, a, b));
     catalogue_finish(catalogue, measured->priors, measured->fit->clones, measured->topology);
     for (size_t i = 0; i < catalogue->count; i++)
