@@ -15,12 +15,15 @@ void describe_copies(const struct point *point, const struct shortlist *list, in
     size_t best = 0;
     for (size_t s = 1; state->complex && s < point->fit->samples; s++)
         best = fit_phi(point->fit, s)[clone] > fit_phi(point->fit, best)[clone] ? s : best;
+    const int swap =
+        state->complex && list->real_copies[2 * best] < list->real_copies[2 * best + 1];
     for (int h = 0; h < 2; h++)
-        copies[h] = clone == 0 ? normal_haplotype(normal_copies, h)
-                    : state->complex
-                        ? (int32_t)lround(state_founder_copies(state, list->real_copies, best, h) *
-                                          (1 << point->topology.doubled[clone]))
-                        : state_copies(state, &point->topology, clone, h);
+        copies[h] =
+            clone == 0 ? normal_haplotype(normal_copies, h)
+            : state->complex
+                ? (int32_t)lround(state_founder_copies(state, list->real_copies, best, h ^ swap) *
+                                  (1 << point->topology.doubled[clone]))
+                : state_copies(state, &point->topology, clone, h);
 }
 
 /* That whole copies on the tree explain a unit, and give a clone these, in either order. */
@@ -192,6 +195,15 @@ static void doubt_samples(struct description *self)
     }
 }
 
+static void doubt_ploidy(const struct description *self)
+{
+    const struct expectation *expectation = &self->worker->expectation;
+    if (ploidy_excess(expectation->measured, expectation->shortlist) > PLOIDY_SD / 4)
+        solution_warn(self->solution, "ploidy_not_found", UNKNOWN,
+                      "no fit was found near a ploidy of %g, so this is the nearest",
+                      self->evidence->problem->settings->ploidy);
+}
+
 void genome_describe(struct description *self)
 {
     for (size_t s = 0; s < self->fit->samples; s++)
@@ -200,5 +212,6 @@ void genome_describe(struct description *self)
     solution_note(self->solution, "doubled", self->fit->cluster[FOUNDER].doublings ? "yes" : "no");
     call_segments(self);
     note_unexplained(self);
+    doubt_ploidy(self);
     doubt_samples(self);
 }

@@ -19,27 +19,29 @@ double measured_ploidy(const struct measured *measured, const struct shortlist *
     return sum / length / (1 - x[fit_normal(measured->fit)]);
 }
 
-/* The setting bounds the mean ploidy of the samples, weighted by purity. A caller's is a reading.
- */
-double ploidy_log_likelihood(const struct measured *measured, const struct shortlist *lists)
+double ploidy_excess(const struct measured *measured, const struct shortlist *lists)
 {
-    const struct problem *problem = measured->evidence->problem;
-    const double *stated =
-        measured->samples == measured->evidence->samples ? problem->tumour->ploidy : NULL;
-    double total = 0, sum = 0, cells = 0;
-    for (size_t s = 0; s < measured->samples; s++) {
+    const double wanted = measured->evidence->problem->settings->ploidy;
+    double sum = 0, cells = 0;
+    for (size_t s = 0; wanted > 0 && s < measured->samples; s++) {
         const double purity = 1 - measured_x(measured, s)[fit_normal(measured->fit)];
-        const bool called = stated && stated[s] > 0;
-        const double ploidy =
-            called || problem->settings->ploidy > 0 ? measured_ploidy(measured, lists, s) : NAN;
-        if (!(ploidy > 0 && purity > 0))
-            continue;
-        total -= called ? 1.5 * log1p(pow(log(ploidy / stated[s]) / PLOIDY_SD, 2) / 2) : 0;
-        sum += purity * ploidy;
+        sum += purity > 0 ? purity * measured_ploidy(measured, lists, s) : 0;
         cells += purity;
     }
-    if (problem->settings->ploidy > 0 && cells > 0)
-        total -= PLOIDY_PENALTY *
-                 greater(fabs(log(sum / cells / problem->settings->ploidy)) - PLOIDY_SD, 0);
+    return sum > 0 ? greater(fabs(log(sum / cells / wanted)) - PLOIDY_SD, 0) : 0;
+}
+
+/* A caller's ploidy is a reading, which the scan of one sample does without. */
+double ploidy_log_likelihood(const struct measured *measured, const struct shortlist *lists)
+{
+    const struct evidence *evidence = measured->evidence;
+    const double *stated =
+        measured->samples == evidence->samples ? evidence->problem->tumour->ploidy : NULL;
+    double total = -PLOIDY_PENALTY * ploidy_excess(measured, lists);
+    for (size_t s = 0; stated && s < measured->samples; s++) {
+        const double ratio = stated[s] > 0 ? measured_ploidy(measured, lists, s) / stated[s] : NAN;
+        if (ratio > 0 && isfinite(ratio))
+            total -= 1.5 * log1p(pow(log(ratio) / PLOIDY_SD, 2) / 2);
+    }
     return total;
 }

@@ -191,6 +191,9 @@ struct residual {
 size_t list_residuals(const struct measured *measured, const struct view *view, size_t unit,
                       const struct shortlist *list, struct residual *residuals);
 
+/* How far the samples' mean ploidy, weighted by purity, is beyond what the setting allows, as a
+ * logarithm. */
+double ploidy_excess(const struct measured *measured, const struct shortlist *lists);
 double ploidy_log_likelihood(const struct measured *measured, const struct shortlist *lists);
 
 #endif
