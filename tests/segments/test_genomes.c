@@ -1,4 +1,5 @@
 /* Whole fits of drawn genomes, through the public interface. */
+#include "base/rng.h"
 #include "base/text.h"
 #include "segments/karyotyped.h"
 #include "support/support.h"
@@ -35,12 +36,15 @@ static const char *table_of(struct sketch sketch)
     return path;
 }
 
-static clonal_sampler *fit_with(clonal_model *model, struct sketch sketch)
+/* `also` is a second file, or NULL. */
+static clonal_sampler *fit_files(clonal_model *model, const char *path, const char *also)
 {
     clonal_dataset *dataset;
     clonal_sampler *sampler;
     ASSERT_OK(clonal_dataset_init(&dataset, model));
-    ASSERT_OK(clonal_dataset_read(dataset, table_of(sketch)));
+    ASSERT_OK(clonal_dataset_read(dataset, path));
+    if (also)
+        ASSERT_OK(clonal_dataset_read(dataset, also));
     ASSERT_OK(clonal_sampler_init(&sampler, model, dataset));
     clonal_status status = CLONAL_CONTINUE;
     while (status == CLONAL_CONTINUE)
@@ -49,6 +53,11 @@ static clonal_sampler *fit_with(clonal_model *model, struct sketch sketch)
     clonal_dataset_finalize(dataset);
     clonal_model_finalize(model);
     return sampler;
+}
+
+static clonal_sampler *fit_with(clonal_model *model, struct sketch sketch)
+{
+    return fit_files(model, table_of(sketch), NULL);
 }
 
 #define GENOME(all, given)                                                                         \
@@ -92,9 +101,9 @@ START_TEST(purity_is_within_its_stated_error_and_waves_make_no_clone)
     for (uint64_t seed = 1; seed <= TUMOURS; seed++) {
         struct stretch all[CONTIGS];
         const double purity = 0.25 + 0.055 * (double)seed, phi[] = {1 - purity, purity};
-        clonal_sampler *sampler =
-            fit_with(model_with("ploidy=2"), (struct sketch){GENOME(all, DIPLOID), .clones = 1, .phi = phi,
-                                                     .waves = 0.08, .seed = seed});
+        clonal_sampler *sampler = fit_with(
+            model_with("ploidy=2"), (struct sketch){GENOME(all, DIPLOID), .clones = 1, .phi = phi,
+                                                    .waves = 0.08, .seed = seed});
         const double error = number_after(sampler, "clones", "\nS1\t1\t0\t", 1);
         ck_assert_uint_eq(clonal_sampler_clone_count(sampler), 1);
         ck_assert_double_eq_tol(purity_of(sampler, 0), purity, 0.025);
@@ -218,7 +227,59 @@ START_TEST(focal_events_are_called_in_the_regions_that_they_cover)
 }
 END_TEST
 
-SUITE("genomes", purity_is_within_its_stated_error_and_waves_make_no_clone,
+/* Truncal mutations at a purity of 0.7 and a depth of 100. Where the first haplotype was gained,
+ * a share of them are on all its copies: one share for the even contigs, and one for the odd. */
+static const char *mutations_of(const struct stretch *all, const double copied[2])
+{
+    enum { EACH = 100 };
+    struct buffer text = {0};
+    struct rng rng = rng_seeded(1, 0);
+    buffer_add_text(&text, "chrom\tpos\tsample_id\tref_counts\talt_counts\n");
+    for (int i = 0; i < CONTIGS * EACH; i++) {
+        const int contig = i / EACH, *copies = all[contig].copies[0];
+        const int variant = rng_uniform(&rng) < copied[contig % 2] ? copies[0] : 1;
+        const int alt =
+            (int)rng_binomial(&rng, 100, 0.7 * variant / (0.6 + 0.7 * (copies[0] + copies[1])));
+        buffer_printf(&text, "%d\t%d\tS1\t%d\t%d\n", contig + 1,
+                      (i * (SITES / EACH) + 1) * 100000 + 7, 100 - alt, alt);
+    }
+    const char *path = scratch_file("mutations.tsv", text.bytes);
+    buffer_release(&text);
+    return path;
+}
+
+START_TEST(mutations_time_each_gain_and_a_doubling)
+{
+    static const struct stretch gains[] = {{.copies = {{2, 0}}},
+                                           {.copies = {{2, 0}}},
+                                           {.copies = {{1, 0}}},
+                                           {.copies = {{1, 0}}},
+                                           {.copies = {{1, 1}}}};
+    static const struct stretch doubled[] = {{.copies = {{2, 0}}}, {.copies = {{2, 0}}},
+                                             {.copies = {{1, 1}}}, {.copies = {{1, 0}}},
+                                             {.copies = {{2, 0}}}, {.copies = {{2, 2}}}};
+    struct stretch all[CONTIGS];
+    const double phi[] = {0.3, 0.7};
+    const char *snps = table_of((struct sketch){GENOME(all, gains), .clones = 1, .phi = phi});
+    clonal_sampler *sampler =
+        fit_files(model_with(""), snps, mutations_of(all, (double[]){0.15, 0.85}));
+    ck_assert_uint_eq(clonal_sampler_clone_count(sampler), 1);
+    ck_assert_double_eq_tol(number_after(sampler, "events", "\n1\tloh\t1\t", 2), 0.15, 0.1);
+    ck_assert_double_eq_tol(number_after(sampler, "events", "\n1\tloh\t2\t", 2), 0.85, 0.1);
+    clonal_sampler_finalize(sampler);
+    snps = table_of((struct sketch){GENOME(all, doubled), .clones = 1, .phi = phi});
+    sampler = fit_files(model_with("ploidy=3.6"), snps, mutations_of(all, (double[]){0.4, 0.4}));
+    ck_assert_uint_eq(clonal_sampler_clone_count(sampler), 1);
+    ck_assert_double_eq_tol(number_after(sampler, "events", "\n1\tdoubling\t", 3), 0.4, 0.05);
+    ck_assert_double_eq_tol(number_after(sampler, "events", "\n1\tdoubling\t", 5) -
+                                number_after(sampler, "events", "\n1\tdoubling\t", 4),
+                            0.045, 0.015);
+    clonal_sampler_finalize(sampler);
+}
+END_TEST
+
+SUITE("genomes", mutations_time_each_gain_and_a_doubling,
+      purity_is_within_its_stated_error_and_waves_make_no_clone,
       a_doubled_genome_is_not_halved_unless_the_ploidy_says_so,
       several_events_make_a_clone_and_one_is_marked_as_unexplained,
       a_doubling_is_found_on_a_later_edge,

@@ -89,6 +89,29 @@ START_TEST(waves_are_measured_and_make_no_units)
 }
 END_TEST
 
-SUITE("units", measurements_are_unbiased_and_their_variances_right,
+START_TEST(another_persons_sample_is_set_aside)
+{
+    static const struct stretch stretches[] = {{0, 1000, {{1, 1}}}, {1, 1000, {{1, 0}}}};
+    for (int swapped = 0; swapped < 2; swapped++) {
+        struct karyotyped tumour;
+        struct segments segments;
+        karyotyped_init(
+            &tumour, "",
+            (struct sketch){STRETCHES(stretches), .clones = 1, .samples = 2, .phi = PHI});
+        for (size_t site = 0; swapped && site < tumour.tumour.germline.count; site += 2) {
+            struct reading *reading = &tumour.tumour.germline.reading[2 * site + 1];
+            *(site % 4 ? &reading->ref : &reading->alt) = 0;
+        }
+        ASSERT_OK(measure_all(&segments, &tumour.problem));
+        ck_assert(segments_has_sample(&segments, 0));
+        ck_assert(segments_has_sample(&segments, 1) == !swapped);
+        segments_release(&segments);
+        pool_release(&tumour.pool);
+    }
+}
+END_TEST
+
+SUITE("units", another_persons_sample_is_set_aside,
+      measurements_are_unbiased_and_their_variances_right,
       like_segments_of_one_chromosome_share_a_unit_and_focal_ones_keep_their_own,
       waves_are_measured_and_make_no_units)
