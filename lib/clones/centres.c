@@ -117,6 +117,18 @@ static void open_founder(struct centres *centres, const struct fit *fit)
         }
 }
 
+/* The share of the centres that are at zero: on any tree, at least as many own prevalences are. */
+static double absent_centres(const struct centres *centres, const struct fit *fit)
+{
+    double absent = 1, all = 2;
+    for (size_t i = fit->samples; i < (fit->clusters + 1) * fit->samples; i++) {
+        const bool there = fit->parent[i / fit->samples] != REMOVED;
+        absent += there && centres->mean[i] * centres->mean[i] < centres->variance[i];
+        all += there;
+    }
+    return absent / all;
+}
+
 void centres_begin_walk(struct centres *centres, const struct fit *fit)
 {
     const struct problem *problem = centres->evidence->problem;
@@ -127,12 +139,13 @@ void centres_begin_walk(struct centres *centres, const struct fit *fit)
     walk->mean = centres->mean;
     walk->variance = centres->variance;
     walk->slab = centres->slab;
-    walk->absent_share = fit->absent_share;
+    walk->absent_share = greater(fit->absent_share, absent_centres(centres, fit));
     memcpy(walk->parent, fit->parent, walk->nodes * sizeof *walk->parent);
+    walk->founder_edge = centres_is_empty(centres, fit, FOUNDER) ? log(FOUNDER_PRIOR) : 0;
     if (centres_is_empty(centres, fit, FOUNDER))
         open_founder(centres, fit);
     for (size_t s = 0; s < fit->samples; s++)
-        centres->slab[s] = prevalence_slab(fit->absent_share, fit->clusters,
+        centres->slab[s] = prevalence_slab(walk->absent_share, fit->clusters,
                                            centres->mean[FOUNDER * fit->samples + s]);
     for (size_t k = 1; k <= fit->clusters; k++) {
         const bool may_leave =
@@ -192,6 +205,8 @@ void centres_graft(struct centres *centres, struct fit *fit, bool may_detach)
     walk_search(&centres->walk);
     memcpy(fit->parent, centres->walk.parent, (fit->clusters + 1) * sizeof *fit->parent);
     centres_place(centres, fit);
+    fit->absent_share = centres->walk.absent_share;
+    fit->growing = false;
     fit_arrange(fit);
     for (size_t s = 0; s < fit->samples; s++)
         hold_purity(centres->evidence, fit, s);

@@ -24,6 +24,7 @@ static const double LEAST_SEEN = 0.1; /* A clone seen less often than this is no
 
 /* Copy number beside a caller's, as probabilities for one stretch of the genome. */
 static const double EVENT_LENGTH = 60e6;    /* Bases: the mean length of a subclonal event. */
+static const double EVENT_GRID = 1e6;       /* Bases: shorter ones are not seen from mutations. */
 static const double SUBCLONAL_SHARE = 0.3;  /* Has an event on some later edge. */
 static const double MISCALLED_SHARE = 0.01; /* The founder's copies are not those stated. */
 static const double ALTERED_SHARE = 0.1; /* They are not the normal cells', where none is stated. */
@@ -41,9 +42,12 @@ static const double ARTEFACT_PRIOR = 0.02, TAIL_PRIOR = 0.002; /* The tail's is 
 static const double ARTEFACT_VAF = 0.03, ARTEFACT_SD = 0.8;    /* Log-normal. */
 
 /* The tree. */
-static const double CONCENTRATION_SD = 1.5; /* Of the log of the Chinese restaurant's, about 1. */
-static const double EMPTY_FOUNDER_PRIOR = 0.02; /* No truncal mutation was sequenced. */
-static const double OFF_TREE_PRIOR = 0.02;      /* For each cluster that no tree holds. */
+static const double CONCENTRATION_SD = 1.5;   /* Of the log of the Chinese restaurant's, about 1. */
+static const double EMPTY_CLONE_PRIOR = 0.02; /* None of a clone's mutations was sequenced. */
+static const double FOUNDER_PRIOR = 0.2;      /* For each lineage under such a founder. */
+static const double OWN_GAINS_PRIOR =
+    0.02; /* A later clone gained what the founder seems to have. */
+static const double OFF_TREE_PRIOR = 0.02; /* For each cluster that no tree holds. */
 /* Nats for each of its sites: a cluster within 1.4 SDs of one site's reads of a place on the tree
  * is a clone, however many sites it has. */
 static const double OFF_TREE_SITE_PENALTY = 1;

@@ -11,7 +11,7 @@
 static const float MOST_STATED = 100;
 
 /* A measured unit has one copy number throughout, but no state is ever quite ruled out. */
-static const float MEASURED_STAY = 0.9999F;
+static const double MEASURED_STAY = 0.9999;
 
 bool evidence_states(const struct reading *reading)
 {
@@ -118,15 +118,15 @@ static struct tract unit_tract(const struct evidence *evidence, size_t unit)
                           .unit = unit};
 }
 
-static float stay_chance(const struct evidence *evidence, const struct tract *tract, size_t at)
+static double stay_chance(const struct evidence *evidence, const struct tract *tract, size_t at)
 {
     const struct site *sites = evidence->problem->tumour->somatic.site;
     if (at == tract->first || !tract->placed)
         return 0;
-    const int64_t gap = sites[evidence->site[at]].pos - sites[evidence->site[at - 1]].pos;
-    return tract->kind == TRACT_MEASURED
-               ? MEASURED_STAY
-               : MEASURED_STAY * expf((float)(-(double)gap / EVENT_LENGTH));
+    const double steps = floor((double)sites[evidence->site[at]].pos / EVENT_GRID) -
+                         floor((double)sites[evidence->site[at - 1]].pos / EVENT_GRID);
+    return tract->kind == TRACT_MEASURED ? MEASURED_STAY
+                                         : exp(-steps * EVENT_GRID / EVENT_LENGTH) * (1 - 1e-15);
 }
 
 /* Gives a run of like sites to a tract: their unit's own if it is free, and else a new one. */
@@ -169,7 +169,7 @@ static clonal_status gather(struct evidence *evidence, const struct keyed *keys,
     for (size_t first = 0; first < count; first = run_end(keys, count, first))
         runs++;
     evidence->site = POOL_ARRAY(&evidence->pool, uint32_t, count);
-    evidence->stay = POOL_ARRAY(&evidence->pool, float, count);
+    evidence->stay = POOL_ARRAY(&evidence->pool, double, count);
     evidence->tract = POOL_ARRAY(&evidence->pool, struct tract, units + runs);
     if (evidence->pool.failed)
         return CLONAL_ERROR_MEMORY;

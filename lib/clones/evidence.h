@@ -43,7 +43,7 @@ struct evidence {
     size_t tract_count, fitted_tracts, fitted_sites;
     struct tract *tract;
     uint32_t *site; /* Somatic sites, tract by tract. */
-    float *stay;    /* For each of those, the chance that the last one's copy number continues. */
+    double *stay;   /* For each of those, the chance that the last one's copy number continues. */
 
     bool any_stated;
     bool stated_means; /* Stated copies are means over the tumour cells, not the commonest state. */

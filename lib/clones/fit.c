@@ -38,6 +38,7 @@ void fit_copy(struct fit *to, const struct fit *from)
 size_t fit_add_cluster(struct fit *fit, double weight)
 {
     const size_t k = ++fit->clusters;
+    fit->growing = true;
     fit->parent[k] = TREE_DETACHED;
     fit->cluster[k] = (struct cluster){.weight = weight,
                                        .early = LATER_EARLY_SHARE,
@@ -132,6 +133,7 @@ static void transfer_cluster(struct cluster *cluster, struct archive *archive)
     archive_reals(archive, &cluster->early, 1, 0, 1);
     archive_reals(archive, &cluster->event_rate, 1, 0, MOST_RATE);
     archive_integers(archive, &cluster->doublings, 1, 0, 2);
+    archive_flag(archive, &cluster->has_own_gains);
     archive_integers(archive, &cluster->label, 1, UNKNOWN, FIT_MAX_CLUSTERS);
 }
 
@@ -163,6 +165,7 @@ void fit_transfer(struct fit *fit, struct archive *archive)
     archive_reals(archive, &fit->outlier_weight, 1, 0, MOST_WEIGHT);
     archive_reals(archive, &fit->absent_share, 1, 0, 1);
     archive_reals(archive, &fit->loose_share, 1, 0, 1);
+    archive_flag(archive, &fit->growing);
     archive_reals(archive, &fit->early_event_rate, 1, 0, MOST_RATE);
     archive_reals(archive, &fit->repeat_chance, 1, 0, 1);
     archive_reals(archive, &fit->wave_scale, 1, 0, MOST_RATE);

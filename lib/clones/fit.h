@@ -22,7 +22,10 @@ struct cluster {
     double early;      /* The share of them that precede its edge's gain or doubling. */
     double event_rate; /* Of measured gains and losses on its edge. */
     int32_t doublings; /* On its edge. */
-    int32_t label;     /* The user's cluster that it holds, or UNKNOWN. */
+    /* The gains that every sample shows may have come after its mutations, in parallel or unseen.
+     */
+    bool has_own_gains;
+    int32_t label; /* The user's cluster that it holds, or UNKNOWN. */
 };
 
 struct sample_fit {
@@ -41,6 +44,7 @@ struct fit {
     double repeat_chance;    /* That one on a later edge repeats. */
     double wave_scale;       /* Of the waves in the log ratios. */
     double complex_share;    /* Of the measured units. */
+    bool growing; /* Its clusters off the tree have yet to be grafted, so they pay no penalty. */
     double log_likelihood, score;
     int32_t parent[TREE_MAX_NODES];
     struct cluster cluster[TREE_MAX_NODES];

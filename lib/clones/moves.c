@@ -45,6 +45,8 @@ size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
                                !centres_is_empty(&survey->centres, fit, FOUNDER),
         [MOVE_RAISE] = reroots && !measured ? free_sites + (fit->cluster[0].weight >= 0.5) : 0,
         [MOVE_HALVE] = reroots && !measured && !open && evidence->ploidy[0] > 2.2,
+        [MOVE_OWN_GAINS] =
+            !open && !measured && evidence->ploidy[0] > 2.2 && fit->clusters > fit->clones ? 2 : 0,
         [MOVE_COPY_NUMBER] = measured && !open ? least(proposal_count(fit), MOST_PROPOSALS) : 0};
     size_t count = 0;
     for (size_t rank = 0; rank < MOST_PROPOSALS; rank++)
@@ -219,6 +221,21 @@ static size_t claim_germline(struct centres *centres, struct fit *fit)
     return k;
 }
 
+/* The largest cluster off the tree has its mutations on two copies: as its centre already says, or
+ * else at half of it. */
+static void give_own_gains(struct centres *centres, struct fit *fit, bool halved)
+{
+    size_t k = fit->clusters;
+    for (size_t j = fit->clones + 1; j < fit->clusters; j++)
+        k = fit->cluster[j].weight > fit->cluster[k].weight ? j : k;
+    fit->cluster[k].has_own_gains = true;
+    if (halved) {
+        fit->cluster[k].early = 0.8;
+        vector_scale(ISA_BASELINE, fit->samples, 0.5, centres->mean + k * fit->samples);
+        vector_scale(ISA_BASELINE, fit->samples, 0.25, centres->variance + k * fit->samples);
+    }
+}
+
 /* Returns whether the fit and the worker's centres are ready to settle. */
 static bool change(struct move move, const struct survey *survey, struct worker *worker,
                    struct rng *rng, double rival, struct fit *fit)
@@ -270,6 +287,9 @@ static bool change(struct move move, const struct survey *survey, struct worker 
         fit->cluster[FOUNDER].early = 0.8;
         follow_purity(centres, fit);
         break;
+    case MOVE_OWN_GAINS:
+        give_own_gains(centres, fit, move.rank);
+        break;
     case MOVE_COPY_NUMBER:
         if (!proposal_make(worker->expectation.measured, move.rank, fit))
             return false;
@@ -284,7 +304,9 @@ static bool change(struct move move, const struct survey *survey, struct worker 
 void move_make(struct move move, const struct survey *survey, const struct fit *base,
                struct worker *worker, struct rng *rng, struct fit *fit)
 {
-    const double rival = base->log_likelihood - HOPELESS - HOPELESS_EACH * (double)base->samples;
+    double rival = base->log_likelihood - HOPELESS - HOPELESS_EACH * (double)base->samples;
+    for (size_t k = base->clones + 1; k <= base->clusters; k++)
+        rival -= OFF_TREE_SITE_PENALTY * base->cluster[k].weight;
     fit_copy(fit, base);
     centres_copy(&worker->centres, &survey->centres, base->clusters);
     const bool changed =

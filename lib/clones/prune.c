@@ -86,7 +86,12 @@ void prune_apply(struct centres *centres, struct fit *fit, struct removal remova
                                    share * share * variance[gone * samples];
     }
     if (kept) {
-        fit->cluster[kept].weight += fit->cluster[gone].weight;
+        struct cluster *ours = &fit->cluster[kept], *theirs = &fit->cluster[gone];
+        ours->weight += theirs->weight;
+        if (theirs->has_own_gains && kept != FOUNDER) {
+            ours->has_own_gains = true;
+            ours->early += (theirs->early - ours->early) * theirs->weight / (ours->weight + 1e-9);
+        }
         centres->events[kept] += centres->events[gone];
     }
     /* Whatever takes its sites is worth more now. */

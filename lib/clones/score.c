@@ -21,65 +21,75 @@ double spike_and_slab(double estimate, double variance, double absent, double sl
     return sum;
 }
 
-/* The diagonal of the inverse, from the Cholesky factor. */
-static void invert_diagonal(size_t n, const double *factor, double *diagonal)
-{
-    double column[TREE_MAX_NODES];
-    for (size_t j = 0; j < n; j++) {
-        diagonal[j] = 0;
-        for (size_t i = j; i < n; i++) {
-            double sum = 0;
-#pragma omp simd reduction(+ : sum)
-            for (size_t k = j; k < i; k++)
-                sum += factor[i * n + k] * column[k];
-            column[i] = ((i == j) - sum) / factor[i * n + i];
-            diagonal[j] += column[i] * column[i];
-        }
-    }
-}
+/* The Gaussian posterior of one sample's variables that are not at zero. */
+struct gaussian {
+    size_t count, index[TREE_MAX_NODES];
+    double mean[TREE_MAX_NODES];
+    double *covariance; /* count * count */
+};
 
-/* Fills each variable's marginal variance. A prevalence at zero has that of a half-normal that
+/* Fills each variable's marginal variance too. A prevalence at zero has that of a half-normal that
  * falls as fast as its likelihood, and the pivot that of the sum of the other shares. */
-static void measure_errors(const struct quadratic *quadratic, const double *phi, size_t clones,
-                           double *variance)
+static void measure_errors(struct quadratic *quadratic, const double *phi, size_t clones,
+                           struct gaussian *gaussian, double *variance)
 {
     const size_t size = quadratic->size;
-    size_t index[TREE_MAX_NODES], count = 0;
+    size_t count = 0;
     for (size_t k = 0; k < size; k++) {
         const double slope = greater(quadratic->slope[k], 0);
         variance[k] = 1 / (quadratic->information[k * size + k] + M_PI_2 * slope * slope);
-        if (k != quadratic->pivot && (k == size - 1 || phi[k] > 0))
-            index[count++] = k;
+        gaussian->mean[count] = k == size - 1 ? INFINITY : phi[k];
+        gaussian->index[count] = k;
+        count += k != quadratic->pivot && gaussian->mean[count] > 0;
     }
-    double *factor = quadratic->scratch, marginal[TREE_MAX_NODES], shares[TREE_MAX_NODES];
-    if (!nnls_factor(size, quadratic->information, count, index, factor))
-        return;
-    invert_diagonal(count, factor, marginal);
-    for (size_t i = 0; i < count; i++) {
-        variance[index[i]] = marginal[i];
-        shares[i] = index[i] <= clones;
-    }
-    matrix_cholesky_solve(count, factor, shares);
+    gaussian->count = count =
+        nnls_factor(size, quadratic->information, count, gaussian->index, quadratic->scratch)
+            ? count
+            : 0;
+    matrix_cholesky_invert(count, quadratic->scratch,
+                           gaussian->covariance = quadratic->information);
     variance[quadratic->pivot] = 1e-10;
-    for (size_t i = 0; i < count && index[i] <= clones; i++)
-        variance[quadratic->pivot] += shares[i];
+    for (size_t i = 0; i < count; i++) {
+        variance[gaussian->index[i]] = gaussian->covariance[i * count + i];
+        for (size_t j = 0;
+             j < count && gaussian->index[i] <= clones && gaussian->index[j] <= clones; j++)
+            variance[quadratic->pivot] += gaussian->covariance[i * count + j];
+    }
 }
 
-/* The prevalences are integrated one at a time, each over its marginal. This is the log of what
- * turns that into the joint volume of those that are clearly not zero, with the offset's. */
-static double volume_correction(const struct quadratic *quadratic, const double *phi,
-                                const double *variance)
+/* The variable that is nearest to zero in SDs, of those not yet integrated. */
+static size_t weakest(const struct gaussian *gaussian)
 {
-    const size_t size = quadratic->size;
-    size_t index[TREE_MAX_NODES], count = 0;
-    for (size_t k = 0; k < size; k++)
-        if (k != quadratic->pivot && (k == size - 1 || phi[k] * phi[k] > 4 * variance[k]))
-            index[count++] = k;
-    double sum = log(variance[size - 1] / variance[quadratic->pivot]) / 2;
-    if (nnls_factor(size, quadratic->information, count, index, quadratic->scratch))
-        for (size_t i = 0; i < count; i++)
-            sum -= log(quadratic->scratch[i * count + i] * sqrt(variance[index[i]]));
-    return sum;
+    size_t best = gaussian->count;
+    double least = INFINITY;
+    for (size_t i = 0; i < gaussian->count; i++) {
+        const double variance = gaussian->covariance[i * gaussian->count + i],
+                     mean = greater(gaussian->mean[i], 0);
+        if (variance > 0 && (best == gaussian->count || mean * mean < least * variance)) {
+            least = mean * mean / variance;
+            best = i;
+        }
+    }
+    return best;
+}
+
+/* Conditions the others on one variable's falling by `drop`, and leaves it with no variance. */
+static void condition(struct gaussian *gaussian, size_t fixed, double drop)
+{
+    const size_t n = gaussian->count;
+    double *row = gaussian->covariance + fixed * n;
+    for (size_t i = 0; i < n; i++) {
+        const double slope = row[i] / row[fixed];
+        double *other = gaussian->covariance + i * n;
+        if (i == fixed || other[i] <= 0)
+            continue;
+        gaussian->mean[i] -= slope * drop;
+#pragma omp simd
+        for (size_t j = 0; j < n; j++)
+            other[j] -= slope * row[j];
+        other[i] = greater(other[i], 1e-14);
+    }
+    row[fixed] = 0;
 }
 
 /* As spike_and_slab, for the normal cells, half of whose spike is a half-normal. */
@@ -99,25 +109,48 @@ struct presence {
     double clones, impure; /* The own prevalences, and the normal cells', that are not zero. */
 };
 
-/* Purity is uniform, and the clones that are present share the tumour cells uniformly. */
-static double sample_log_prior(const struct fit *fit, size_t sample, const double *variance,
-                               double pure, struct presence *presence)
+struct sample_prior {
+    const struct fit *fit;
+    double purity, slab, pure;
+    struct presence presence;
+};
+
+/* The log of one variable's likelihood, over its prior. Gives the chance that it is not zero. */
+static double integrate(struct sample_prior *prior, size_t k, double mean, double variance,
+                        double *present)
 {
-    const double *phi = fit_phi(fit, sample),
-                 slab = prevalence_slab(fit->absent_share, fit->clones, fit_purity(fit, sample));
-    const double purity = greater(fit_purity(fit, sample), 1e-3);
-    double sum = 0, clones = 0, present;
-    for (size_t k = 1; k <= fit->clones; k++) {
-        sum += log(spike_and_slab(phi[k], variance[k], fit->absent_share, slab, &present));
-        clones += present;
+    const struct fit *fit = prior->fit;
+    *present = 1;
+    if (k > fit->clusters)
+        return log(ROOT_TWO_PI * sqrt(variance));
+    if (k > fit->clones)
+        return log(spike_and_slab(mean, variance, 0.5, 1 / greater(prior->purity, mean), present));
+    const double factor =
+        k ? spike_and_slab(mean, variance, fit->absent_share, prior->slab, present)
+          : normal_cells_factor(greater(mean, 0), variance, prior->pure, present);
+    *(k ? &prior->presence.clones : &prior->presence.impure) += *present;
+    return log(factor);
+}
+
+/* Purity is uniform, and the clones that are present share the tumour cells uniformly. The
+ * variables are integrated in turn from the weakest, each given what is expected of those before
+ * it. */
+static double sample_log_prior(struct sample_prior *prior, const struct quadratic *quadratic,
+                               struct gaussian *gaussian, const double *phi, const double *variance)
+{
+    double sum = 0, present;
+    for (size_t k = 0; k < quadratic->size - 1; k++)
+        if (phi[k] <= 0 || k == quadratic->pivot)
+            sum += integrate(prior, k, phi[k], variance[k], &present);
+    sum -= log(ROOT_TWO_PI * sqrt(variance[quadratic->pivot])); /* It is no variable. */
+    for (size_t i; (i = weakest(gaussian)) < gaussian->count;) {
+        sum += integrate(prior, gaussian->index[i], gaussian->mean[i],
+                         gaussian->covariance[i * gaussian->count + i], &present);
+        condition(gaussian, i, present < 1 ? (1 - present) * gaussian->mean[i] : 0);
     }
-    for (size_t k = fit->clones + 1; k <= fit->clusters; k++)
-        sum += log(spike_and_slab(phi[k], variance[k], 0.5, 1 / greater(purity, phi[k]), &present));
-    sum += log(normal_cells_factor(phi[0], variance[0], pure, &present));
-    presence->clones += clones;
-    presence->impure += present;
-    const double shares = greater(clones, 1);
-    return sum + log_gamma(shares) - (shares - 1) * log(purity) - clones * log(slab);
+    const double shares = greater(prior->presence.clones, 1);
+    return sum + log_gamma(shares) - (shares - 1) * log(prior->purity) -
+           prior->presence.clones * log(prior->slab);
 }
 
 /* Replaces a fixed chance of `count` successes in `trials` with a beta prior of this mean. */
@@ -140,9 +173,17 @@ static double prevalences_log_prior(struct expectation *expectation, struct fit 
     pure /= samples + 2;
     for (size_t s = 0; s < fit->samples && quadratic_build(expectation, s, &quadratic); s++) {
         double own[TREE_MAX_NODES], *variance = out ? out + s * TREE_MAX_NODES : own;
-        measure_errors(&quadratic, fit_phi(fit, s), fit->clones, variance);
-        sum += volume_correction(&quadratic, fit_phi(fit, s), variance);
-        sum += sample_log_prior(fit, s, variance, pure, &presence);
+        struct gaussian gaussian;
+        struct sample_prior prior = {
+            fit,
+            greater(fit_purity(fit, s), 1e-3),
+            prevalence_slab(fit->absent_share, fit->clones, fit_purity(fit, s)),
+            pure,
+            {0, 0}};
+        measure_errors(&quadratic, fit_phi(fit, s), fit->clones, &gaussian, variance);
+        sum += sample_log_prior(&prior, &quadratic, &gaussian, fit_phi(fit, s), variance);
+        presence.clones += prior.presence.clones;
+        presence.impure += prior.presence.impure;
     }
     sum += learn_chance(cells - presence.clones, cells, fit->absent_share, 0.5, 2);
     sum += learn_chance(samples - presence.impure, samples, pure, PURE_PRIOR, 3);
@@ -212,8 +253,13 @@ static double tree_log_prior(const struct expectation *expectation, const struct
 {
     const double clones = (double)fit->clones;
     double sum = -(clones - 1) * log(clones);
-    for (size_t k = 1; k <= fit->clones && expectation->point.evidence->fitted_sites; k++)
-        sum += greater(1 - expectation->sites[k], 0) * log(EMPTY_FOUNDER_PRIOR);
+    const struct evidence *evidence = expectation->point.evidence;
+    const double unfounded =
+        evidence_is_measured(evidence) ? 0 : greater(1 - expectation->sites[FOUNDER], 0);
+    for (size_t k = 1; k <= fit->clones && evidence->fitted_sites; k++)
+        sum += greater(1 - expectation->sites[k], 0) * log(EMPTY_CLONE_PRIOR) +
+               (fit->parent[k] == FOUNDER) * unfounded * log(FOUNDER_PRIOR) +
+               fit->cluster[k].has_own_gains * log(OWN_GAINS_PRIOR);
     for (size_t k = fit->clones + 1; k <= fit->clusters; k++)
         sum += log(OFF_TREE_PRIOR) - OFF_TREE_SITE_PENALTY * expectation->sites[k];
     return sum;

@@ -15,7 +15,8 @@ static const double LEAST_HIDDEN_ODDS = 9.5;
 double cluster_weight(const struct evidence *evidence, const struct fit *fit, size_t k)
 {
     const double sites = (double)evidence->fitted_sites + 1, weight = fit->cluster[k].weight;
-    return k ? weight + 1e-6
+    const bool penalised = k > fit->clones && !fit->growing;
+    return k ? (weight + 1e-6) * (penalised ? exp(-OFF_TREE_SITE_PENALTY) : 1)
              : stray_weight(weight, GERMLINE_PRIOR) * sites / (sites + SOMATIC_PRIOR);
 }
 

@@ -158,3 +158,22 @@ void matrix_cholesky_solve(size_t n, const double *factor, double *b)
         cblas_daxpy((int)i, -b[i], factor + i * n, 1, b, 1);
     }
 }
+
+/* Row i of the inverse follows from the rows below it, since L' times the inverse is triangular. */
+void matrix_cholesky_invert(size_t n, const double *factor, double *inverse)
+{
+    for (size_t i = n; i-- > 0;) {
+        double *row = inverse + i * n;
+        const double scale = 1 / factor[i * n + i];
+        for (size_t j = i; j < n; j++)
+            row[j] = j == i ? scale * scale : 0;
+        for (size_t k = i + 1; k < n; k++) {
+            const double weight = scale * factor[k * n + i];
+#pragma omp simd
+            for (size_t j = i + 1; j < n; j++)
+                row[j] -= weight * inverse[k * n + j];
+        }
+        for (size_t k = i + 1; k < n; k++)
+            row[i] -= scale * factor[k * n + i] * (inverse[k * n + i] = row[k]);
+    }
+}

@@ -20,6 +20,9 @@ void matrix_multiply_floats(struct product shape, const float *a, const float *b
  * positive definite. */
 bool matrix_cholesky(size_t n, double *a);
 
+/* Fills the whole inverse of L L'. */
+void matrix_cholesky_invert(size_t n, const double *factor, double *inverse);
+
 /* Replaces b with the x for which L L' x = b. */
 void matrix_cholesky_solve(size_t n, const double *factor, double *b);
 

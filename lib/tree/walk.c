@@ -46,16 +46,18 @@ static SIMD_REDUCTION(judge, (size_t samples, const float *own, const double *sl
 
 static double node_score(const struct walk *walk, size_t node)
 {
-    return judge(walk->isa, walk->samples, row(walk, node, OWN), walk->slab,
-                 (float)walk->absent_share);
+    return walk->edges[node] + judge(walk->isa, walk->samples, row(walk, node, OWN), walk->slab,
+                                     (float)walk->absent_share);
 }
 
 /* Sets `to` to the remainder of `from` with a child added (sign 1) or taken away (sign -1). */
-static void shift(const struct walk *walk, size_t to, size_t from, size_t child, float sign)
+static void shift(struct walk *walk, size_t to, size_t from, size_t child, float sign)
 {
     const size_t samples = walk->samples;
     const float *gift = row(walk, child, GIFT), *before = row(walk, from, OWN);
     float *after = row(walk, to, OWN);
+    walk->edge[to] = walk->edge[from];
+    walk->edges[to] = walk->edges[from] + sign * walk->edge[from];
 #pragma omp simd
     for (size_t s = 0; s < samples; s++) {
         after[s] = before[s] - sign * gift[s];
@@ -68,6 +70,8 @@ static void renew(struct walk *walk, size_t node)
 {
     const size_t samples = walk->samples;
     float *own = row(walk, node, OWN);
+    walk->edges[node] = 0;
+    walk->edge[node] = walk->parent[node] == 0 ? walk->founder_edge : 0;
     for (size_t s = 0; s < samples; s++) {
         own[s] = (float)walk->mean[node * samples + s];
         own[samples + s] = (float)walk->variance[node * samples + s];

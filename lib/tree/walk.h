@@ -21,11 +21,14 @@ struct walk {
     double absent_share;             /* The chance that one is. */
     double factor[TREE_MAX_NODES];   /* How many times each node counts towards its parent. */
     double detached[TREE_MAX_NODES]; /* Each node's score off the tree, or -INFINITY. */
+    double founder_edge;             /* The log prior of each edge from a child of the root. */
     bool fixed[TREE_MAX_NODES];      /* Its edge is not to change. */
     int32_t parent[TREE_MAX_NODES];
 
     float *scratch; /* walk_scratch_size floats. */
     double score[TREE_MAX_NODES];
+    double edges[TREE_MAX_NODES + 2],
+        edge[TREE_MAX_NODES + 2]; /* A node's edges' log prior, and one's. */
 };
 
 size_t walk_scratch_size(size_t nodes, size_t samples);

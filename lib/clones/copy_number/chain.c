@@ -2,7 +2,7 @@
 
 struct trellis {
     size_t states, sites;
-    const float *stay;
+    const double *stay;
     double prior[SHORTLIST_SIZE];
     float emission[SHORTLIST_SIZE][TRACT_MAX_SITES];
     double forward[TRACT_MAX_SITES][SHORTLIST_SIZE];
@@ -82,7 +82,7 @@ static void draw_backward(const struct trellis *trellis, struct rng *rng,
     }
 }
 
-double chain_posterior(const struct shortlist *shortlist, size_t sites, const float *stay,
+double chain_posterior(const struct shortlist *shortlist, size_t sites, const double *stay,
                        float (*log_likelihood)[TRACT_MAX_SITES], struct rng *rng,
                        float (*probability)[TRACT_MAX_SITES])
 {

@@ -8,7 +8,7 @@
 
 /* Forward-backward: fills each state's probability at each site, and returns the log-likelihood.
  * Given random numbers, it fills in one drawn path instead. */
-double chain_posterior(const struct shortlist *shortlist, size_t sites, const float *stay,
+double chain_posterior(const struct shortlist *shortlist, size_t sites, const double *stay,
                        float (*log_likelihood)[TRACT_MAX_SITES], struct rng *rng,
                        float (*probability)[TRACT_MAX_SITES]);
 

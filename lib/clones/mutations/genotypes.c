@@ -209,20 +209,21 @@ size_t genotypes_list(const struct fit *fit, const struct topology *topology,
     const struct genotype single = {
         .cluster = (int16_t)cluster, .copies = 1, .whole = UNKNOWN, .prior = 1, .early = UNKNOWN};
     const int32_t parent = fit->parent[cluster];
+    const bool inherits = parent > 0 && !fit->cluster[cluster].has_own_gains;
     const float early = (float)fit->cluster[cluster].early;
     const bool doubled = fit->cluster[cluster].doublings > 0;
     if (cluster == 0) {
         list_germline(&lister, normal_copies);
     } else if (state->complex) {
         list_complex(&lister, single, early, parent == 0);
-    } else if (parent > 0 && !doubled && state->event_count == 0) {
+    } else if (inherits && !doubled && state->event_count == 0) {
         add(&lister, single);
     } else {
         /* A cluster off the tree may be another founder. */
         int32_t before[2];
         for (int h = 0; h < 2; h++)
-            before[h] = parent > 0 ? state_copies(state, topology, parent, h)
-                                   : normal_haplotype(normal_copies, h);
+            before[h] = inherits ? state_copies(state, topology, parent, h)
+                                 : normal_haplotype(normal_copies, h);
         list_clone(&lister, single, before, early, doubled);
     }
     return lister.count;
