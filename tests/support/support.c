@@ -90,13 +90,18 @@ const char *table_contents(const clonal_table *table)
     return file_contents(path);
 }
 
-clonal_model *model_with(const char *settings)
+void model_set_all(clonal_model *model, const char *settings)
 {
-    clonal_model *model = NULL;
-    ASSERT_OK(clonal_model_init(&model));
     char name[64], value[512];
     for (int used = 0; sscanf(settings, " %63[^=]=%511s%n", name, value, &used) == 2;
          settings += used)
         ASSERT_OK(clonal_model_set(model, name, value));
+}
+
+clonal_model *model_with(const char *settings)
+{
+    clonal_model *model = NULL;
+    ASSERT_OK(clonal_model_init(&model));
+    model_set_all(model, settings);
     return model;
 }

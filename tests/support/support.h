@@ -31,5 +31,6 @@ const char *table_contents(const clonal_table *table);
 
 /* A model with settings such as "method=paper clones=2". */
 clonal_model *model_with(const char *settings);
+void model_set_all(clonal_model *model, const char *settings);
 
 #endif
