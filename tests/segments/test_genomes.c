@@ -161,6 +161,20 @@ START_TEST(several_events_make_a_clone_and_one_is_marked_as_unexplained)
 }
 END_TEST
 
+START_TEST(samples_that_share_few_events_each_get_their_purity)
+{
+    struct stretch all[CONTIGS];
+    for (int i = 0; i < CONTIGS; i++) /* Two losses are shared, and ten are the second's own. */
+        all[i] = (struct stretch){i, SITES, {{1, i >= 2}, {1, i >= 14 || (i >= 2 && i % 6 == 0)}}};
+    static const double phi[] = {0.1, 0.9, 0, 0.25, 0, 0.75};
+    clonal_sampler *sampler = fit_with(
+        model_with(""), (struct sketch){STRETCHES(all), .clones = 2, .samples = 2, .phi = phi});
+    ck_assert_double_eq_tol(purity_of(sampler, 0), 0.9, 0.02);
+    ck_assert_double_eq_tol(purity_of(sampler, 1), 0.75, 0.02);
+    clonal_sampler_finalize(sampler);
+}
+END_TEST
+
 START_TEST(a_doubling_is_found_on_a_later_edge)
 {
     static const struct stretch given[] = {
@@ -278,7 +292,8 @@ START_TEST(mutations_time_each_gain_and_a_doubling)
 }
 END_TEST
 
-SUITE("genomes", mutations_time_each_gain_and_a_doubling,
+SUITE("genomes", samples_that_share_few_events_each_get_their_purity,
+      mutations_time_each_gain_and_a_doubling,
       purity_is_within_its_stated_error_and_waves_make_no_clone,
       a_doubled_genome_is_not_halved_unless_the_ploidy_says_so,
       several_events_make_a_clone_and_one_is_marked_as_unexplained,

@@ -6,7 +6,8 @@
 
 enum { MOST_SIZE = CLIMB_MOST_CLONES + 3, ROUNDS_PER_SEARCH = 3, MOST_MEDIAN_COPIES = 6 };
 
-static const double LEAST_GAIN = 0.1;         /* Nats a round. */
+static const double LEAST_GAIN = 0.1;   /* Nats a round. */
+static const double LONGEST_STEP = 0.1; /* Of a prevalence; the states would change beyond it. */
 static const double UNIFORM_INFORMATION = 12; /* One over the variance of a uniform share. */
 
 /* The objective by one sample's prevalences, whose sum is left free to stand for the offset. */
@@ -63,8 +64,11 @@ static void step_sample(struct fit *fit, size_t sample, const struct slopes *slo
     for (size_t k = 0; k < slopes->size; k++)
         low[k] = -phi[k];
     nnls_solve(slopes->size, slopes->information, slopes->slope, low, scratch, step);
+    double longest = LONGEST_STEP;
     for (size_t k = 0; k < slopes->size; k++)
-        sum += phi[k] = greater(phi[k] + step[k], 1e-12);
+        longest = greater(longest, fabs(step[k]));
+    for (size_t k = 0; k < slopes->size; k++)
+        sum += phi[k] = greater(phi[k] + step[k] * LONGEST_STEP / longest, 1e-12);
     for (size_t k = 0; k < slopes->size; k++)
         phi[k] /= sum;
     fit->sample[sample].offset += log2(sum);

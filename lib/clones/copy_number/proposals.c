@@ -297,6 +297,20 @@ bool proposals_change_doubling(struct fit *fit, size_t clone, int change, bool r
     return true;
 }
 
+bool proposals_halve(struct fit *fit)
+{
+    if (fit->cluster[FOUNDER].doublings == 0)
+        return false;
+    to_coordinates(fit);
+    fit->cluster[FOUNDER].doublings--;
+    measured_start_rate(fit, FOUNDER);
+    for (size_t s = 0; s < fit->samples; s++)
+        for (size_t k = FOUNDER; k <= fit->clusters; k++)
+            fit_phi(fit, s)[k] *= 2;
+    from_coordinates(fit);
+    return true;
+}
+
 /* Without mutations, the starts have tried them all, up to their count of clones. */
 size_t proposal_count(const struct fit *fit)
 {
@@ -311,7 +325,8 @@ bool proposal_make(struct measured *measured, size_t index, struct fit *fit)
     if (clone == 0)
         return proposals_change_doubling(fit, FOUNDER, index % 2 ? -1 : 1, true);
     if (clone == FOUNDER)
-        return index % 2 && proposals_change_doubling(fit, FOUNDER, -1, false);
+        return index % 2 ? proposals_change_doubling(fit, FOUNDER, -1, false)
+                         : fit->clones > 1 && proposals_halve(fit);
     if (clone <= fit->clones)
         return proposals_change_doubling(fit, clone, fit->cluster[clone].doublings ? -1 : 1,
                                          index % 2);

@@ -28,6 +28,9 @@ bool proposals_drop_founder(struct fit *fit);
  * edge can have no such count. */
 bool proposals_change_doubling(struct fit *fit, size_t clone, int change, bool rescale);
 
+/* Takes one doubling from the founder, and halves every clone's copies. False if it has none. */
+bool proposals_halve(struct fit *fit);
+
 /* For a search that has mutations too: changes an arranged fit by one of all those, or returns
  * false if that one does not apply. */
 size_t proposal_count(const struct fit *fit);

@@ -4,7 +4,7 @@
 #include "clones/copy_number/term.h"
 #include "numeric/vector.h"
 
-enum { PURITIES = 24, ANCHORS = 2, CLIMB_ROUNDS = 4 };
+enum { PURITIES = 24, ANCHORS = 2, CLIMB_ROUNDS = 4, MATCH_ROUNDS = 3 };
 
 /* The noise that is assumed on the grid, which is about half of its steps. */
 static const struct signal GRID_SD = {0.035, 0.012};
@@ -115,40 +115,69 @@ static void set_grid_point(struct scan *scan, size_t ploidy, double purity, doub
     fit->sample[0].imbalance_sd = GRID_SD.imbalance;
 }
 
-/* What a unit shows less what it would with the scanned sample's copies, in SDs. */
-static struct signal gap_at(const struct scan *scan, const struct fit *fit, size_t sample,
-                            size_t unit, struct signal *sd)
+/* Another sample may share the scanned one's copies, or have its own: the usual ones, changed by
+ * one event or by none. */
+static const struct {
+    int change[2];
+    double chance;
+} OWN_COPIES[] = {{{0, 0}, 0.3}, {{0, -1}, 0.08}, {{1, 0}, 0.08}, {{1, -1}, 0.04}};
+static const double SHARED_CHANCE = 0.5;
+
+/* Sums for a step of reweighted least squares on an offset. */
+struct match {
+    double density, slope, information;
+};
+
+/* With Student's errors, of two degrees of freedom. */
+static void add_option(struct match *match, const struct view *view, int major, int minor,
+                       double chance)
+{
+    const double mixed[] = {view->normal[0] + view->x[0] * major,
+                            view->normal[1] + view->x[0] * greater(minor, 0)};
+    const struct signal gap = view_gap(view, view_expected(view, mixed));
+    const double distance = 1 + (gap.ratio * gap.ratio / view->marginal.ratio +
+                                 gap.imbalance * gap.imbalance / view->marginal.imbalance) /
+                                    2;
+    const double density = chance / (distance * distance);
+    match->density += density;
+    match->slope += density / distance * gap.ratio / view->marginal.ratio;
+    match->information += density / distance / view->marginal.ratio;
+}
+
+static struct match match_unit(const struct scan *scan, const struct fit *fit, size_t sample,
+                               size_t unit)
 {
     const double *phi = fit_phi(fit, sample);
     const double x[] = {phi[FOUNDER], phi[FOUNDER], phi[0], fit->sample[sample].offset};
     const struct view view = view_of(scan->all, fit, x, unit, sample);
     const struct state *state = &shortlist_likeliest(&scan->measured->lists[unit])->state;
-    const struct signal expected =
-        view_expected(&view, (double[]){view.normal[0] + x[0] * state->copies[0],
-                                        view.normal[1] + x[0] * state->copies[1]});
-    *sd = (struct signal){sqrt(view.marginal.ratio), sqrt(view.marginal.imbalance)};
-    return (struct signal){(view.seen.ratio - expected.ratio) / sd->ratio,
-                           (view.seen.imbalance - expected.imbalance) / sd->imbalance};
+    const int usual = 1 << fit->cluster[FOUNDER].doublings;
+    struct match match = {0};
+    add_option(&match, &view, state->copies[0], state->copies[1], SHARED_CHANCE);
+    for (size_t i = 0; i < COUNT_OF(OWN_COPIES); i++)
+        add_option(&match, &view, usual + OWN_COPIES[i].change[0],
+                   usual * (view.normal_copies - 1) + OWN_COPIES[i].change[1],
+                   OWN_COPIES[i].chance);
+    return match;
 }
 
-/* Fits a sample's offset by reweighted least squares, and returns its misfit under Cauchy's law. */
+/* Improves a sample's offset, and returns its misfit. */
 static double fit_offset_of(const struct scan *scan, struct fit *fit, size_t sample)
 {
     double misfit = 0;
-    for (int round = 0; round < CLIMB_ROUNDS; round++) {
-        double sum = 0, weights = 1e-9;
+    for (int round = 0; round < MATCH_ROUNDS; round++) {
+        double slope = 0, information = 1e-9;
         misfit = 0;
         for (size_t u = 0; u < scan->segments.unit_count; u++) {
-            if (scan->all->weight[u] == 0)
+            const double weight = scan->all->weight[u];
+            if (weight == 0)
                 continue;
-            struct signal sd;
-            const struct signal z = gap_at(scan, fit, sample, u, &sd);
-            const double distance = 1 + z.ratio * z.ratio + z.imbalance * z.imbalance;
-            misfit += scan->all->weight[u] * log(distance);
-            sum += scan->all->weight[u] / distance * z.ratio / sd.ratio;
-            weights += scan->all->weight[u] / distance / (sd.ratio * sd.ratio);
+            const struct match match = match_unit(scan, fit, sample, u);
+            misfit -= weight * log(match.density);
+            slope += weight * match.slope / match.density;
+            information += weight * match.information / match.density;
         }
-        fit->sample[sample].offset += sum / weights;
+        fit->sample[sample].offset += slope / information;
     }
     return misfit;
 }

@@ -61,7 +61,15 @@ static struct signal combine(const struct signal by[2], double first, double sec
                            first * by[0].imbalance + second * by[1].imbalance};
 }
 
-/* A free haplotype takes up its part of any change, and so of the information. */
+static double stray_in_sds(const struct view *view, struct residual r)
+{
+    const size_t h = r.state->complex == SECOND_FREE;
+    return r.state->complex
+               ? (r.real_copies[2 * view->sample + h] - (float)r.state->copies[h]) / FREE_SDS[1]
+               : 0;
+}
+
+/* A free haplotype is profiled out: it takes up its part of any change. */
 static void add_state(const struct fit *fit, const struct view *view, struct residual r,
                       struct objective *objective)
 {
@@ -82,11 +90,15 @@ static void add_state(const struct fit *fit, const struct view *view, struct res
     const struct signal free =
         combine(by, sd * (state->complex == FIRST_FREE), sd * (state->complex == SECOND_FREE));
     const double free_information = 1 + inner(free, r.precision, free);
-    objective->loss += r.weight * inner(r.gap, r.precision, r.gap) / 2;
+    const double free_score = inner(free, r.precision, r.gap) - stray_in_sds(view, r);
+    objective->loss +=
+        r.weight * (inner(r.gap, r.precision, r.gap) - free_score * free_score / free_information) /
+        2;
     for (size_t i = 0; i < count; i++) {
         const double shared = inner(slope[i], r.precision, free) / free_information;
         if (objective->slope)
-            objective->slope[index[i]] -= r.weight * inner(slope[i], r.precision, r.gap);
+            objective->slope[index[i]] -=
+                r.weight * (inner(slope[i], r.precision, r.gap) - shared * free_score);
         for (size_t j = 0; j < count && (objective->information || objective->diagonal); j++) {
             const double information = r.weight * (inner(slope[i], r.steep, slope[j]) -
                                                    shared * inner(free, r.precision, slope[j]));

@@ -165,8 +165,10 @@ static void try_changes(struct starts *starts, const struct fit *fit, size_t clo
     }
 }
 
-/* A doubled genome's halved twin has a subclone in half of its cells, and the other way round. */
-static void try_twin(struct starts *starts, const struct fit *fit)
+/* A doubled genome has two halved twins. In one the subclones keep their steps, and another is in
+ * half of the cells. In the other everything is halved, as if no event had followed the doubling.
+ */
+static void try_twins(struct starts *starts, const struct fit *fit)
 {
     struct fit *twin = &starts->trial;
     fit_copy(twin, fit);
@@ -174,6 +176,9 @@ static void try_twin(struct starts *starts, const struct fit *fit)
         starts->ccf[s] = 0.5;
     if (fit->clones < starts->most_clones && proposals_change_doubling(twin, FOUNDER, -1, true) &&
         proposals_add_clone(twin, starts->ccf, 0))
+        offer(starts, twin);
+    fit_copy(twin, fit);
+    if (fit->clones > 1 && proposals_halve(twin))
         offer(starts, twin);
 }
 
@@ -194,7 +199,7 @@ static void grow(struct starts *starts, struct entry *entry)
             screen(starts);
         climb_best_trials(starts, fit->score - BEAM);
     } else if (fit->score > starts->entry[0]->fit.score - BEAM) {
-        try_twin(starts, fit);
+        try_twins(starts, fit);
     }
 }
 
