@@ -20,8 +20,8 @@ typedef struct clonal_cohort clonal_cohort;
 /* Makes a cohort, copying what it needs from the model and the dataset. The caller finalizes it.
  * With the setting `prior`, it applies that saved prior and learns nothing, and the dataset may be
  * empty. CLONAL_ERROR_INPUT if the dataset contradicts itself or names no tumours or genes;
- * CLONAL_ERROR_LIMIT if a tumour has too many genes; CLONAL_ERROR_FILE if the prior cannot be read.
- * Threads may share the model and the dataset. */
+ * CLONAL_ERROR_LIMIT if a tumour has too many genes for the paper's method; CLONAL_ERROR_FILE if
+ * the prior cannot be read. Threads may share the model and the dataset. */
 CLONAL_API clonal_status clonal_cohort_init(clonal_cohort **cohort, const clonal_model *model,
                                             const clonal_dataset *dataset);
 
@@ -42,9 +42,9 @@ CLONAL_API clonal_status clonal_cohort_step(clonal_cohort *cohort);
  * Needs sole use of the cohort. */
 CLONAL_API clonal_status clonal_cohort_e_step(clonal_cohort *cohort);
 
-/* The other half: updates the prior from the latest E-step, and is CLONAL_ERROR_STATE without
- * a new one, or with a saved prior. Otherwise fails as clonal_cohort_step does. Needs sole use of
- * the cohort. */
+/* The other half: updates the prior and the read model from the latest E-step, and is
+ * CLONAL_ERROR_STATE without a new one, or with a saved prior. Otherwise fails as
+ * clonal_cohort_step does. Needs sole use of the cohort. */
 CLONAL_API clonal_status clonal_cohort_m_step(clonal_cohort *cohort);
 
 /* How much of the schedule is done, from 0 to 1; NaN for NULL. Threads may share the cohort. */

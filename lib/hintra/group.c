@@ -320,7 +320,7 @@ clonal_status group_learn_whole_trees(struct group *group)
 {
     forget_results(group);
     const clonal_status status = design_tabulate(&group->design, group->design.batch_count);
-    return status == CLONAL_OK ? whole_trees_step(&group->whole) : status;
+    return status == CLONAL_OK ? whole_trees_advance(&group->whole) : status;
 }
 
 clonal_status group_find_subgroups(struct group *group)

@@ -12,6 +12,8 @@ enum {
     MAX_READINGS = 40000, /* Of nodes in samples. Their curves fill about 60 MB. */
     WARM_UP = 48,         /* In sweeps. */
     DRAWS = 2,            /* From each chain, for each step. */
+    WORK_PER_NODE = 3000, /* Of one sample in one step, in trees of the design. */
+    WORK_PER_ADVANCE = 20000000, /* A few hundredths of a second. */
     AVERAGED = WHOLE_TREE_STEPS / 4
 };
 
@@ -49,8 +51,10 @@ clonal_status whole_trees_start(struct whole_trees *whole, const struct profile 
         return CLONAL_OK;
     if (!(whole->pairs = memory_zeroed(whole->count, sizeof *whole->pairs)))
         return CLONAL_ERROR_MEMORY;
+    whole->work = whole->design->work;
     for (size_t i = 0; i < whole->count; i++) {
         const struct profile *profile = whole->pairs[i].profile = &profiles[whole->first + i];
+        whole->work += WORK_PER_NODE * profile->node_count * profile->tumour->sample_count;
         for (size_t side = 0; side < SIDES; side++)
             whole->pairs[i].chains[side] = chain_start(
                 profile->node_count, rng_seeded(whole->seed, profile->key + SIDES * i + side));
@@ -73,7 +77,7 @@ static clonal_status draw_given(struct chain_pair *pair, const struct local_prio
     return CLONAL_OK;
 }
 
-static clonal_status advance(void *context, size_t index, size_t worker)
+static clonal_status run_chains(void *context, size_t index, size_t worker)
 {
     (void)worker;
     const struct whole_trees *whole = context;
@@ -197,10 +201,10 @@ static clonal_status take_step(struct whole_trees *whole, const struct sparse *r
     return status;
 }
 
-clonal_status whole_trees_step(struct whole_trees *whole)
+static clonal_status iterate(struct whole_trees *whole)
 {
     struct sparse rows = {0};
-    clonal_status status = parallel_for(whole->design->threads, whole->count, advance, whole);
+    clonal_status status = parallel_for(whole->design->threads, whole->count, run_chains, whole);
     whole->scored = true;
     if (status == CLONAL_OK)
         status = add_shared_sets(whole);
@@ -211,6 +215,15 @@ clonal_status whole_trees_step(struct whole_trees *whole)
     sparse_release(&rows);
     if (whole->step == WHOLE_TREE_STEPS)
         whole_trees_release(whole);
+    return status;
+}
+
+clonal_status whole_trees_advance(struct whole_trees *whole)
+{
+    clonal_status status = CLONAL_OK;
+    for (size_t work = 0; work < WORK_PER_ADVANCE && status == CLONAL_OK && whole->pairs;
+         work += whole->work)
+        status = iterate(whole);
     return status;
 }
 

@@ -19,7 +19,7 @@ struct whole_trees {
     uint64_t seed;
     /* whole_trees_start sets the rest. */
     size_t first, count; /* The tumours' positions in the design. */
-    size_t step;
+    size_t step, work;   /* The work of one step, in trees of the design. */
     struct chain_pair *pairs;
     bool scored; /* Set this to false when the read model changes. */
     struct moments *moments;
@@ -34,8 +34,8 @@ static inline bool whole_trees_running(const struct whole_trees *whole)
     return whole->pairs != NULL;
 }
 
-/* One step of Adam, once the design is tabulated. It may add set terms to the prior. */
-clonal_status whole_trees_step(struct whole_trees *whole);
+/* A few steps of Adam, once the design is tabulated. They may add set terms to the prior. */
+clonal_status whole_trees_advance(struct whole_trees *whole);
 
 /* The prior's terms must have been loaded. */
 void whole_trees_transfer(struct whole_trees *whole, struct archive *archive);

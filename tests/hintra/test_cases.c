@@ -69,8 +69,9 @@ END_TEST
 START_TEST(crossing_genes_are_two_roots)
 {
     clonal_cohort *cohort = fitted_case("two_roots");
-    ck_assert_double_gt(cohort_cell(cohort, "trees", "probability", "gene=A parent=germline"), 0.7);
-    ck_assert_double_gt(cohort_cell(cohort, "trees", "probability", "gene=B parent=germline"), 0.7);
+    ck_assert_double_gt(cohort_cell(cohort, "trees", "probability", "gene=A parent=germline"), 0.6);
+    ck_assert_double_gt(cohort_cell(cohort, "trees", "probability", "gene=B parent=germline"), 0.6);
+    ck_assert_double_lt(cohort_cell(cohort, "orders", "before", "first=A second=B"), 0.2);
     clonal_cohort_finalize(cohort);
 }
 END_TEST

@@ -130,7 +130,7 @@ static bool is_midway(const clonal_cohort *cohort)
 {
     const struct group *group = cohort->groups;
     return cohort->stage == COHORT_WHOLE_TREES
-               ? group->whole.step == WHOLE_TREE_STEPS - 9
+               ? group->whole.step > WHOLE_TREE_STEPS - 20
                : group->search.stored || group->tuner.search.stored ||
                      group->read_fit.search.stored;
 }
