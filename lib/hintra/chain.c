@@ -8,9 +8,6 @@ enum {
     NEAR = 3            /* Nodes this close in cell fraction are the likely ones to swap. */
 };
 
-/* Of the likelihood, were each node free to take its best fraction: about four SDs out. */
-static const double CONFLICT = 1e-4;
-
 /* A chain comes back to the same factors and trees again and again. */
 struct memo {
     uint64_t key; /* Zero if unused. */

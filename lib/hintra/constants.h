@@ -56,6 +56,10 @@ static const double CARRIERS_LOG_ODDS = -1, MISCALLED_LOG_ODDS = -3;
 static const double AT_PURITY_LOG_ODDS = 4, BELOW_PURITY_LOG_ODDS = 2;
 static const double PURITY_SD = 0.04; /* The usual error of a caller's purity. */
 
+/* With copy number but no purity, purity is this far above the least that the mutations need: about
+ * the error of one from one site's reads. */
+static const double PURITY_MARGIN = 0.1;
+
 /* One reading cannot outweigh this many nats: it may be an artefact, or have lost its mutation. */
 static const double OUTLIER_FLOOR = -20;
 
@@ -74,5 +78,17 @@ static const double SUBGROUP_Z = 1.5, SUBGROUP_MARGIN = 2;
 
 /* In nats: loosely converged fits differ by less, so a trial must gain this to count as better. */
 static const double TUNING_MARGIN = 0.25;
+
+/* A sample contradicts a tree below this share of the likelihood that it would have, were each node
+ * free to take its best fraction: about four SDs out. */
+static const double CONFLICT = 1e-4;
+
+/* The regression of the next mutation, in log rates. Sizes and base rates have next to no penalty,
+ * and one gene seldom changes another's rate over fourfold. */
+static const double BASE_RATE_SD = 3, EFFECT_SD = 0.7;
+
+/* In gains seen after a set itself: what the regression's rate counts for in a prediction, and in
+ * its interval. The last is Jeffreys's count for a gene with none. */
+static const double PREDICTION_PRIOR_GAINS = 8, INTERVAL_PRIOR_GAINS = 2, PSEUDO_EVIDENCE = 0.5;
 
 #endif

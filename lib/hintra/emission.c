@@ -94,7 +94,7 @@ clonal_status emission_init(struct emission *emission, const struct read_model *
     const struct reading *reading = tumour_reading(profile->tumour, site, sample);
     const bool uncalled = profile->called_apart && reading->ref == 0 && reading->alt == 0;
     const double ref = uncalled ? UNCALLED_READS : reading->ref;
-    struct vaf_curve curves[MAX_VAF_CURVES];
+    struct vaf_curve curves[MAX_VAF_CURVES] = {0};
     *emission = (struct emission){.stated = reading_has_copy_number(reading),
                                   .floor = uncalled ? MISSED_CALLS : exp(OUTLIER_FLOOR)};
     list_curves(emission, reading, profile->purities[sample], curves);

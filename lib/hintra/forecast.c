@@ -12,16 +12,7 @@ enum {
     EVALUATIONS = 200
 };
 
-static const double MAIN_SD = 3;     /* Of sizes and bases: next to no penalty. */
-static const double EFFECT_SD = 0.7; /* One gene seldom changes another's rate over fourfold. */
 static const double TOLERANCE = 1e-3;
-
-/* The regression's rate counts for as much as this many gains seen after the set itself. */
-static const double STRENGTH = 8;
-
-/* The rate of a rare set is known only to within this many gains' worth, for its interval. */
-static const double CERTAINTY = 2;
-static const double PSEUDO_EVIDENCE = 0.5; /* Jeffreys's. */
 static const double MAX_RATE = 0.99, MAX_LOG_RATE = 20;
 
 /* The weights are a row of effects for each column's genes, the germline's row, the bases, and
@@ -153,7 +144,7 @@ static clonal_status regress(struct forecast *forecast, enum isa isa)
     if (status == CLONAL_OK && (status = pool_status(&forecast->pool)) == CLONAL_OK) {
         observe(forecast, regression.observed);
         for (size_t i = 0; i < size; i++) {
-            regression.penalties[i] = pow(i < (width + 1) * width ? EFFECT_SD : MAIN_SD, -2);
+            regression.penalties[i] = pow(i < (width + 1) * width ? EFFECT_SD : BASE_RATE_SD, -2);
             search.curvature[i] = regression.observed[i] + regression.penalties[i];
         }
         status =
@@ -196,10 +187,10 @@ struct prediction forecast_predict(const struct forecast *forecast, const struct
         log_rate += forecast->weights[rows[row] + forecast->columns[gene]];
     const double rate =
         lesser(forecast->shares[gene] * exp(clamp(log_rate, -MAX_LOG_FACTOR, 0)), MAX_RATE);
-    prediction.probability =
-        (prediction.evidence + STRENGTH) / (prediction.support + STRENGTH / rate);
-    prediction.interval =
-        proportion_interval(prediction.probability, prediction.support + CERTAINTY / rate);
+    prediction.probability = (prediction.evidence + PREDICTION_PRIOR_GAINS) /
+                             (prediction.support + PREDICTION_PRIOR_GAINS / rate);
+    prediction.interval = proportion_interval(prediction.probability,
+                                              prediction.support + INTERVAL_PRIOR_GAINS / rate);
     return prediction;
 }
 

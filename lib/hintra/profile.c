@@ -40,7 +40,6 @@ static double most_copies(struct locus locus)
  * from the normal cells'. There, take a little more than the mutations need. */
 static double choose_purity(const struct tumour *tumour, size_t sample)
 {
-    const double margin = 0.1; /* About the error of a purity from one site's reads. */
     if (!isnan(tumour->purity[sample]))
         return tumour->purity[sample];
     double needed = 0;
@@ -54,7 +53,7 @@ static double choose_purity(const struct tumour *tumour, size_t sample)
         needed = greater(needed, divisor > 0 ? fraction * locus.normal / divisor : 1);
         altered |= locus.total != locus.normal;
     }
-    return altered ? lesser(needed + margin, 1) : 1;
+    return altered ? lesser(needed + PURITY_MARGIN, 1) : 1;
 }
 
 /* The cell fraction for each unit of allele fraction, at one variant copy. */

@@ -45,7 +45,7 @@ static void transfer_genes(struct names *genes, struct archive *archive, struct 
     archive_length(archive, &count, sizeof(uint64_t));
     for (size_t i = 0; i < count && is_good(archive); i++) {
         const char *name =
-            transfer_text(archive, archive->loading ? "" : names_text(genes, (int32_t)i), scratch);
+            transfer_text(archive, i < genes->count ? names_text(genes, (int32_t)i) : "", scratch);
         if (archive->loading)
             check_number(archive, names_intern(genes, name, strlen(name)), i);
     }
@@ -56,7 +56,7 @@ static size_t transfer_key(struct archive *archive, const struct names *keys, si
                            int32_t *key, int32_t shortest, int32_t longest, int32_t high)
 {
     int32_t length = 0;
-    if (!archive->loading) {
+    if (index < keys->count) {
         length = (int32_t)(names_length(keys, (int32_t)index) / sizeof *key);
         memcpy(key, names_text(keys, (int32_t)index), (size_t)length * sizeof *key);
     }
@@ -81,7 +81,7 @@ static void transfer_terms(struct prior *prior, struct archive *archive)
         int32_t key[MAX_TERM_LENGTH];
         const size_t length =
             transfer_key(archive, &prior->terms, i, key, 2, MAX_TERM_LENGTH, INT32_MAX);
-        double weight = archive->loading ? 0 : prior->weights[i];
+        double weight = i < prior->terms.count ? prior->weights[i] : 0;
         archive_reals(archive, &weight, 1, -MAX_WEIGHT, MAX_WEIGHT);
         if (archive->loading && archive_require(archive, key[0] < TERM_KINDS))
             check_number(archive, prior_intern(prior, key, length, weight), i);
@@ -193,11 +193,9 @@ static bool are_same_names(const struct names *a, const struct names *b)
            (a->count == 0 || memcmp(a->text.bytes, b->text.bytes, a->text.size) == 0);
 }
 
-/* Weights are keyed by gene number, so they are taken only if the genes are numbered as they were.
- */
-static void transfer_fit(struct group *group, struct stored_fit *fit, struct archive *archive)
+static void transfer_fit(struct group *group, struct learned *learned, struct stored_fit *fit,
+                         struct archive *archive)
 {
-    struct learned loaded = {0}, *learned = archive->loading ? &loaded : &group->learned;
     struct buffer scratch = {0};
     memcpy(fit->hyperparameters, group->learned.hyperparameters, sizeof fit->hyperparameters);
     fit->stop = group_has_learned(group) ? group->stop : STOP_NOT_YET;
@@ -209,13 +207,21 @@ static void transfer_fit(struct group *group, struct stored_fit *fit, struct arc
     archive_require(archive, group->applied == (fit->stop == STOP_APPLIED));
     group_transfer_totals(group, archive);
     fit->same_genes = is_good(archive) && are_same_names(&learned->genes, &group->learned.genes);
-    if (archive->loading && fit->same_genes) {
+    buffer_release(&scratch);
+}
+
+/* Weights are keyed by gene number, so they are taken only if the genes are numbered as they were.
+ */
+static void load_fit(struct group *group, struct stored_fit *fit, struct archive *archive)
+{
+    struct learned loaded = {0};
+    transfer_fit(group, &loaded, fit, archive);
+    if (fit->same_genes) {
         group->learned.prior.unseen = loaded.prior.unseen;
         archive_check(archive, prior_adopt(&group->learned.prior, &loaded.prior, true));
     }
     names_release(&loaded.genes);
     prior_release(&loaded.prior);
-    buffer_release(&scratch);
 }
 
 static void transfer_engine(clonal_cohort *cohort, const struct stored_fit *fits, bool same_input,
@@ -256,7 +262,10 @@ static void transfer_checkpoint(void *object, struct archive *archive)
     trace_transfer(&cohort->trace, archive);
     archive_check(archive, fits ? CLONAL_OK : CLONAL_ERROR_MEMORY);
     for (size_t g = 0; fits && g < cohort->group_count && is_good(archive); g++)
-        transfer_fit(&cohort->groups[g], &fits[g], archive);
+        if (archive->loading)
+            load_fit(&cohort->groups[g], &fits[g], archive);
+        else
+            transfer_fit(&cohort->groups[g], &cohort->groups[g].learned, &fits[g], archive);
     archive_end_section(archive, section);
     section = archive_begin_section(archive);
     if (fits)

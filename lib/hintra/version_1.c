@@ -15,17 +15,18 @@ enum { OLD_CORE = 6, OLD_MAX_TREES = 1 << 28, OLD_TUNING_TREES = 1500000, OLD_HI
 static const double OLD_STARTS[HYPERPARAMETERS] = {0.5, 1, 0.25, 0.01, 2, 200};
 static const double OLD_RATIOS[HYPERPARAMETERS] = {2, 2, 2, 4, 2, 2};
 
-static const double SECOND_ROOT_LOG_ODDS =
-    -4; /* So that only the reads can call for a second root. */
+/* So that only the reads can call for a second root, or for two genes in one clone. */
+static const double UNKNOWN_THEN_LOG_ODDS = -4;
 
 clonal_status version_1_migrate_prior(struct prior *prior)
 {
-    if (prior->paper)
-        return CLONAL_OK;
-    const int32_t term = prior_intern(prior, (int32_t[]){TERM_DEPTH, 0}, 2, 0);
-    if (term < 0)
-        return CLONAL_ERROR_MEMORY;
-    prior->weights[term] = greater(prior->weights[term] + SECOND_ROOT_LOG_ODDS, -MAX_WEIGHT);
+    const int32_t keys[][2] = {{TERM_DEPTH, 0}, {TERM_TIE, SLOT_TIED}};
+    for (size_t i = 0; i < COUNT_OF(keys) && !prior->paper; i++) {
+        const int32_t term = prior_intern(prior, keys[i], 2, 0);
+        if (term < 0)
+            return CLONAL_ERROR_MEMORY;
+        prior->weights[term] = greater(prior->weights[term] + UNKNOWN_THEN_LOG_ODDS, -MAX_WEIGHT);
+    }
     return CLONAL_OK;
 }
 

@@ -152,7 +152,7 @@ static double enumerate_tying(const struct theta_grid *grid, const int8_t *paren
         bool empty[MAX_TIED_NODES] = {0};
         for (size_t node = 0, rest = code; node < n; node++, rest /= points) {
             sum += own[node] = rest % points;
-            for (int above = (int)node; above != GERMLINE; above = parents[above]) {
+            for (int8_t above = (int8_t)node; above != GERMLINE; above = parents[above]) {
                 theta[above] += own[node];
                 sizes[above]++;
             }

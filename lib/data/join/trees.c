@@ -40,7 +40,7 @@ clonal_status join_trees(struct join *join)
          given++) {
         struct tumour *tumour = owner_of(join, given);
         const struct clone_edge edge = given->edge;
-        if (tumour)
+        if (tumour && tumour->edges)
             tumour->edges[tumour->edge_count++] =
                 (struct clone_edge){join->clone_of[edge.tree], join->clone_of[edge.clone],
                                     join->clone_of[edge.parent], edge.kind, edge.value};
