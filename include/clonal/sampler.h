@@ -26,8 +26,9 @@ typedef struct clonal_sampler clonal_sampler;
 CLONAL_API clonal_status clonal_sampler_init(clonal_sampler **sampler, const clonal_model *model,
                                              const clonal_dataset *dataset);
 
-/* As clonal_sampler_init, taking up where clonal_sampler_save left off. A damaged checkpoint, or
- * one made from other data or settings, is CLONAL_ERROR_INPUT. */
+/* As clonal_sampler_init, taking up where clonal_sampler_save left off. Another engine's checkpoint
+ * gives its trace and best fit. A damaged checkpoint, or one made from other data or settings, is
+ * CLONAL_ERROR_INPUT. */
 CLONAL_API clonal_status clonal_sampler_resume(clonal_sampler **sampler, const clonal_model *model,
                                                const clonal_dataset *dataset, const char *path);
 
@@ -39,8 +40,9 @@ CLONAL_API void clonal_sampler_finalize(clonal_sampler *sampler);
  * answers CLONAL_ERROR_STATE and should be finalized. Needs sole use of the sampler. */
 CLONAL_API clonal_status clonal_sampler_step(clonal_sampler *sampler);
 
-/* One half: draws every genotype anew, given the prevalences. Fails as clonal_sampler_step does.
- * Needs sole use of the sampler. */
+/* One half: draws the copies, each mutation's clone and genotype, and the tree, given the
+ * prevalences; the table "draw" shows them. Under the paper's model it draws genotypes alone. Fails
+ * as clonal_sampler_step does. Needs sole use of the sampler. */
 CLONAL_API clonal_status clonal_sampler_gibbs_sweep(clonal_sampler *sampler);
 
 /* The other half: one exponentiated-gradient update of the prevalences, given the genotypes. Fails

@@ -54,3 +54,15 @@ print(len(os.listdir("/proc/self/task")), os.environ["OPENBLAS_NUM_THREADS"])
         "CLONAL_LIBRARY": f"{prefix}/lib/libclonal.so",
     }
     assert run(sys.executable, "-c", script, env=env).split() == ["1", "64"]
+
+
+def test_the_package_fits_under_a_cap(prefix, many_cores):
+    script = f"import clonal; print(len(clonal.fit({str(TUMOUR)!r}, threads=0).clones) > 0)"
+    env = {
+        **{name: value for name, value in OUTSIDE.items() if name != "OPENBLAS_NUM_THREADS"},
+        "LD_PRELOAD": many_cores["LD_PRELOAD"],
+        "PYTHONPATH": str(ROOT / "lib/python"),
+        "CLONAL_LIBRARY": f"{prefix}/lib/libclonal.so",
+    }
+    capped = 'ulimit -v 1000000 && exec timeout -s KILL 120 "$@"'
+    assert run("sh", "-c", capped, "sh", sys.executable, "-c", script, env=env) == "True\n"

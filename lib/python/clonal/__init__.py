@@ -3,6 +3,7 @@
 `clonal.plot` and `clonal.report` need matplotlib, and are imported on request.
 """
 
+from . import _blas as _blas
 from . import metrics
 from ._library import decode as _decode
 from ._library import lib as _lib

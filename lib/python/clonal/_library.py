@@ -3,15 +3,12 @@
 import ctypes
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from ctypes import POINTER, c_char, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn
 
-import numpy  # noqa: F401  If it shares our OpenBLAS, it must load that with its own threads.
-
-from . import errors
+from . import _blas, errors
 
 CONTINUE = 1
 TYPE_INTEGER, TYPE_REAL = 1, 2
@@ -181,28 +178,13 @@ def _check(status: Status, *_: object) -> int:
     return status.value
 
 
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """As it loads, OpenBLAS reserves 128 MB for each of its threads, which libclonal never uses."""
-    name = "OPENBLAS_NUM_THREADS"
-    before = os.environ.get(name)
-    os.environ[name] = "1"
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ[name]
-        else:
-            os.environ[name] = before
-
-
 def _load() -> ctypes.CDLL:
     """A CDLL, unlike a PyDLL, releases the GIL for each call."""
     bundled = Path(__file__).with_name("libclonal.so")
     installed = "libclonal.1.dylib" if sys.platform == "darwin" else "libclonal.so.1"
     path = os.environ.get("CLONAL_LIBRARY", str(bundled) if bundled.exists() else installed)
     try:
-        with _one_blas_thread():
+        with _blas.one_thread():
             library = ctypes.CDLL(path)
     except OSError as error:
         advice = "install this package with pip, or set CLONAL_LIBRARY to the library's path"

@@ -26,7 +26,7 @@ class Sampler(Solver):
     _handle_type = SamplerHandle
 
     def gibbs_sweep(self) -> None:
-        """One half: draws every genotype anew, given the prevalences."""
+        """One half: draws the copies, genotypes and tree anew, given the prevalences."""
         self._call("gibbs_sweep")
 
     def eg_update(self) -> None:
