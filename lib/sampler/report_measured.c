@@ -111,13 +111,15 @@ static void put_region(clonal_table *rows, const struct report *report, const st
                        : NAN);
     table_put_text(rows, tally.length > 0 ? CALL_NAMES[best] : NULL);
     table_put_real(rows, tally.length > 0 ? tally.chance[best] / tally.length : NAN);
+    put_place(rows, report, region->contig, region->start, region->end);
 }
 
 clonal_status report_regions(const struct report *report, clonal_table **table)
 {
     const size_t samples = report->solution->samples, count = report->regions->count * samples;
-    clonal_table *rows =
-        table_begin("name:t sample_id:t total_cn:r minor_cn:r call:t probability:r", count);
+    clonal_table *rows = table_begin(
+        "name:t sample_id:t total_cn:r minor_cn:r call:t probability:r chrom:t start:i end:i",
+        count);
     for (size_t i = 0; i < count; i++)
         put_region(rows, report, &report->regions->region[i / samples],
                    report->places[i % samples]);
