@@ -107,8 +107,9 @@ void maximise_weights(const struct expectation *expectation, struct fit *fit)
     for (size_t s = 0; s < fit->samples; s++) {
         const struct tail_census *tail = &expectation->census.tail[s];
         fit->sample[s].tail_weight = tail->sites;
-        if (tail->sites > 2)
-            fit->sample[s].tail_top = vector_argmax(TAIL_TOPS, tail->gain);
+        /* A tail that died with its top below the detection limit could never fill again. */
+        fit->sample[s].tail_top =
+            tail->sites > 2 ? vector_argmax(TAIL_TOPS, tail->gain) : TAIL_TOPS - 3;
     }
     if (evidence_is_measured(expectation->point.evidence) && expectation->status == CLONAL_OK)
         measured_update(expectation->measured, fit, expectation->shortlist);

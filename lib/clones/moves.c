@@ -118,6 +118,7 @@ static bool leave_to_tails(struct centres *centres, struct fit *fit, double ccf)
             centres->mean[k * fit->samples + s] > ccf * fit_purity(fit, s))
             continue;
         fit->sample[s].tail_weight += fit->cluster[k].weight;
+        fit->sample[s].tail_top = TAIL_TOPS - 1;
         prune_apply(centres, fit, (struct removal){.cluster = k});
         any = true;
     }
