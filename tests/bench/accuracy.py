@@ -31,6 +31,28 @@ MUTATIONS = [
     for settings in [f"{SOMATIC} --clone-count {clones} --sample-count {samples}"]
     for source, table in [("copy number given", "pyclone"), ("with SNPs", "sites")]
 ]
+STUDY = (
+    "genome --snp-count 0 --mutation-count 500 --clone-count 5 --sample-count 4 --coverage 250 "
+    "--absent-share 0.5 --event-count 12 --later-events 0.2 --site-bias 0.08 "
+    "--stated-copies majority --stated-purity no"
+)
+NUISANCES = [
+    Job(name, f"{STUDY} {settings}", "sites" if "snp-count" in settings else "calls")
+    for name, settings in {
+        "None": "",
+        "Neutral tails": "--tail-count 1000",
+        "Artefacts": "--artefact-count 40 --private-artefact-count 40",
+        "Germline leaks": "--germline-count 20 --lowest-purity 0.25 --highest-purity 0.7",
+        "Samples called apart": "--calling apart --least-reads 4 --least-vaf 0.02",
+        "Subclonal copy number, as the majority": "--later-events 0.6",
+        "Subclonal copy number, as the mean": "--later-events 0.6 --stated-copies mean",
+        "No copy number": "--stated-copies none",
+        "A purity that is 0.15 off": "--stated-purity yes --purity-error 0.15",
+        "Four plasma samples": "--plasma-count 4",
+        "WGD in the trunk": "--doubling yes --doubling-time 0.6",
+        "WGD in a subclone, with SNPs": "--doubling yes --doubled-clone 5 --snp-count 10000",
+    }.items()
+]
 COHORTS = [
     Job("200 tumours", f"{VARIED} 200"),
     Job("1,000 tumours", f"{VARIED} 1000"),
@@ -40,6 +62,10 @@ COHORTS = [
 
 def purity(clones: pd.DataFrame) -> pd.Series:
     return 1 - clones[clones.clone == 0].set_index("sample_id").prevalence
+
+
+def purity_error(truth: clonal.Result, found: clonal.Result) -> float:
+    return float((purity(truth.true_clones) - purity(found.clones)).abs().mean(skipna=False))
 
 
 def copy_shares(
@@ -73,7 +99,7 @@ def cell_accuracy(truth: clonal.Result, found: clonal.Result) -> float:
 
 def copy_number_scores(truth: clonal.Result, found: clonal.Result) -> dict[str, float]:
     return {
-        "Purity error": (purity(truth.true_clones) - purity(found.clones)).abs().mean(skipna=False),
+        "Purity error": purity_error(truth, found),
         "RMSD": clonal.metrics.rmsd(truth.true_clones, found.clones),
         "Cell accuracy": cell_accuracy(truth, found),
     }
@@ -81,11 +107,14 @@ def copy_number_scores(truth: clonal.Result, found: clonal.Result) -> dict[str, 
 
 def mutation_scores(truth: clonal.Result, found: clonal.Result) -> dict[str, float]:
     both = truth.true_mutations.merge(found.mutations, on=["mutation_id", "sample_id"])
+    classes = truth.true_classes.merge(found.mutations, on="mutation_id")
+    true = both.cellular_prevalence_x
     return {
+        "Purity error": purity_error(truth, found),
         "V-measure": clonal.metrics.v_measure(truth.true_mutations, found.mutations),
-        "Cell fraction error": (both.cellular_prevalence_x - both.cellular_prevalence_y)
-        .abs()
-        .mean(),
+        "CCF error": (true - both.cellular_prevalence_y).abs().mean(),
+        "Covered": true.between(both.ccf_low - 1e-6, both.ccf_high + 1e-6).mean(),
+        "Class": (classes.class_x == classes.class_y).mean(),
     }
 
 
@@ -132,6 +161,15 @@ def tumours() -> None:
     print_table("HetFHMM's simulation, 20,000 sites", note, tumour_rows(HETFHMM, HETFHMM))
     print_table("Related clones, 30,000 SNPs at 60x", note, tumour_rows(GENOMES, GENOMES[1:2]))
     print_table("2,000 somatic mutations at 100x", note, tumour_rows(MUTATIONS, MUTATIONS[:1]))
+
+
+def nuisances() -> None:
+    print_table(
+        "Five clones in four exomes at 250x, with each nuisance of real studies",
+        "The mean of five seeds. Covered is the share of true CCFs between `ccf_low` and "
+        "`ccf_high`, and Class the share of sites given their true class.",
+        (measure(job, "default", METHODS["default"], 5) for job in NUISANCES),
+    )
 
 
 def cohorts() -> None:

@@ -26,6 +26,7 @@ def main() -> None:
 
     parts: dict[str, Callable[[], None]] = {
         "tumours": accuracy.tumours,
+        "nuisances": accuracy.nuisances,
         "cohorts": accuracy.cohorts,
         "scaling": scaling.scaling,
         "steps": features.steps,

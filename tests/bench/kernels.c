@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Mutations by grid points by clusters, as in a mixture's E-step. */
+/* Tall and thin, as the library's products are. */
 static const struct product PRODUCT = {.rows = 2000, .inner = 100, .columns = 24};
 
 static double multiply_floats(struct workspace *space)
@@ -73,7 +73,7 @@ static double advance_chains(struct workspace *space)
 static const struct {
     const char *name;
     workload *work;
-    enum limit limit;
+    enum bottleneck limit;
 } KERNELS[] = {
     {"Matrix product, float", multiply_floats, LIMIT_FLOATS},
     {"Weights from logarithms", exponentiate, LIMIT_EXP},
@@ -81,6 +81,7 @@ static const struct {
     {"Beta-binomial density", beta_binomial, LIMIT_LOG},
     {"Dot product, short", cached_dot, LIMIT_CACHE},
     {"Dot product, long", uncached_dot, LIMIT_MEMORY},
+    {"Clones: E-step, 20 samples", weigh_mutations, LIMIT_FLOATS},
     {"HetFHMM: the paper's Gibbs sweep", sweep_sites, LIMIT_LOG},
     {"HetFHMM: three chains' emissions", observe_chains, LIMIT_EXPF},
     {"HetFHMM: three chains' transition", advance_chains, LIMIT_FLOATS},
@@ -91,7 +92,7 @@ static const struct {
 static void print_kernels(struct workspace *space)
 {
     struct peak peaks[LIMIT_COUNT];
-    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+    for (enum bottleneck limit = 0; limit < LIMIT_COUNT; limit++)
         peaks[limit] = measure_peak(limit, space);
     printf("### Kernels\n\nOne core with %s. Each peak is measured in a plain loop, and a kernel "
            "is credited only with the work that its formula needs.\n\n"
@@ -117,7 +118,9 @@ int main(void)
     for (size_t i = 0; i < UNCACHED; i++)
         space.x[i] = space.y[i] = space.xf[i] = space.yf[i] = (float)(1 + i % 97) / 100;
     begin_jobs(&space);
+    begin_search(&space);
     print_kernels(&space);
+    end_search(&space);
     clonal_sampler_finalize(space.sampler);
     clonal_cohort_finalize(space.cohort);
     pool_release(&pool);

@@ -15,13 +15,13 @@ static clonal_model *paper_model(const char *scenario)
     return model;
 }
 
-static clonal_dataset *simulate(const clonal_model *model)
+clonal_dataset *simulate(const clonal_model *model, const char *table)
 {
     clonal_simulation *simulation;
     clonal_table *sites;
     clonal_dataset *dataset;
     must(clonal_simulation_init(&simulation, model));
-    must(clonal_simulation_table(simulation, "sites", &sites));
+    must(clonal_simulation_table(simulation, table, &sites));
     must(clonal_dataset_init(&dataset, model));
     must(clonal_dataset_add_table(dataset, sites));
     clonal_table_finalize(sites);
@@ -34,7 +34,7 @@ void begin_jobs(struct workspace *space)
     clonal_model *model = paper_model("hetfhmm");
     must(clonal_model_set_number(model, "snp-count", SITES));
     must(clonal_model_set_number(model, "clones", CLONES));
-    clonal_dataset *dataset = simulate(model);
+    clonal_dataset *dataset = simulate(model, "sites");
     must(clonal_sampler_init(&space->sampler, model, dataset));
     clonal_dataset_finalize(dataset);
     clonal_model_finalize(model);
@@ -42,7 +42,7 @@ void begin_jobs(struct workspace *space)
     model = paper_model("hintra-chain");
     must(clonal_model_set_number(model, "tumour-count", TUMOURS));
     must(clonal_model_set_number(model, "chain-length", GENES));
-    dataset = simulate(model);
+    dataset = simulate(model, "sites");
     must(clonal_cohort_init(&space->cohort, model, dataset));
     must(clonal_cohort_e_step(space->cohort));
     clonal_dataset_finalize(dataset);

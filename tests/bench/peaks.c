@@ -62,7 +62,7 @@ static double floats(struct workspace *space)
     return (workload *[]){floats_baseline, floats_avx2, floats_avx512}[space->isa](space);
 }
 
-static SIMD_BODY void apply_body(enum limit limit, const double *x, double *y, const float *xf,
+static SIMD_BODY void apply_body(enum bottleneck limit, const double *x, double *y, const float *xf,
                                  float *yf)
 {
     if (limit == LIMIT_EXP) {
@@ -82,10 +82,10 @@ static SIMD_BODY void apply_body(enum limit limit, const double *x, double *y, c
     }
 }
 static SIMD_KERNEL(apply,
-                   (enum limit limit, const double *x, double *y, const float *xf, float *yf),
+                   (enum bottleneck limit, const double *x, double *y, const float *xf, float *yf),
                    (limit, x, y, xf, yf))
 
-static double evaluate(enum limit limit, struct workspace *space)
+static double evaluate(enum bottleneck limit, struct workspace *space)
 {
     apply(space->isa, limit, space->x, space->y, space->xf, space->yf);
     return CACHED;
@@ -123,7 +123,7 @@ static double memory(struct workspace *space)
     return copy(space, UNCACHED);
 }
 
-struct peak measure_peak(enum limit limit, struct workspace *space)
+struct peak measure_peak(enum bottleneck limit, struct workspace *space)
 {
     static const struct {
         const char *name, *unit;

@@ -6,7 +6,7 @@
 
 #include <clonal/clonal.h>
 
-enum limit {
+enum bottleneck {
     LIMIT_DOUBLES,
     LIMIT_FLOATS,
     LIMIT_EXP,
@@ -31,6 +31,8 @@ struct workspace {
     float *xf, *yf; /* [UNCACHED] */
     clonal_sampler *sampler;
     clonal_cohort *cohort;
+    clonal_sampler *study; /* It holds the problem that `search` has solved. */
+    struct search *search;
 };
 
 /* Does some work once, and returns how many units it was. */
@@ -39,6 +41,6 @@ typedef double workload(struct workspace *space);
 /* Units a second, at best. */
 double best_rate(workload *work, struct workspace *space);
 
-struct peak measure_peak(enum limit limit, struct workspace *space);
+struct peak measure_peak(enum bottleneck limit, struct workspace *space);
 
 #endif

@@ -8,8 +8,8 @@ BENCH_PYTHON = CLONAL_BUILD=$(abspath $(BUILD)) CLONAL_LIBRARY=$(abspath $(SHARE
 .PHONY: bench experiments
 
 $(BUILD)/bench/host: $(call objects,tests/bench/host.c) $(STATIC)
-$(BUILD)/bench/kernels: $(call objects,$(addprefix tests/bench/,kernels.c method_kernels.c peaks.c)) \
-    $(LIB_OBJECTS)
+$(BUILD)/bench/kernels: $(LIB_OBJECTS) \
+    $(call objects,$(addprefix tests/bench/,kernels.c method_kernels.c clones_kernel.c peaks.c))
 $(BENCH_TOOLS):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
