@@ -53,6 +53,12 @@ static double clone_ccf(struct fitted *fitted, int64_t clone, size_t sample)
            fitted_purity(fitted, sample);
 }
 
+static void expect_chain(struct fitted *fitted)
+{
+    for (size_t clone = 1; clone <= fitted_clones(fitted); clone++)
+        ck_assert_int_eq(fitted_integers(fitted, "clones", "parent")[clone], (int64_t)clone - 1);
+}
+
 static size_t count_multiplicity(struct fitted *fitted, double copies)
 {
     size_t count = 0;
@@ -82,12 +88,36 @@ START_TEST(a_small_trunk_is_still_the_trunk)
 }
 END_TEST
 
+START_TEST(a_cluster_at_half_of_another_is_a_clone)
+{
+    struct fitted fitted;
+    expect_fit(&fitted, FIXTURE("halved_cluster.ssm"), NULL, PURITIES(1), 6);
+    expect_chain(&fitted);
+    ck_assert_uint_eq(count_multiplicity(&fitted, 1), site_count(&fitted) * fitted.samples);
+    fitted_release(&fitted);
+}
+END_TEST
+
 START_TEST(three_germline_variants_do_not_set_the_purity)
 {
     struct fitted fitted;
     expect_fit(&fitted, FIXTURE("germline_leak.tsv"), NULL, PURITIES(0.4, 0.4, 0.4), 1);
     for (int i = 0; i < 303; i++)
         ck_assert(fitted_is(&fitted, site_numbered(&fitted, "m", i), "germline") == (i >= 300));
+    fitted_release(&fitted);
+}
+END_TEST
+
+START_TEST(mutations_called_in_one_vcf_are_private)
+{
+    struct fitted fitted;
+    expect_fit(&fitted, FIXTURE("own_calls_1.vcf"), FIXTURE("own_calls_2.vcf"), PURITIES(0.7, 0.7),
+               3);
+    const size_t home = clone_ccf(&fitted, 2, 1) > clone_ccf(&fitted, 2, 0);
+    for (size_t s = 0; s < 2; s++) {
+        ck_assert_double_eq_tol(clone_ccf(&fitted, 2, s), s == home ? 0.9 : 0, 0.07);
+        ck_assert_double_eq_tol(clone_ccf(&fitted, 3, s), s == home ? 0 : 0.9, 0.07);
+    }
     fitted_release(&fitted);
 }
 END_TEST
@@ -131,12 +161,36 @@ START_TEST(a_cluster_that_fits_no_tree_is_flagged_and_bends_no_clone)
 }
 END_TEST
 
+START_TEST(mutations_that_a_subclone_lost_stay_truncal)
+{
+    struct fitted fitted;
+    expect_fit(&fitted, FIXTURE("lost_stated.tsv"), NULL, PURITIES(0.7, 0.7, 0.7), 4);
+    for (int i = 0; i < 45; i++) {
+        const size_t site = site_numbered(&fitted, "m", i);
+        ck_assert(fitted_cluster(&fitted, site) == 1 && fitted_is(&fitted, site, "clone"));
+        ck_assert_double_lt(fitted_reals(&fitted, "mutations", "ccf")[3 * site + 1], 0.1);
+    }
+    fitted_release(&fitted);
+}
+END_TEST
+
 START_TEST(the_reads_overrule_a_stated_purity_and_the_summary_says_so)
 {
     struct fitted fitted;
     expect_fit(&fitted, FIXTURE("wrong_purity.tsv"), NULL, PURITIES(0.8), 2);
     ck_assert_int_ge(fitted_warning(&fitted, "purity_overruled"), 0);
     ck_assert(strstr(table_contents(fitted_table(&fitted, "summary")), "overrule"));
+    fitted_release(&fitted);
+}
+END_TEST
+
+START_TEST(a_swapped_sample_is_named)
+{
+    struct fitted fitted;
+    expect_fit(&fitted, FIXTURE("swapped_sample.tsv"), NULL, PURITIES(0.6, 0.6), 0);
+    const char *summary = table_contents(fitted_table(&fitted, "summary"));
+    ck_assert(strstr(summary, "S02 shares no mutation"));
+    ck_assert(!strstr(summary, "S00 shares") && !strstr(summary, "S01 shares"));
     fitted_release(&fitted);
 }
 END_TEST
@@ -181,9 +235,11 @@ START_TEST(battenbergs_subclonal_copies_make_no_clone)
 END_TEST
 
 SUITE("cases", two_copies_in_an_impure_doubled_genome_are_no_clone,
-      a_small_trunk_is_still_the_trunk, three_germline_variants_do_not_set_the_purity,
+      a_small_trunk_is_still_the_trunk, a_cluster_at_half_of_another_is_a_clone,
+      three_germline_variants_do_not_set_the_purity, mutations_called_in_one_vcf_are_private,
       plasma_is_read_down_to_a_fifth_of_a_percent, one_odd_mutation_founds_nothing,
       a_cluster_that_fits_no_tree_is_flagged_and_bends_no_clone,
-      the_reads_overrule_a_stated_purity_and_the_summary_says_so,
+      mutations_that_a_subclone_lost_stay_truncal,
+      the_reads_overrule_a_stated_purity_and_the_summary_says_so, a_swapped_sample_is_named,
       one_row_below_the_limit_does_not_make_a_tail_a_clone,
       battenbergs_subclonal_copies_make_no_clone)

@@ -6,7 +6,8 @@ enum { STATES = 3, SITES = 6, PATHS = 729 };
 
 struct chain {
     struct shortlist list;
-    float stay[TRACT_MAX_SITES], log_likelihood[SHORTLIST_SIZE][TRACT_MAX_SITES];
+    double stay[TRACT_MAX_SITES];
+    float log_likelihood[SHORTLIST_SIZE][TRACT_MAX_SITES];
 };
 
 static void draw_chain(struct chain *chain, size_t sites, struct rng *rng)
@@ -20,7 +21,7 @@ static void draw_chain(struct chain *chain, size_t sites, struct rng *rng)
             chain->log_likelihood[j][i] = (float)(rng_normal(rng) - 50);
     }
     for (size_t i = 1; i < sites; i++)
-        chain->stay[i] = (float)rng_uniform(rng);
+        chain->stay[i] = rng_uniform(rng);
 }
 
 /* A path's states are its digits, the first site's lowest. Returns the log of the weights' sum. */
