@@ -6,8 +6,8 @@
 
 #define FIXTURE(name) "tests/clones/fixtures/" name ".gz"
 
-/* The purities of the first samples, ended by 0. */
-#define PURITIES(...) ((const double[]){__VA_ARGS__, 0})
+/* The purities of the first samples. The rest are 0, and are not known. */
+#define PURITIES(...) ((const double[FITTED_MOST_SAMPLES]){__VA_ARGS__})
 
 /* `clones` may be 0, if any count will do. */
 static void expect_fit(struct fitted *fitted, const char *first, const char *second,
@@ -15,7 +15,7 @@ static void expect_fit(struct fitted *fitted, const char *first, const char *sec
 {
     fitted_read(fitted, first, second);
     fitted_run(fitted, "");
-    for (size_t s = 0; purities[s] > 0; s++)
+    for (size_t s = 0; s < FITTED_MOST_SAMPLES && purities[s] > 0; s++)
         ck_assert_double_eq_tol(fitted_purity(fitted, s), purities[s], fmin(0.04, purities[s] / 5));
     if (clones)
         ck_assert_uint_eq(fitted_clones(fitted), clones);

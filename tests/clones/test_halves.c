@@ -21,7 +21,7 @@ static void get_shares(const struct fitted *fitted, size_t sample, double *share
 
 static void scale_purity(const struct fitted *fitted, size_t sample, double factor)
 {
-    double shares[FITTED_MOST_CLONES];
+    double shares[FITTED_MOST_CLONES] = {0};
     get_shares(fitted, sample, shares);
     shares[0] = 1 - factor * (1 - shares[0]);
     for (size_t k = 1; k <= fitted_clones(fitted); k++)
@@ -47,7 +47,8 @@ START_TEST(a_sweep_changes_the_draw_and_keeps_a_hosts_prevalences)
         double shares[4] = {0};
         ASSERT_OK(clonal_sampler_gibbs_sweep(fitted.sampler));
         get_shares(&fitted, 1, shares);
-        ck_assert_mem_eq(shares, given, sizeof given);
+        for (size_t k = 0; k < COUNT_OF(given); k++)
+            ck_assert_double_eq(shares[k], given[k]);
         const char *draw = draw_text(&fitted);
         ck_assert(strcmp(draw, last) != 0 && strcmp(draw, draw_text(&fitted)) == 0);
         last = draw;

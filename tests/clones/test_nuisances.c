@@ -68,12 +68,11 @@ RECOVERY(a_doubled_impure_trunk,
          BIOPSIES
          "doubling=yes doubling-time=0.6 coverage=250 lowest-purity=0.25 highest-purity=0.5",
          NULL)
-         BIOPSIES "snp-count=4000 later-events=1 doubling=yes doubled-clone=2 doubling-time=0.5",
-         NULL)
 RECOVERY(many_clones, REGIONS "clone-count=12 sample-count=12 absent-share=0.85", NULL)
 
-/* A fifth of its mutations go uncalled, which raises the others' mean CCF by about 0.05. The limit changes no draw of the reads. */
-SUITE("nuisances", clean_regions, site_bias, tails, recurrent_artefacts,
-      both_kinds_of_artefact, germline_leaks, samples_called_apart,
-      subclonal_copies_as_the_majority, subclonal_copies_as_the_mean, no_stated_copies,
-      a_wrong_stated_purity, plasma, a_doubled_impure_trunk, many_clones)
+/* A fifth of its mutations go uncalled, which raises the others' mean CCF by about 0.05. The limit
+ * changes no draw of the reads. */
+SUITE("nuisances", clean_regions, site_bias, tails, recurrent_artefacts, both_kinds_of_artefact,
+      germline_leaks, samples_called_apart, subclonal_copies_as_the_majority,
+      subclonal_copies_as_the_mean, no_stated_copies, a_wrong_stated_purity, plasma,
+      a_doubled_impure_trunk, many_clones)

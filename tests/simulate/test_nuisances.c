@@ -44,7 +44,8 @@ START_TEST(each_class_has_its_count_and_its_vafs)
         home[site->class] += vaf_of(tumour, i, (size_t)site->home);
         away[site->class] += vaf_of(tumour, i, (size_t)!site->home);
     }
-    ck_assert_mem_eq(count, ((double[]){40, 30, 200, 300, 100}), sizeof count);
+    for (size_t class = 0; class < TRUE_CLASSES; class ++)
+        ck_assert_double_eq(count[class], ((const double[]){40, 30, 200, 300, 100})[class]);
     ck_assert_double_eq_tol(home[TRUE_GERMLINE] / 100, 0.5, 0.01);
     ck_assert_double_eq_tol(home[TRUE_ARTEFACT] / 200, 0.04, 0.004);
     ck_assert_double_eq_tol(away[TRUE_ARTEFACT] / 200, 0.04, 0.004);
