@@ -41,7 +41,8 @@ struct expectation {
     clonal_status status;
     struct point point;
     struct shortlist *shortlist; /* [tract] */
-    struct measured *measured;   /* NULL unless there are units. */
+    bool pins_purity;          /* The M-step leaves each sample's purity and offset as they are. */
+    struct measured *measured; /* NULL unless there are units. */
 
     double log_likelihood;
     double sites[TREE_MAX_NODES]; /* Of each cluster. */

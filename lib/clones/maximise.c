@@ -125,7 +125,12 @@ void maximise(struct expectation *expectation, struct fit *fit)
             low[k] = k > fit->clusters ? -INFINITY : -fit_phi(fit, s)[k];
         nnls_solve(quadratic.size, quadratic.information, quadratic.slope, low, quadratic.scratch,
                    step);
+        const double purity = fit_purity(fit, s), offset = fit->sample[s].offset;
         take_step(fit, s, quadratic.pivot, step);
+        if (expectation->pins_purity) {
+            fit_set_purity(fit, s, purity);
+            fit->sample[s].offset = offset;
+        }
         hold_purity(evidence, fit, s);
     }
     maximise_weights(expectation, fit);

@@ -151,11 +151,15 @@ static clonal_status grow(struct search *search)
     const size_t before = mixture->clusters;
     struct rng rng = move_rng(search, 0);
     search->moves_made++;
+    /* Until the mutations have their clusters, they would drag the founder from a measured purity.
+     */
+    search->workers->expectation.pins_purity = search->starts && starts_show_purity(search->starts);
     if (search->round == 0)
         refine(search->workers, mixture, 3, -INFINITY);
     survey(search, mixture);
     if (search_status(search) == CLONAL_OK)
         move_grow_mixture(&search->survey, search->workers, &rng, mixture);
+    search->workers->expectation.pins_purity = false;
     search->surveyed = NULL;
     if (getenv("DEBUG"))
         fprintf(stderr, "grow %zu -> %zu ll %.1f\n", before, mixture->clusters,

@@ -19,6 +19,8 @@ static const double BEAM = 6, NATS_PER_COMPLEX_UNIT = 3;
 /* Starts further than these nats below the best are dropped. Mutations can make up three times as
  * much. */
 static const double KEPT_RANGE = 15;
+/* Fewer units than this might be a subclone's. */
+static const double TELLING_EVENTS = 4;
 /* Fits whose purities, depths of two copies and CCFs are all this near are the same. */
 static const double SAME_PURITY = 0.025, SAME_OFFSET = 0.05, SAME_SHARE = 0.05;
 
@@ -33,6 +35,7 @@ struct starts {
     size_t scanned, grown, count, most_clones;
     struct entry *entry[ROOM + 1]; /* The best first. The one past the last is spare. */
     struct fit peaks[SCAN_PEAKS], trial, best_trials[TRIED];
+    double events; /* The units that the best fit's founder alters, once the search is done. */
     double worth_growing; /* A fit that is offered with a lower score is only kept. */
     double *ccf;          /* [sample] */
 };
@@ -274,6 +277,25 @@ static bool begin_holding(struct starts *starts)
     return true;
 }
 
+static void count_events(struct starts *starts)
+{
+    struct measured *measured = starts->measured;
+    fit_copy(&starts->trial, &starts->entry[0]->fit);
+    climb(measured, &starts->trial, 0);
+    const int32_t usual = 1 << starts->trial.cluster[FOUNDER].doublings;
+    for (size_t u = 0; u < measured->segments->unit_count; u++) {
+        const struct state *state = &shortlist_likeliest(&measured->lists[u])->state;
+        if (measured->segments->unit[u].normal_copies == 2 &&
+            (state->copies[0] != usual || state->copies[1] != usual))
+            starts->events += measured->weight[u];
+    }
+}
+
+bool starts_show_purity(const struct starts *starts)
+{
+    return starts->events >= TELLING_EVENTS;
+}
+
 clonal_status starts_step(struct starts *starts)
 {
     starts->worth_growing = -INFINITY;
@@ -289,6 +311,7 @@ clonal_status starts_step(struct starts *starts)
     if (entry || begin_holding(starts))
         return CLONAL_CONTINUE;
     prune(starts);
+    count_events(starts);
     return CLONAL_OK;
 }
 

@@ -170,6 +170,24 @@ static void list_complex(struct lister *lister, struct genotype late, float earl
     }
 }
 
+/* On a later edge, an early variant is on one of the several copies that its clone inherits. */
+static void add_inherited(struct lister *lister, struct genotype genotype, int32_t before,
+                          int32_t after, bool doubled)
+{
+    const int32_t factor = doubled ? 2 : 1;
+    const float prior = genotype.prior;
+    float chance[CHANGES] = {0}, kept = 0;
+    weigh_changes(chance, factor, factor * before, after - factor * before, doubled);
+    for (int32_t at = MOST_CHANGE + 1 - factor; at < CHANGES; at++)
+        kept += chance[at];
+    for (int32_t at = MOST_CHANGE + 1 - factor; at < CHANGES; at++) {
+        genotype.copies = (int16_t)(factor + at - MOST_CHANGE);
+        genotype.prior = prior * chance[at] / kept;
+        if (genotype.prior > 0)
+            inherit(lister, genotype, 0);
+    }
+}
+
 static void list_clone(struct lister *lister, struct genotype genotype, const int32_t before[2],
                        float early, bool doubled)
 {
@@ -196,7 +214,9 @@ static void list_clone(struct lister *lister, struct genotype genotype, const in
         /* After a doubling, an odd count comes from a later event, so few are between. */
         const int32_t most = (copies[h] + from - 1) / from;
         const float between = !doubled ? 0.4F : most % 2 ? 0.1F : 1 - time;
-        if (gained)
+        if (gained && from > 1)
+            add_inherited(lister, genotype, from, copies[h], doubled);
+        else if (gained)
             add_early(lister, genotype, most, between, doubled && most % 2 == 0 ? 2 : 1);
     }
 }
