@@ -104,6 +104,12 @@ void fit_arrange(struct fit *fit)
     permute(fit, order, count);
 }
 
+double fit_usual_early(const struct fit *fit, size_t cluster)
+{
+    return fit->parent[cluster] == 0 || fit->cluster[cluster].doublings ? FOUNDER_EARLY_SHARE
+                                                                        : LATER_EARLY_SHARE;
+}
+
 void fit_set_purity(struct fit *fit, size_t sample, double purity)
 {
     double *phi = fit_phi(fit, sample), sum = 0;

@@ -74,6 +74,9 @@ size_t fit_add_cluster(struct fit *fit, double weight);
 /* Drops REMOVED clusters and renumbers the rest: the clones in preorder, larger siblings first. */
 void fit_arrange(struct fit *fit);
 
+/* The prior mean of a cluster's `early`. A doubling comes at any time, as a founder's gains do. */
+double fit_usual_early(const struct fit *fit, size_t cluster);
+
 /* Scales one sample's clones to a purity. */
 void fit_set_purity(struct fit *fit, size_t sample, double purity);
 

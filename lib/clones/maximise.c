@@ -94,7 +94,7 @@ static void take_step(struct fit *fit, size_t sample, size_t pivot, const double
 void maximise_weights(const struct expectation *expectation, struct fit *fit)
 {
     for (size_t k = 0; k <= fit->clusters; k++) {
-        const double prior = fit->parent[k] == 0 ? FOUNDER_EARLY_SHARE : LATER_EARLY_SHARE;
+        const double prior = fit_usual_early(fit, k);
         fit->cluster[k].weight = expectation->sites[k];
         fit->cluster[k].early = (expectation->early[k] + prior * EARLY_PRIOR_SITES) /
                                 (expectation->timed[k] + EARLY_PRIOR_SITES);

@@ -238,7 +238,7 @@ static double weights_log_prior(const struct expectation *expectation, const str
     double clusters = 0, sites = 0;
     for (size_t k = 1; k <= fit->clusters; k++) {
         const double count = expectation->sites[k], timed = expectation->timed[k];
-        const double early = fit->parent[k] == 0 ? FOUNDER_EARLY_SHARE : LATER_EARLY_SHARE;
+        const double early = fit_usual_early(fit, k);
         sites += count;
         clusters += lesser(count, 1);
         sum += log_gamma(greater(count, 1)) - count * log(cluster_weight(evidence, fit, k));
