@@ -4,44 +4,52 @@ import argparse
 import base64
 import io
 import sys
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from html import escape
 from pathlib import Path
 
 import pandas as pd
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from . import __version__, plot
+from . import __version__, _findings, plot
 from ._library import StrPath
 from .errors import Error, InputError
+from .plot._cohort import of_group
+from .plot._genome import MOST_DETAILED_SAMPLES
+from .plot._history import History
 from .result import Result
 
 MOST_ROWS = 200  # Of each table; the folder has the rest.
-MOST_GENOME_SAMPLES = 8  # Each adds two panels.
-MOST_ORDERS = 12  # As many as show without scrolling.
 DOTS_PER_INCH = 160  # Of the clouds of points; lines and text are vectors.
 
 # The page runs no script and loads nothing, whatever a name in it says.
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 CAPTIONS = {
-    "Clone tree": "N is the normal cells. A prevalence is the clone's own share of all the "
-    "sample's cells, without its descendants. A dotted edge is in doubt, and has its probability.",
-    "Prevalence": "Each sample's cells, divided among the clones.",
-    "Genome": "Germline sites in grey, under the fit in orange. Where the fit misses the data for "
-    "a whole chromosome arm, doubt it. Each clone has a strip for each haplotype.",
-    "Mutations": "Each mutation's share of variant reads. One cluster can form several clouds "
-    "where copy number differs.",
-    "Progression": "The commonest routes from the germline. Each step gives the probability that a "
-    "clone with exactly the genes to its left has a child that gains this one, and in brackets "
-    "the expected number of tumours that took it.",
+    "Clone tree": "An edge is as long as the mutations that arose on it. A clone's CCF, its cancer "
+    "cell fraction, is the share of a sample's tumour cells that are of it or descend from it.",
+    "Time course": "Each clone lies within its parent. The shares are fitted only at the samples: "
+    "the curves between them, and the moments of origin, are drawn by convention.",
+    "Prevalence": "Each sample's cells, divided among the clones. Normal cells are grey.",
+    "Mutations": "Each mutation's own value, from its reads. A CCF allows for purity and copy "
+    "number, and stops at 1. Mutations that belong to no clone are set apart.",
+    "Drivers": "Each named mutation's own CCF, with its 95% interval. It is clonal in a sample if "
+    "every tumour cell there descends from its clone, and early if it came before that clone's "
+    "doubling or gain.",
+    "Genome": "The fit should run through the measured segments. Where it misses many, doubt the "
+    "purity and ploidy. Each clone has a strip for each haplotype.",
+    "Named regions": "The call in each sample, with the measured copies and its probability.",
     "Rival fits": "Solution 1 is the one shown. A rival with much weight is a real doubt; the "
     "solutions table has its tree and prevalences.",
-    "Orders": "Pairs of genes with a clear order. Of the tumours that have both, the first is "
-    "expected to come before the second, after it, or apart on another branch. The probability "
-    "is that it comes before, when one descends from the other.",
+    "Ranking": "The commonest genes from early to late, with 95% intervals.",
+    "Progression": "The best supported orders of two genes. Each pair is judged alone, so among "
+    "many pairs a few will look clear by chance.",
+    "Interactions": "The surest effects of one gene on another, with 95% intervals. A hollow "
+    "point may be no effect at all.",
+    "Subgroups": "A column for each tumour, with each gene's depth in its reported tree.",
+    "Routes": "The commonest routes from the germline. Each step gives the probability that a "
+    "clone with exactly the genes to its left has a child that gains this one, and in brackets "
+    "the expected number of tumours that took it.",
     "Trace": "The objective after each step. It can jump where a stage changes the model.",
 }
 
@@ -66,49 +74,97 @@ def write(result: Result, path: StrPath, title: str = "libclonal report") -> Non
     Path(path).write_text("\n".join(page), encoding="utf-8", errors="replace")
 
 
-def _facts(result: Result) -> Iterator[tuple[str, str]]:
-    if "trees" in result:
-        yield "Tumours with a tree", f"{result.trees.tumour_id.nunique():,}"
-        yield "Genes", f"{result.trees.gene.nunique():,}"
-        return
-    purity = 1 - result.clones.prevalence[result.clones.clone == 0]
-    yield "Samples", str(len(purity))
-    yield "Tumour clones", str(result.clones.clone.max())
-    ends = dict.fromkeys(f"{end:.2f}" for end in (purity.min(), purity.max()))
-    yield "Purity", " to ".join(ends) if purity.notna().any() else "unknown"
-    if "mutations" in result:
-        yield "Mutations", f"{result.mutations.mutation_id.nunique():,}"
-
-
 def _headline(result: Result) -> str:
-    facts = "".join(f"<div><dt>{key}</dt><dd>{value}</dd></div>" for key, value in _facts(result))
+    if "trees" in result:
+        found = [text for g in plot.groups(result) for text in _findings.of_cohort(result, g)]
+    else:
+        found = list(_findings.of_tumour(result))
+    findings = "".join(f"<p>{escape(text)}</p>" for text in found)
     doubts = "".join(f"<li>{escape(text)}</li>" for text in result.warnings)
-    return f"<dl>{facts}</dl>" + (f'<ul class="warnings">{doubts}</ul>' if doubts else "")
+    return f'<div class="findings">{findings}</div>' + (
+        f'<ul class="warnings">{doubts}</ul>' if doubts else ""
+    )
 
 
 def _tumour_sections(result: Result) -> Iterator[str]:
+    history = History(result)
     yield _figure("Clone tree", plot.tree(result))
-    if result.clones.sample_id.nunique() > 1 and result.clones.prevalence.notna().any():
+    if history.times.nunique() > 1:
+        yield _figure("Time course", plot.timeline(result))
+    if history.samples[1:]:
         yield _figure("Prevalence", plot.prevalence(result))
-    if "sites" in result:
-        samples = result.sites.sample_id.unique().tolist()
-        note = f"the first {MOST_GENOME_SAMPLES} samples" if samples[MOST_GENOME_SAMPLES:] else None
-        yield _figure("Genome", plot.genome(result, samples[:MOST_GENOME_SAMPLES]), note)
     if "mutations" in result:
         yield _figure("Mutations", plot.clusters(result))
+    if len(history.drivers) and history.drivers.ccf.notna().any():
+        yield _section("Drivers", _rows(_drivers(history)))
+    if "sites" in result:
+        yield from _genome_sections(history)
     rivals = result.solutions.drop_duplicates("solution")
     if len(rivals) > 1:
         columns = ["solution", "weight", "clones", "doubled", "ploidy", "log_likelihood"]
         yield _section("Rival fits", _rows(rivals[columns].round(2)))
 
 
+def _by_sample(rows: pd.DataFrame, key: str, form: str, samples: list[str]) -> pd.DataFrame:
+    """A row for each key and a column for each sample, of cells that `form` makes from a row."""
+    cells = [form.format_map(row) for row in rows.to_dict("records")]
+    wide = pd.Series(cells, [rows[key], rows.sample_id]).groupby(level=[0, 1]).first().unstack()
+    return wide.reindex(index=rows[key].unique(), columns=samples)
+
+
+def _drivers(history: History) -> pd.DataFrame:
+    rows = history.drivers.sort_values(["cluster_id", "name"], kind="stable")
+    calls = rows.drop_duplicates("mutation_id").head(MOST_ROWS).set_index("mutation_id")
+    rows = rows[rows.mutation_id.isin(calls.index)].dropna(subset="ccf")
+    form = "{ccf:.2f} ({ccf_low:.2f} to {ccf_high:.2f})\nP(clonal) {clonal_probability:.2f}"
+    about = {
+        "Gene": calls["name"],
+        "Mutation": calls.index,
+        "Clone": calls.cluster_id.astype(object).where(calls["class"] == "clone", calls["class"]),
+        "P(early)": calls.early_probability.round(2),
+        "Lost in": calls.lost_in,
+    }
+    cells = _by_sample(rows, "mutation_id", form, history.samples)
+    return pd.concat([pd.DataFrame(about).dropna(axis=1, how="all"), cells], axis=1)
+
+
+def _genome_sections(history: History) -> Iterator[str]:
+    """With many samples, only those that fit worst are shown in detail."""
+    result, samples = history.result, history.samples
+    if samples[MOST_DETAILED_SAMPLES:]:
+        if "measured" in result:
+            yield _figure("Genome", plot.genome(result))
+            missed = (result.measured.end - result.measured.start) * (result.measured.fits == 0)
+            samples = list(
+                missed.groupby(result.measured.sample_id).sum().sort_values().index[::-1]
+            )
+        shown = samples[:MOST_DETAILED_SAMPLES]
+        which = "worst fitted" if "measured" in result else "first"
+        yield _figure("Genome", plot.genome(result, shown), f"the {len(shown)} {which} samples")
+    else:
+        yield _figure("Genome", plot.genome(result))
+    called = result["regions"].dropna(subset="call") if "regions" in result else pd.DataFrame()
+    if len(called):
+        called = called[called["name"].isin(called["name"].unique()[:MOST_ROWS])]
+        form = "{call}\n{total_cn:.1f} copies, P {probability:.2f}"
+        cells = _by_sample(called, "name", form, history.samples)
+        yield _section(
+            "Named regions", _rows(cells.rename_axis("Region").reset_index(allow_duplicates=True))
+        )
+
+
 def _cohort_sections(result: Result) -> Iterator[str]:
+    figures: list[tuple[str, str, Callable[[Result, str | None], Figure]]] = [
+        ("Ranking", "ranking", plot.ranking),
+        ("Progression", "orders", plot.progression),
+        ("Interactions", "interactions", plot.interactions),
+        ("Subgroups", "subgroups", plot.subgroups),
+        ("Routes", "factors", plot.routes),
+    ]
     for group in plot.groups(result):
-        yield _figure("Progression", plot.progression(result, group), group)
-        orders = result.orders if group is None else result.orders[result.orders.group == group]
-        clear = orders[orders.low > 0.5].drop(columns="group").head(MOST_ORDERS)
-        if len(clear):
-            yield _section("Orders", _rows(clear.round(2)), group)
+        for topic, table, draw in figures:
+            if table in result and len(of_group(result, table, group)):
+                yield _figure(topic, draw(result, group), group)
 
 
 def _title(topic: str, detail: str | None) -> str:
@@ -127,9 +183,7 @@ def _figure(topic: str, figure: Figure, detail: str | None = None) -> str:
 def _svg(figure: Figure) -> str:
     """The browser draws the text, so names show in any script. The bytes are the same each time."""
     data = io.BytesIO()
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "clonal"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(data, format="svg", dpi=DOTS_PER_INCH, metadata={"Date": None})
+    figure.savefig(data, format="svg", dpi=DOTS_PER_INCH, metadata={"Date": None})
     return base64.b64encode(data.getvalue()).decode()
 
 

@@ -1,88 +1,209 @@
-"""The mutations' allele fractions, coloured by cluster."""
+"""The mutations' own CCFs, coloured by clone, with the other classes in grey."""
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from ..result import Result
 from . import _style as style
+from ._history import History
 
 MOST_PAIRED_SAMPLES = 4  # Six panels.
+MOST_NAMED = 40  # Drivers; more would hide the figure.
+MOST_ROWS = 1500  # Of the heat map, which has no pixels for more.
 BINS = 60
+ABSENT = 0.02  # A cloud below this in both samples lies with others at the origin, unnumbered.
+
+# The classes that are no clone: a name, a marker and a grey.
+OTHERS = {
+    "tail": ("Neutral tail", "o", "#c4c4c4"),
+    "germline": ("Germline", "s", "#999999"),
+    "artefact": ("Artefact", "v", "#777777"),
+    "off_tree": ("Off the tree", "^", "#555555"),
+    "outlier": ("Outlier", "X", "#222222"),
+}
 
 
-def clusters(result: Result, samples: Sequence[str] | None = None) -> Figure:
-    """A histogram for one sample, each pair of up to four, and a heat map for more."""
-    mutations = result.mutations
-    chosen = style.choose_samples(mutations.sample_id, samples)
-    fraction = mutations.alt_counts / (mutations.ref_counts + mutations.alt_counts)
-    fractions = mutations.assign(fraction=fraction).pivot(
-        index=["cluster_id", "mutation_id"], columns="sample_id", values="fraction"
-    )
-    fractions = fractions[chosen].droplevel("mutation_id").astype(float)
-    if len(chosen) == 1:
-        return _histogram(fractions)
-    return _pairs(fractions) if len(chosen) <= MOST_PAIRED_SAMPLES else _heat_map(fractions)
+class Clouds:
+    """A value for each mutation and sample, and the mutations of each clone and other class."""
+
+    def __init__(self, history: History) -> None:
+        rows = history.mutations
+        depth = rows.ref_counts + rows.alt_counts
+        has_ccf = rows.ccf.notna().any()
+        self.measure = "CCF" if has_ccf else "VAF"
+        value = (rows.ccf if has_ccf else rows.alt_counts / depth).where(depth > 0).astype(float)
+        wide = rows.assign(value=value).pivot(
+            index="mutation_id", columns="sample_id", values="value"
+        )
+        self.values = wide[history.samples]
+        self.limit = 1.0 if has_ccf else float(np.nanmax(wide.to_numpy(), initial=0.1))
+        calls = rows.drop_duplicates("mutation_id").set_index("mutation_id").loc[wide.index]
+        key = calls.cluster_id.astype(object).where(calls["class"] == "clone", calls["class"])
+        found = dict(list(self.values.groupby(key, sort=False)))
+        keys = dict.fromkeys([*history.order, *sorted(set(calls.cluster_id)), *OTHERS])
+        self.groups: dict[Any, pd.DataFrame] = {key: found[key] for key in keys if key in found}
+        named = history.drivers.drop_duplicates("mutation_id").head(MOST_NAMED)
+        self.names = named.set_index("mutation_id")["name"].map(style.label)
+
+    def middles(self) -> pd.DataFrame:
+        """The median of each clone's cloud, with a row a clone."""
+        medians = {key: own.median() for key, own in self.groups.items() if key not in OTHERS}
+        return pd.DataFrame(medians, self.values.columns).T
+
+    def add_legend(self, axes: Axes, markers: bool) -> None:
+        entries = []
+        for key, own in self.groups.items():
+            name, marker, fill = _look(key)
+            text = f"{name} ({len(own):,})"
+            point = style.stroke(text, marker=marker, color=fill, ls="")
+            entries.append(point if markers else style.swatch(text, fill))
+        style.add_legend(axes, "Clone (mutations)", entries)
 
 
-def _add_legend(axes: Axes, fractions: pd.DataFrame) -> None:
-    sizes = fractions.groupby("cluster_id").size()
-    entries = ((f"{cluster} ({size:,})", style.colour(cluster)) for cluster, size in sizes.items())
-    style.add_legend(axes, "Cluster (mutations)", entries)
+def _look(key: Any) -> tuple[str, str, str]:
+    return OTHERS[key] if key in OTHERS else (str(key), "o", style.colour(key))
 
 
-def _limit(fractions: pd.DataFrame) -> float:
-    return float(np.nanmax(fractions.to_numpy(), initial=0.1))
+def clusters(result: Result, samples: Sequence[str] | None = None) -> style.Figure:
+    """A histogram for one sample, CCF against CCF for up to four, and a heat map for more.
+
+    A result that has no CCF for each mutation, as under the paper's method, shows VAFs.
+    """
+    clouds = Clouds(History(result, samples))
+    count = clouds.values.shape[1]
+    if count == 1:
+        return _histogram(clouds)
+    return _pairs(clouds) if count <= MOST_PAIRED_SAMPLES else _heat_map(clouds)
 
 
-def _histogram(fractions: pd.DataFrame) -> Figure:
-    figure = style.new_figure(3.6, 8)
+def _histogram(clouds: Clouds) -> style.Figure:
+    figure = style.new_figure(3.8, 8)
     axes = figure.subplots()
-    groups = dict(list(fractions.iloc[:, 0].fillna(-1).groupby("cluster_id")))
-    colours = [style.colour(cluster) for cluster in groups]
-    edges = np.linspace(0, _limit(fractions), BINS + 1)
-    axes.hist(list(groups.values()), edges, stacked=True, color=colours)
-    axes.set(xlabel=f"Allele fraction in {style.label(fractions.columns[0])}", ylabel="Mutations")
+    values = [own.iloc[:, 0].fillna(-1).clip(upper=clouds.limit) for own in clouds.groups.values()]
+    fills = [_look(key)[2] for key in clouds.groups]
+    edges = np.linspace(0, clouds.limit, BINS + 1)
+    axes.hist(values, edges, stacked=True, color=fills)
+    _cut_end_bars(axes, np.histogram(np.concatenate(values), edges)[0], edges)
+    sample = style.label(clouds.values.columns[0])
+    axes.set(xlim=(0, clouds.limit), xlabel=f"{clouds.measure} in {sample}", ylabel="Mutations")
+    middles = clouds.middles().iloc[:, 0].dropna().sort_values(kind="stable")
+    gap, top = 0.032 * clouds.limit, axes.get_ylim()[1]
+    for clone, x in zip(
+        middles.index, style.spread(middles, gap, gap, clouds.limit - gap), strict=True
+    ):
+        axes.plot([x, middles[clone]], [0.9 * top, 0.84 * top], color=style.MUTED, lw=0.5)
+        style.mark_clone(axes, x, 0.9 * top, clone, 0.17)
+    drivers = clouds.values.iloc[:, 0][clouds.names.index].dropna().sort_values()
+    if len(drivers):
+        style.name_above(axes, drivers, list(clouds.names[drivers.index]))
     style.tidy(axes)
-    _add_legend(axes, fractions)
+    clouds.add_legend(axes, markers=False)
     return figure
 
 
-def _pairs(fractions: pd.DataFrame) -> Figure:
-    pairs = list(itertools.combinations(fractions.columns, 2))
+def _cut_end_bars(axes: Axes, counts: Any, edges: Any) -> None:
+    """Absent and clonal mutations pile up at 0 and 1, and would flatten the rest."""
+    top = 1.6 * max(counts[1:-1].max(), min(counts.max(), 10), 1)
+    axes.set_ylim(0, top)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    for count, x, side in ((counts[0], edges[1], "left"), (counts[-1], edges[-2], "right")):
+        if count > top:
+            axes.text(x, top, f" bar cut: {count:,} ", size=style.TINY, ha=side, va="top")
+
+
+def _pairs(clouds: Clouds) -> style.Figure:
+    pairs = list(itertools.combinations(clouds.values.columns, 2))
     rows, columns = -(-len(pairs) // 3), min(len(pairs), 3)
-    figure = style.new_figure(*((4.6, 6.4) if len(pairs) == 1 else (3.1 * rows, style.WIDTH)))
+    figure = style.new_figure(*((4.8, 6.6) if len(pairs) == 1 else (3 * rows, style.WIDTH + 0.6)))
     grid = figure.subplots(rows, columns, squeeze=False)
-    # Small clusters go on top, and points shrink as they crowd.
-    sizes = fractions.groupby("cluster_id").size().sort_values(ascending=False)
-    area = np.clip(300 / np.sqrt(len(fractions)), 1, 24)
-    limits = (-0.02, _limit(fractions) + 0.02)
-    for axes, (x, y) in zip(grid.flat, pairs, strict=True):
-        for cluster in sizes.index:
-            points = fractions.loc[[cluster]]
-            fill = style.colour(cluster)
-            axes.scatter(points[x], points[y], area, color=fill, alpha=0.7, lw=0, rasterized=True)
-        axes.set(xlim=limits, ylim=limits, xlabel=style.label(x), ylabel=style.label(y))
+    limits = (-0.05 * clouds.limit, 1.05 * clouds.limit)
+    for axes, pair in zip(grid.flat, pairs, strict=True):
+        x, y = (f"{clouds.measure} in {style.label(sample)}" for sample in pair)
+        axes.set(xlim=limits, ylim=limits, xlabel=x, ylabel=y)
+        _draw_clouds(axes, clouds, list(pair))
+        _name_points(axes, clouds, list(pair), 4.2 if len(pairs) == 1 else 2.4)
         style.tidy(axes)
-    figure.suptitle("Allele fraction", size=10)
-    _add_legend(grid[0, -1], fractions)
+    clouds.add_legend(grid[0, -1], markers=True)
     return figure
 
 
-def _heat_map(fractions: pd.DataFrame) -> Figure:
-    figure = style.new_figure(6)
-    axes, strip = figure.subplots(1, 2, sharey=True, width_ratios=[50, 1])
-    options = {"aspect": "auto", "interpolation": "nearest"}
-    image = axes.imshow(fractions, cmap="Blues", vmin=0, vmax=_limit(fractions), **options)
-    strip.imshow([[to_rgb(style.colour(cluster))] for cluster in fractions.index], **options)
-    strip.set_axis_off()
-    style.name_columns(axes, fractions.columns.tolist())
-    axes.set(yticks=[], ylabel="Mutations")
-    figure.colorbar(image, ax=axes, location="top", shrink=0.3, label="Allele fraction")
-    _add_legend(strip, fractions)
+def _draw_clouds(axes: Axes, clouds: Clouds, pair: list[str]) -> None:
+    """Small clusters go on top, and points shrink as they crowd."""
+    size = np.clip(20 / len(clouds.values) ** 0.25, 1.2, 5)
+    look = {"ls": "", "ms": size, "mew": 0, "alpha": 0.7, "rasterized": len(clouds.values) > 500}
+    for key, own in sorted(clouds.groups.items(), key=lambda group: -len(group[1])):
+        _, marker, fill = _look(key)
+        axes.plot(*own[pair].to_numpy().T, marker=marker, color=fill, **look)
+
+
+def _name_points(axes: Axes, clouds: Clouds, pair: list[str], inches: float) -> None:
+    """Numbers each cloud, and names each driver at the nearest place that is still free."""
+    inch = clouds.limit / inches
+    taken: list[Any] = []
+    middles = clouds.middles()[pair].dropna()
+    for clone, middle in middles[middles.max(axis=1) > ABSENT * clouds.limit].iterrows():
+        place = _free_place(middle.to_numpy() / inch, 0.17, taken, inches, nearest=0) * inch
+        axes.plot(*np.c_[middle, place], color=style.INK, lw=0.5, zorder=4)
+        style.mark_clone(axes, place[0], place[1], clone, 0.17)
+    leader = {"arrowstyle": "-", "lw": 0.5, "color": style.INK, "shrinkA": 0, "shrinkB": 2}
+    box = dict(style.BACKING, alpha=0.75)
+    look = {"size": style.TINY, "style": "italic", "ha": "center", "va": "center", "zorder": 6}
+    points = clouds.values.loc[clouds.names.index, pair].dropna()
+    taken += [(x, y, 0.05) for x, y in points.to_numpy() / inch]
+    for mutation, point in points.iterrows():
+        name = clouds.names[mutation]
+        width = style.text_width(name, style.TINY)
+        place = _free_place(point.to_numpy() / inch, width, taken, inches, nearest=0.22) * inch
+        axes.plot(*point, "o", ms=4, mfc="none", mec=style.INK, mew=0.8, zorder=6)
+        axes.annotate(name, point, place, arrowprops=leader, bbox=box, in_layout=False, **look)
+
+
+def _free_place(point: Any, width: float, taken: list[Any], side: float, nearest: float) -> Any:
+    """Searches outwards from a point, within a square, for room for a label. All in inches."""
+    turns = np.arange(300)
+    reach = nearest + 0.06 * np.sqrt(turns)
+    places = point + reach[:, None] * np.c_[np.cos(2.4 * turns + 2), np.sin(2.4 * turns + 2)]
+    places = np.clip(places, [width / 2 - 0.09, 0], [side + 0.09 - width / 2, side])
+    clashes = np.zeros(len(places))
+    for x, y, other in taken:
+        clashes += (abs(places - [x, y]) < [(width + other) / 2, 0.15]).all(axis=1)
+    best = places[clashes.argmin()]
+    taken.append((*best, width))
+    return best
+
+
+def _heat_map(clouds: Clouds) -> style.Figure:
+    """A band for each clone, as tall as the root of its mutations, so that the small ones show."""
+    sizes = np.sqrt([len(own) for own in clouds.groups.values()])
+    inches = np.maximum(4.5 * sizes / sizes.sum(), 0.19)
+    edges, count = np.r_[0, inches.cumsum()], clouds.values.shape[1]
+    figure = style.new_figure(edges[-1] + 1.4, min(4.5 + 0.5 * count, style.WIDTH))
+    axes = figure.subplots()
+    look = {"cmap": "Blues", "vmin": 0, "vmax": clouds.limit, "interpolation": "nearest"}
+    named = {}
+    for (key, own), top, height in zip(clouds.groups.items(), edges, inches, strict=False):
+        if key in OTHERS:  # Mutations that are in the same samples go together.
+            own = own.iloc[np.lexsort((own < 0.2 * clouds.limit).to_numpy().T[::-1])]
+        extent = (-0.5, count - 0.5, top + height, top)
+        image = axes.imshow(own[:: len(own) // MOST_ROWS + 1], extent=extent, aspect="auto", **look)
+        axes.fill_between([-0.5 - count / 40, -0.5], top, top + height, fc=_look(key)[2])
+        for row in np.flatnonzero(own.index.isin(clouds.names.index)):
+            named[own.index[row]] = top + height * (row + 0.5) / len(own)
+    axes.set(xlim=(-0.5 - count / 40, count - 0.5), ylim=(edges[-1], 0), facecolor=style.FAINT)
+    axes.hlines(edges, *axes.get_xlim(), color=style.MUTED, lw=0.5)
+    names = [f"{_look(key)[0]} ({len(own):,})" for key, own in clouds.groups.items()]
+    axes.set_yticks(edges[:-1] + inches / 2, names)
+    axes.set_ylabel("Clone (mutations)")
+    style.tidy(axes)
+    style.name_columns(axes, clouds.values.columns.tolist())
+    style.name_beside(axes, list(named.values()), list(clouds.names[list(named)]), 0.12)
+    bar = figure.colorbar(image, ax=axes, location="top", shrink=0.3, pad=0.01, aspect=15)
+    bar.set_label(f"{clouds.measure} of each mutation", size=style.SMALL)
+    bar.ax.tick_params(labelsize=style.TINY)
     return figure

@@ -1,86 +1,240 @@
-"""The germline sites along the genome, under the fit."""
+"""Copy number along the genome: the sites and the measured segments beside the fit."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
 
 from ..result import Result
 from . import _style as style
+from ._history import History, table
 
-# For 0, 1, 2, 3 and more copies of one haplotype.
-COPY_COLOURS = ["#2166ac", "#e8e8e8", "#f4a582", "#d6604d", "#8b0a25"]
-DATA_COLOUR, FIT_COLOUR = "#8fa3b3", "#c2410c"
+MOST_DETAILED_SAMPLES = 4  # Each takes three panels; more samples take a strip each.
+MOST_REGIONS = 50
+PANEL, GAP, HEAD, FOOT = 0.9, 0.1, 0.25, 0.12  # Inches: a panel, and the space around it.
 LEAST_NAMED_SHARE = 0.012  # A contig with less of the genome has no room for its name.
 
+# For 0, 1, 2, 3 and more copies of one haplotype, and for 0 to 6 and more of both.
+COPY_COLOURS = ["#2166ac", "#eeeeee", "#f4a582", "#d6604d", "#8b0a25"]
+TOTAL_COLOURS = ["#053061", "#4393c3", "#eeeeee", "#fddbc7", *COPY_COLOURS[2:]]
+SITE_COLOUR, MISFIT_COLOUR, REGION_COLOUR = "#b4c0ca", "#f7e96b", "#882255"
+MEASURED = {"color": style.INK, "lw": 1.1, "zorder": 4}
+FITTED = {"color": style.ORANGE, "lw": 3, "zorder": 3}
+MAJOR, MINOR = {"color": style.RED, "lw": 3}, {"color": style.BLUE, "lw": 1.6}
 
-def genome(result: Result, samples: Sequence[str] | None = None) -> Figure:
-    """Allele fraction and log ratio in each sample, above each clone's copies of each haplotype."""
-    sites, segments = result.sites, result.segments
-    chosen = style.choose_samples(sites.sample_id, samples)
-    lengths = segments.groupby("chrom", sort=False).end.max()
-    starts = lengths.cumsum() - lengths
-    panels = [_draw_allele_fraction, *([_draw_log_ratio] if sites.log_ratio.notna().any() else [])]
-    heights = [*[1.35] * (len(panels) * len(chosen)), 0.2 + 0.3 * segments.clone.nunique()]
-    figure = style.new_figure(sum(heights) + 0.9)
-    grid = figure.subplots(len(heights), sharex=True, height_ratios=heights)
-    for index, sample in enumerate(chosen):
-        own = sites[sites.sample_id == sample]
-        rows = grid[index * len(panels) :]
-        rows[0].set_title(style.label(sample), loc="left", size=10)
-        for axes, draw in zip(rows, panels, strict=False):
-            draw(axes, own.pos + own.chrom.map(starts), own)
-    _draw_copies(grid[-1], segments, segments.chrom.map(starts))
-    for axes in grid:
-        _mark_contigs(axes, starts, lengths)
+
+class Genome:
+    """The contigs end to end."""
+
+    def __init__(self, segments: pd.DataFrame) -> None:
+        self.lengths = segments.groupby("chrom", sort=False).end.max()
+        self.starts = self.lengths.cumsum() - self.lengths
+        self.size = self.lengths.sum()
+
+    def place(self, rows: pd.DataFrame, column: str) -> Any:
+        return (rows[column] + rows.chrom.map(self.starts)).to_numpy(float, na_value=np.nan)
+
+    def ends(self, rows: pd.DataFrame) -> tuple[Any, Any]:
+        """Widens a focal segment until it shows."""
+        left, right = self.place(rows, "start"), self.place(rows, "end")
+        more = np.maximum(self.size / 1200 - (right - left), 0) / 2
+        return left - more, right + more
+
+    def paint(self, axes: Axes, rows: pd.DataFrame, top: Any, height: float, fills: Any) -> None:
+        (left, right), top = self.ends(rows), np.broadcast_to(top, len(rows))
+        corners = [(left, top), (right, top), (right, top + height), (left, top + height)]
+        boxes = np.array(corners, dtype=float).transpose(2, 0, 1)
+        look = {"facecolors": fills, "lw": 0, "rasterized": len(rows) > 1000}
+        axes.add_collection(PolyCollection(boxes, antialiased=False, **look), autolim=False)
+
+    def mark_contigs(self, axes: Axes, named: bool) -> None:
+        style.tidy(axes)
+        shown = self.lengths >= LEAST_NAMED_SHARE * self.size
+        middles = (self.starts + self.lengths / 2)[shown & named]
+        names = [style.label(name.removeprefix("chr")) for name in middles.index]
+        axes.set_xticks(middles, names, size=style.TINY - 0.5)
+        axes.tick_params(bottom=False, pad=1)
+        _draw_posts(axes, self.starts, color=style.MUTED, lw=0.3)
+        axes.yaxis.set_label_coords(-0.042, 0.5)
+        axes.set_xlim(0, self.size)
+
+
+def genome(result: Result, samples: Sequence[str] | None = None) -> style.Figure:
+    """Log ratio, BAF and measured copies in up to four samples, or a strip for each of more.
+
+    Below them are each clone's copies of the two haplotypes.
+    """
+    history, whole = History(result, samples), Genome(table(result, "segments"))
+    regions = _place_regions(whole, result.get("regions", pd.DataFrame()))
+    names, clones = [style.label(name) for name in regions.index], [0.1 + 0.22 * len(history.order)]
+    top = 0.15 + max(map(style.text_width, names)) if names else 0
+    if "measured" in result and history.samples[MOST_DETAILED_SAMPLES:]:
+        left = max(style.text_width(style.label(sample)) for sample in history.samples)
+        blocks = _stack([[0.17 * len(history.samples)], clones], top, left + 0.2)
+        _draw_strips(blocks[0][0], whole, result.measured, history.samples)
+    else:
+        panels = _panels(result)
+        blocks = _stack([*[[PANEL] * len(panels)] * len(history.samples), clones], top, 0)
+        for block, sample in zip(blocks, history.samples, strict=False):
+            _draw_sample(block, panels, whole, history, sample)
+    _draw_clones(blocks[-1][0], whole, result.segments, history.order)
+    for block in blocks:
+        for axes in block:
+            whole.mark_contigs(axes, named=axes is block[-1])
+            _draw_posts(axes, regions, color=REGION_COLOUR, lw=0.7, ls="--", zorder=1.5)
+    if names:
+        style.name_above(blocks[0][0], regions, names, lift=0.22)
+    figure: style.Figure = blocks[0][0].figure
     return figure
 
 
-def _draw_points(axes: Axes, x: pd.Series, data: pd.Series, fits: list[pd.Series]) -> None:
-    options = {"linestyle": "", "markeredgewidth": 0, "rasterized": True}
-    size = np.clip(150 / np.sqrt(len(x) + 1), 1, 4)
-    axes.plot(x, data, marker="o", markersize=size, color=DATA_COLOUR, alpha=0.6, **options)
-    for fit in fits:
-        axes.plot(x, fit, marker="s", markersize=1.5, color=FIT_COLOUR, **options)
+def _panels(result: Result) -> list[Any]:
+    shown = {
+        _draw_log_ratio: result.sites.log_ratio.notna().any(),
+        _draw_baf: result.sites.fitted_allele_fraction.notna().any(),
+        _draw_measured_copies: "measured" in result,
+    }
+    return [draw for draw in shown if shown[draw]]
 
 
-def _draw_allele_fraction(axes: Axes, x: pd.Series, sites: pd.DataFrame) -> None:
-    fitted = sites.fitted_allele_fraction
-    mirrored = (1 - fitted).where(sites.kind == "germline")  # Either haplotype may hold the allele.
-    observed = sites.alt_counts / (sites.ref_counts + sites.alt_counts)
-    _draw_points(axes, x, observed, [fitted, mirrored])
-    axes.set(ylim=(-0.03, 1.03), yticks=[0, 0.5, 1], ylabel="Allele fraction")
+def _stack(blocks: list[list[float]], top: float, left: float) -> list[list[Axes]]:
+    """Axes of these heights in inches, placed by hand: an automatic layout takes seconds."""
+    total = top + sum(HEAD + sum(block) + GAP * len(block) + FOOT for block in blocks)
+    figure = style.Figure(figsize=(style.WIDTH, total), layout="none")
+    x, y = max(left, 0.6) / style.WIDTH, total - top
+    stack: list[list[Axes]] = []
+    for block in blocks:
+        bottoms = y - HEAD + GAP - np.cumsum(np.add(block, GAP))
+        boxes = [(x, b / total, 0.99 - x, h / total) for b, h in zip(bottoms, block, strict=True)]
+        stack.append([figure.add_axes(box) for box in boxes])
+        y = bottoms[-1] - GAP - FOOT
+    return stack
 
 
-def _draw_log_ratio(axes: Axes, x: pd.Series, sites: pd.DataFrame) -> None:
-    _draw_points(axes, x, sites.log_ratio, [sites.fitted_log_ratio])
-    low, high = sites.log_ratio.quantile([0.001, 0.999]).fillna(0)
-    axes.set(ylim=(low - 0.3, high + 0.3), ylabel="Log ratio")
+def _draw_posts(axes: Axes, places: Any, **look: Any) -> None:
+    x, y = np.repeat(np.asarray(places, float), 3), np.tile([0, 1, np.nan], len(places))
+    axes.plot(x, y, transform=axes.get_xaxis_transform(), scalex=False, scaley=False, **look)
 
 
-def _draw_copies(axes: Axes, segments: pd.DataFrame, offset: pd.Series) -> None:
-    left, right = segments.start + offset, segments.end + offset + 1
-    for copies, shift in ((segments.copies_a, -0.4), (segments.copies_b, 0.02)):
-        top = segments.clone + shift
-        corners = [(left, top), (right, top), (right, top + 0.38), (left, top + 0.38)]
-        fills = np.take(COPY_COLOURS, copies, mode="clip")
-        boxes = np.array(corners, dtype=float).transpose(2, 0, 1)
-        axes.add_collection(PolyCollection(boxes, facecolors=fills, lw=0, rasterized=True))
-    clones = range(1, segments.clone.max() + 1)
-    axes.set(ylim=(len(clones) + 0.5, 0.5), yticks=clones, ylabel="Clone")
-    names = [*map(str, range(len(COPY_COLOURS) - 1)), f"{len(COPY_COLOURS) - 1}+"]
-    entries = [("Copies of each haplotype:", "none"), *zip(names, COPY_COLOURS, strict=True)]
-    style.add_key(axes, entries)
+def _draw_levels(axes: Axes, values: Any, left: Any, right: Any, **look: Any) -> None:
+    """Horizontal lines as one path, which is far smaller than a path for each."""
+    x = np.c_[left, right, np.full(len(left), np.nan)].ravel()
+    axes.plot(x, np.repeat(np.asarray(values, float), 3), solid_capstyle="butt", **look)
 
 
-def _mark_contigs(axes: Axes, starts: pd.Series, lengths: pd.Series) -> None:
-    style.tidy(axes)
-    named = (starts + lengths / 2)[lengths >= LEAST_NAMED_SHARE * lengths.sum()]
-    axes.set_xticks(named, [style.label(name.removeprefix("chr")) for name in named.index], size=7)
-    axes.tick_params(bottom=False)
-    axes.vlines(starts, 0, 1, style.MUTED, lw=0.3, transform=axes.get_xaxis_transform())
-    axes.set_xlim(0, lengths.sum())
-    axes.yaxis.label.set_size(9)
+def _draw_sample(grid: Any, panels: Any, whole: Genome, history: History, sample: str) -> None:
+    result = history.result
+    sites = result.sites[result.sites.sample_id == sample]
+    columns = ["sample_id", "chrom", "start", "end", "log_ratio", "baf", "fits"]
+    measured = result.get("measured", pd.DataFrame(columns=columns, dtype=float))
+    measured = measured[measured.sample_id == sample]
+    for axes, draw in zip(grid, panels, strict=False):
+        draw(axes, whole, sites, measured)
+        low, high = axes.get_ylim()
+        whole.paint(axes, measured[measured.fits == 0], low, high - low, MISFIT_COLOUR)
+    ploidy = pd.to_numeric(history.summary.get(f"ploidy.{sample}"), errors="coerce")
+    facts = {"purity {:.2f}": history.purity[sample], "ploidy {:.1f}": ploidy}
+    known = [form.format(value) for form, value in facts.items() if pd.notna(value)]
+    title = ", ".join([style.label(sample), *known])
+    grid[0].set_title(title, loc="left", size=style.SMALL + 1, weight="bold", y=1)
+    key = [style.stroke("Measured", **MEASURED), style.swatch("Misfit", MISFIT_COLOUR)]
+    key += [style.stroke("Major", **MAJOR), style.stroke("Minor", **MINOR)]
+    style.add_key(grid[0], [style.stroke("Fit", **FITTED), *key * ("measured" in result)])
+
+
+def _draw_sites(axes: Axes, x: Any, values: pd.Series) -> None:
+    size = np.clip(130 / np.sqrt(len(x) + 1), 1, 4)
+    axes.plot(x, values, "o", ms=size, mew=0, color=SITE_COLOUR, rasterized=True)
+
+
+def _draw_fit(axes: Axes, whole: Genome, sites: pd.DataFrame, fitted: pd.Series) -> None:
+    """A line for each run of sites that have one fitted value."""
+    sites = sites.assign(fitted=fitted).dropna(subset="fitted")
+    run = ((sites.fitted.diff() != 0) | (sites.chrom != sites.chrom.shift())).cumsum()
+    runs = sites.groupby(run).agg(
+        chrom=("chrom", "first"), start=("pos", "min"), end=("pos", "max"), y=("fitted", "first")
+    )
+    _draw_levels(axes, runs.y, *whole.ends(runs), rasterized=len(runs) > 1000, **FITTED)
+
+
+def _draw_log_ratio(axes: Axes, whole: Genome, sites: pd.DataFrame, measured: pd.DataFrame) -> None:
+    _draw_sites(axes, whole.place(sites, "pos"), sites.log_ratio)
+    _draw_fit(axes, whole, sites, sites.fitted_log_ratio)
+    low, high = sites.log_ratio.quantile([0.01, 0.99]).fillna(0) + np.array([-0.4, 0.4])
+    _draw_segments(axes, whole, measured, measured.log_ratio, (low, high), MEASURED)
+    axes.set(ylim=(low, high), ylabel="Log ratio")
+
+
+def _draw_baf(axes: Axes, whole: Genome, sites: pd.DataFrame, measured: pd.DataFrame) -> None:
+    """Either haplotype may hold an unphased allele, so each line has its mirror image."""
+    snps = sites[sites.fitted_allele_fraction.notna()]
+    fitted = snps.fitted_allele_fraction
+    observed = snps.alt_counts / (snps.ref_counts + snps.alt_counts)
+    _draw_sites(axes, whole.place(snps, "pos"), observed)
+    _draw_fit(axes, whole, snps, fitted)
+    _draw_fit(axes, whole, snps, (1 - fitted).where(snps.kind == "germline"))
+    for baf in (measured.baf, 1 - measured.baf):
+        _draw_segments(axes, whole, measured, baf, (0, 1), MEASURED)
+    axes.set(ylim=(-0.04, 1.04), yticks=[0, 0.5, 1], ylabel="BAF")
+
+
+def _draw_segments(
+    axes: Axes, whole: Genome, rows: pd.DataFrame, values: pd.Series, limits: Any, look: Any
+) -> None:
+    """An arrow at the edge stands for a segment beyond the limits."""
+    (left, right), values = whole.ends(rows[values.notna()]), values.dropna()
+    _draw_levels(axes, values, left, right, **look)
+    beyond = [values < limits[0], values > limits[1]]
+    for outside, limit, marker in zip(beyond, limits, "v^", strict=True):
+        x = ((left + right) / 2)[outside.to_numpy(bool)]
+        axes.plot(x, [limit] * len(x), marker, ms=3, color=look["color"], clip_on=not len(x))
+
+
+def _draw_measured_copies(axes: Axes, whole: Genome, _: pd.DataFrame, rows: pd.DataFrame) -> None:
+    """Where no SNP tells the alleles apart, it is their total that is measured."""
+    large = rows.major_cn.fillna(rows.total_cn)[rows.end - rows.start >= whole.size / 500]
+    top = int(np.clip(np.ceil(np.nanmax(large.to_numpy(), initial=3)), 3, 8))
+    limits = (-0.4, top + 0.4)
+    _draw_segments(axes, whole, rows, rows.major_cn, limits, MAJOR)
+    _draw_segments(axes, whole, rows, rows.minor_cn, limits, MINOR)
+    _draw_segments(axes, whole, rows, rows.total_cn.where(rows.major_cn.isna()), limits, MEASURED)
+    axes.grid(axis="y", color=style.FAINT, lw=0.4)
+    axes.set(ylim=limits, yticks=range(0, top + 1, 1 + top // 6), ylabel="Copies")
+
+
+def _copy_key(title: str, colours: list[str]) -> list[Any]:
+    names = [*map(str, range(len(colours) - 1)), f"{len(colours) - 1}+"]
+    return [style.swatch(title, "none"), *map(style.swatch, names, colours)]
+
+
+def _draw_strips(axes: Axes, whole: Genome, measured: pd.DataFrame, samples: list[str]) -> None:
+    rows = measured[measured.sample_id.isin(samples)].dropna(subset="total_cn")
+    row = rows.sample_id.map({sample: index for index, sample in enumerate(samples)})
+    fills = np.take(TOTAL_COLOURS, rows.total_cn.round().astype(int), mode="clip")
+    whole.paint(axes, rows, row - 0.42, 0.84, fills)
+    whole.paint(axes, rows[rows.fits == 0], row[rows.fits == 0] + 0.24, 0.18, style.INK)
+    axes.set_yticks(range(len(samples)), map(style.label, samples))
+    axes.set_ylim(len(samples) - 0.5, -0.5)
+    misfit = style.stroke("Misfit", color=style.INK, lw=2)
+    style.add_key(axes, [*_copy_key("Measured copies:", TOTAL_COLOURS), misfit])
+
+
+def _draw_clones(axes: Axes, whole: Genome, segments: pd.DataFrame, order: list[int]) -> None:
+    row = segments.clone.map({clone: index for index, clone in enumerate(order)})
+    for copies, shift in ((segments.copies_a, -0.4), (segments.copies_b, 0)):
+        whole.paint(axes, segments, row + shift, 0.4, np.take(COPY_COLOURS, copies, mode="clip"))
+    axes.set_yticks(range(len(order)), map(str, order))
+    axes.set(ylim=(len(order) - 0.5, -0.5), ylabel="Clone")
+    style.add_key(axes, _copy_key("Fitted copies of each haplotype:", COPY_COLOURS))
+
+
+def _place_regions(whole: Genome, regions: pd.DataFrame) -> pd.Series:
+    """The middles of the named regions, in order. The altered ones take precedence."""
+    if "chrom" not in regions:
+        return pd.Series(dtype=float)
+    regions = regions.sort_values("call", key=lambda call: call == "neutral", kind="stable")
+    regions = regions.dropna(subset="call").drop_duplicates("name").head(MOST_REGIONS)
+    return pd.Series(np.mean(whole.ends(regions), axis=0), regions["name"]).sort_values()
