@@ -27,7 +27,7 @@ drivers <- unique(on_tree[on_tree$driver == 1, c("cluster_id", "gene")])
 tree$drivers <- sapply(tree$clone, function(clone) toString(drivers$gene[drivers$cluster_id == clone]))
 write.table(cbind(tree, round(ccf, 3)), stdout(), sep = "\t", quote = FALSE, row.names = FALSE)
 
-# Edges are as long as their mutations. With the package ape, ape::read.tree reads tree.nwk instead.
+# Edges are as long as their mutations. The folder has the same tree as Newick, in tree.nwk.
 if (length(arguments) > 1) {
   tree <- tree[order(paste0(tree$lineage, ">"), method = "radix"), ]
   x <- sapply(tree$clone, function(clone) sum(tree$mutations[tree$clone %in% lineage(clone)]))

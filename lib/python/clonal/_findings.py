@@ -1,5 +1,6 @@
 """What a fit found, in a few plain sentences for the head of its report."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -13,6 +14,7 @@ from .result import Result
 MOST_NAMED = 6  # In one sentence.
 PRESENT = 0.05  # The CCF from which a sample has a clone.
 LIKELY = 0.9  # The probability from which a driver is called clonal, or subclonal.
+FEWEST_ORDERED = 4.5  # Five tumours that agree are the fewest whose interval excludes one half.
 
 
 def _count(number: int, noun: str) -> str:
@@ -146,9 +148,16 @@ def _timing(result: Result, group: str | None) -> Iterator[str]:
     if clear.empty:
         yield "No pair of genes has a clear order."
         return
+    # Each pair is judged alone, so say how many would pass if no gene tended to come first.
+    orders = of_group(result, "orders", group)
+    judged = max(int((orders.before + orders.after >= FEWEST_ORDERED).sum()) // 2, len(clear))
+    by_chance = math.ceil((1 - SURE) * judged)
+    yield (
+        f"The 95% interval favours one order in {len(clear):,} of {_count(judged, 'pair')} of "
+        f"genes with enough tumours; chance alone would give up to about {by_chance:,}."
+    )
     best = clear.iloc[0]
     yield (
-        f"A clear order shows in {_count(len(clear), 'pair')} of genes. The best supported is "
-        f"{best['first']} before {best.second}, in {best.before:,.0f} tumours against "
-        f"{best.after:,.0f}."
+        f"The best supported is {best['first']} before {best.second}, in {best.before:,.0f} "
+        f"tumours against {best.after:,.0f}{', which may be chance' * (len(clear) <= by_chance)}."
     )
