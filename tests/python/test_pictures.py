@@ -371,14 +371,13 @@ def test_a_driver_is_called_no_more_surely_than_it_is_known(fork, chances, call)
     assert list(_findings.of_tumour(changed(fork, mutations=mutations)))[2].startswith(call)
 
 
-@pytest.mark.parametrize(("clear", "doubted"), [(2, True), (3, False)])
-def test_a_few_clear_orders_among_many_pairs_may_be_chance(clear, doubted):
-    orders = [("A", f"G{i}", 20, 5, 0.6 if i < clear else 0.4) for i in range(30)]
+def test_clear_orders_are_set_beside_those_expected_by_chance():
+    orders = [("A", f"G{i}", 20, 5, 0.6 if i < 2 else 0.4) for i in range(30)]
     orders += [(second, first, 5, 20, 0.1) for first, second, *_ in orders]
     result = changed(cohort_of(orders), trees=pd.DataFrame({"tumour_id": ["t"], "gene": "A"}))
     _, timing = _findings.of_cohort(result, None)
-    assert f"in {clear} of 30 pairs" in timing
-    assert timing.endswith("may be chance.") == doubted
+    assert "in 2 of 30 pairs" in timing
+    assert "chance alone would give about 1.50." in timing
 
 
 def test_a_report_has_a_time_course_if_there_are_times(tumour, tmp_path):

@@ -1,6 +1,5 @@
 """What a fit found, in a few plain sentences for the head of its report."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -151,13 +150,12 @@ def _timing(result: Result, group: str | None) -> Iterator[str]:
     # Each pair is judged alone, so say how many would pass if no gene tended to come first.
     orders = of_group(result, "orders", group)
     judged = max(int((orders.before + orders.after >= FEWEST_ORDERED).sum()) // 2, len(clear))
-    by_chance = math.ceil((1 - SURE) * judged)
     yield (
         f"The 95% interval favours one order in {len(clear):,} of {_count(judged, 'pair')} of "
-        f"genes with enough tumours; chance alone would give up to about {by_chance:,}."
+        f"genes with enough tumours; chance alone would give about {(1 - SURE) * judged:.2f}."
     )
     best = clear.iloc[0]
     yield (
         f"The best supported is {best['first']} before {best.second}, in {best.before:,.0f} "
-        f"tumours against {best.after:,.0f}{', which may be chance' * (len(clear) <= by_chance)}."
+        f"tumours against {best.after:,.0f}."
     )
