@@ -5,6 +5,7 @@
 #include "clones/maximise.h"
 #include "clones/objective.h"
 #include "clones/score.h"
+#include "numeric/vector.h"
 #include "tree/sum_rule.h"
 
 #include <string.h>
@@ -41,9 +42,15 @@ void centres_add_losses(void *context, const struct point *point,
         for (size_t k = 1; k <= clusters; k++)
             kept[k] = 1;
         for (size_t i = first; i < first + 32 && i < posterior->sites.count; i++) {
+            double sum = 0, squares = 0;
             posterior_clusters(posterior, i, clusters, probability);
-            for (size_t k = 1; k <= clusters; k++)
+#pragma omp simd reduction(+ : sum, squares)
+            for (size_t k = 1; k <= clusters; k++) {
                 kept[k] *= greater(1 - probability[k], 1e-6);
+                sum += probability[k];
+                squares += probability[k] * probability[k];
+            }
+            centres->doubtful += sum * sum - squares;
         }
         for (size_t k = 1; k <= clusters; k++)
             centres->loss[k] -= log(kept[k]);
@@ -196,13 +203,47 @@ void centres_place(const struct centres *centres, struct fit *fit)
         place_sample(centres, fit, genomes, parent, s);
 }
 
+static void scale_centre(struct centres *centres, size_t k, double factor)
+{
+    const size_t samples = centres->evidence->samples;
+    vector_scale(ISA_BASELINE, samples, factor, centres->mean + k * samples);
+    vector_scale(ISA_BASELINE, samples, factor * factor, centres->variance + k * samples);
+    centres->walk.detached[k] -= (double)samples * log(factor) / 2;
+}
+
+/* Where the genome has gained, a cluster that is too high for the tree may be on two copies. */
+static void try_own_gains(struct centres *centres, struct fit *fit)
+{
+    for (size_t k = FOUNDER + 1; k <= fit->clusters; k++) {
+        struct cluster *cluster = &fit->cluster[k];
+        if (fit->parent[k] == TREE_DETACHED && cluster->early > 2 * LATER_EARLY_SHARE)
+            cluster->has_own_gains = true;
+        if (centres->walk.parent[k] != TREE_DETACHED || cluster->has_own_gains ||
+            centres->evidence->ploidy[0] < GAINED_PLOIDY)
+            continue;
+        scale_centre(centres, k, 0.5);
+        centres->walk.detached[k] -= log(OWN_GAINS_PRIOR);
+        walk_begin(&centres->walk);
+        if (walk_insert(&centres->walk, k)) {
+            cluster->has_own_gains = true;
+            cluster->early = 1 - LATER_EARLY_SHARE;
+        } else {
+            scale_centre(centres, k, 2);
+        }
+    }
+}
+
 void centres_graft(struct centres *centres, struct fit *fit, bool may_detach)
 {
     centres_begin_walk(centres, fit);
-    for (size_t k = 1; !may_detach && k <= fit->clusters; k++)
-        centres->walk.detached[k] = -INFINITY;
-    walk_begin(&centres->walk);
     walk_search(&centres->walk);
+    try_own_gains(centres, fit);
+    if (!may_detach) {
+        for (size_t k = 1; k <= fit->clusters; k++)
+            centres->walk.detached[k] = -INFINITY;
+        walk_begin(&centres->walk);
+        walk_search(&centres->walk);
+    }
     memcpy(fit->parent, centres->walk.parent, (fit->clusters + 1) * sizeof *fit->parent);
     centres_place(centres, fit);
     fit->absent_share = centres->walk.absent_share;

@@ -294,6 +294,8 @@ static clonal_status solve_with(struct clones *self, struct search *search,
     struct rng rng = sweep_rng(self);
     if (status == CLONAL_OK)
         describe_draw(search->workers, self->drawn ? &self->at_sweep : &fit, &rng, solution);
+    if (search->evidence.problem->label && search->stage == SEARCH_DONE)
+        solution_note(solution, "constraint_cost", "%.2f", search->constraint_cost);
     solution->converged = search->stage == SEARCH_DONE ? search->moves_made <= SEARCH_MOVE_BUDGET
                                                        : !search->rivals.count;
     pool_release(&own.pool);

@@ -35,18 +35,19 @@ static const double STATED_SD = 0.1; /* Copies: the error of a caller's mean ove
 
 /* Dirichlet counts of the mixture: most tumours have none of each stray class. */
 static const double CLONE_COUNT_PRIOR = 20;
-static const double OUTLIER_PRIOR = 0.1;
+static const double STRAY_PRIOR[] = {0.1, 0.005, 0.005}; /* Outliers, and each kind of artefact. */
 /* Germline variants against all other sites: a caller lets a few through, and never most. */
 static const double GERMLINE_PRIOR = 0.1, SOMATIC_PRIOR = 100;
-static const double ARTEFACT_PRIOR = 0.02, TAIL_PRIOR = 0.002; /* The tail's is for each sample. */
-static const double ARTEFACT_VAF = 0.03, ARTEFACT_SD = 0.8;    /* Log-normal. */
+static const double TAIL_PRIOR = 0.002;                     /* The tail's is for each sample. */
+static const double ARTEFACT_VAF = 0.03, ARTEFACT_SD = 0.8; /* Log-normal. */
 
 /* The tree. */
 static const double CONCENTRATION_SD = 1.5;   /* Of the log of the Chinese restaurant's, about 1. */
 static const double EMPTY_CLONE_PRIOR = 0.02; /* None of a clone's mutations was sequenced. */
 static const double FOUNDER_PRIOR = 0.2;      /* For each lineage under such a founder. */
 static const double OWN_GAINS_PRIOR =
-    0.02; /* A later clone gained what the founder seems to have. */
+    0.02;                                /* A later clone gained what the founder seems to have. */
+static const double GAINED_PLOIDY = 2.4; /* Copies: below it, few mutations could be on two. */
 static const double OFF_TREE_PRIOR = 0.02; /* For each cluster that no tree holds. */
 /* Nats for each of its sites: a cluster within 1.4 SDs of one site's reads of a place on the tree
  * is a clone, however many sites it has. */
@@ -58,6 +59,14 @@ static const double PURE_PRIOR = 0.15, PURE_SD = 0.03;
 /* The prior mean of the share of mutations that precede their edge's gain or doubling. Later clones
  * seldom have one, and theirs is worth this many sites. */
 static const double FOUNDER_EARLY_SHARE = 0.5, LATER_EARLY_SHARE = 0.2, EARLY_PRIOR_SITES = 4;
+
+/* Mutations past so many, and past so many readings, are described but not fitted. The errors are
+ * by then far below the model's own. */
+static const double MOST_FITTED_SITES = 4000, MOST_FITTED_READINGS = 24000;
+
+/* Real clusters are never quite binomial, and enough sites would split any. So each site whose
+ * cluster is in doubt costs up to so many nats, once there are many more than so many. */
+static const double DOUBT_PENALTY = 0.2, DOUBTFUL_SITES = 600;
 
 /* Scores are divided by this before they become weights, since real sites are not independent. */
 static const double SCORE_TEMPERATURE = 2;

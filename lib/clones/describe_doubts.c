@@ -130,7 +130,8 @@ static void note_reads(const struct description *self)
         solution_note(solution, "detection_limit_reads", "%.0f", reads->limit.reads);
     if (reads->limit.vaf > 0)
         solution_note(solution, "detection_limit_fraction", "%.4f", reads->limit.vaf);
-    solution_note(solution, "mutations_below_limit", "%zu", reads->sites - evidence->fitted_sites);
+    solution_note(solution, "mutations_below_limit", "%zu", reads->below_limit);
+    solution_note(solution, "mutations_fitted", "%zu", evidence->fitted_sites);
     if (reads->called_apart)
         solution_note(solution, "missing_rows",
                       "taken to mean below the detection limit, as no row shows less");

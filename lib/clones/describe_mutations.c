@@ -60,8 +60,10 @@ enum mutation_class describe_stray_class(const struct evidence *evidence,
 {
     const struct stray *stray = &evidence->strays[posterior->sites.site[i]];
     const struct stray_prior *prior = &posterior->stray_prior[stray->sample];
-    const double likelihood[] = {stray_tail(stray, prior), prior->artefact * stray->artefact,
-                                 prior->outlier * stray->outlier};
+    const double likelihood[] = {stray_tail(stray, prior),
+                                 prior->kind[STRAY_RECURRENT] * stray->kind[STRAY_RECURRENT] +
+                                     prior->kind[STRAY_PRIVATE] * stray->kind[STRAY_PRIVATE],
+                                 prior->kind[STRAY_OUTLIER] * stray->kind[STRAY_OUTLIER]};
     static const enum mutation_class CLASSES[] = {CLASS_TAIL, CLASS_ARTEFACT, CLASS_OUTLIER};
     return CLASSES[vector_argmax(COUNT_OF(likelihood), likelihood)];
 }
@@ -142,6 +144,32 @@ static void call_genotypes(const struct point *point, const struct tract_posteri
         }
 }
 
+/* In a complex state nothing says which clone has what. Each is given the copies of the sample that
+ * it has the most of, no more surely than that share. */
+static void call_by_sample(const struct point *point, const struct tract_posterior *posterior,
+                           const struct genotype *best, struct genotype_call *calls)
+{
+    const struct fit *fit = point->fit;
+    const float *real = posterior->shortlist->real_copies;
+    for (size_t k = 1; k <= fit->clones; k++) {
+        size_t home = 0;
+        for (size_t s = 1; s < fit->samples; s++)
+            home = fit_phi(fit, s)[k] * fit_purity(fit, home) >
+                           fit_phi(fit, home)[k] * fit_purity(fit, s)
+                       ? s
+                       : home;
+        const bool carries = topology_is_within(&point->topology, (int32_t)k, best->cluster);
+        const long variant = !carries ? 0
+                                      : lrint(greater(genotype_multiplicity(best, real, home),
+                                                      (int32_t)k == best->cluster));
+        const long total = lrintf(real[2 * home] + real[2 * home + 1]);
+        calls[k - 1].copies_alt = (int16_t)variant;
+        calls[k - 1].copies_ref = (int16_t)(total > variant ? total - variant : 0);
+        calls[k - 1].probability *=
+            (float)lesser(fit_phi(fit, home)[k] / greater(fit_purity(fit, home), 1e-9), 1);
+    }
+}
+
 static float early_probability(const struct tract_posterior *posterior, size_t i, int32_t cluster)
 {
     double timed = 0, early = 0, all = 0;
@@ -158,13 +186,13 @@ static float early_probability(const struct tract_posterior *posterior, size_t i
     return timed > all / 2 ? (float)(early / timed) : NAN;
 }
 
-static int32_t lost_in(const struct point *point, const struct state *state,
-                       const struct genotype *genotype)
+/* The first clone below the origin that has no variant copy, or 0. */
+static int32_t lost_in(const struct point *point, size_t origin, const struct genotype_call *calls)
 {
-    for (size_t j = 0; j < state->event_count; j++)
-        if (genotype->change[j] < 0 &&
-            !genotype_copies_in(genotype, state, &point->topology, state->event[j].clone))
-            return state->event[j].clone;
+    const struct topology *topology = &point->topology;
+    for (int32_t i = topology->enter[origin] + 1; i < topology->leave[origin]; i++)
+        if (calls[topology->order[i] - 1].copies_alt == 0)
+            return topology->order[i];
     return 0;
 }
 
@@ -184,6 +212,10 @@ static void call_site(struct caller *caller, const struct point *point,
     const struct genotype single = {.cluster = (int16_t)k, .copies = 1, .whole = UNKNOWN};
     const struct genotype *found = posterior_genotype(posterior, i, (int32_t)k, &state),
                           *genotype = found ? found : &single;
+    struct genotype_call *calls = solution->genotypes + site * fit->clones;
+    call_genotypes(point, posterior, i, state, genotype, calls);
+    if (posterior->shortlist->listed[state].state.complex)
+        call_by_sample(point, posterior, genotype, calls);
     solution->mutations[site] = (struct mutation_call){
         .cluster = (int32_t)k,
         .probability =
@@ -194,7 +226,7 @@ static void call_site(struct caller *caller, const struct point *point,
                  : probability[0] > stray ? CLASS_GERMLINE
                                           : describe_stray_class(self->evidence, posterior, i),
         .early_probability = early_probability(posterior, i, (int32_t)k),
-        .lost_in = lost_in(point, &posterior->shortlist->listed[state].state, genotype),
+        .lost_in = lost_in(point, k, calls),
         .copy_source = copy_source(self->evidence, posterior->tract, site)};
     for (size_t s = 0; s < fit->samples; s++) {
         struct site_estimate *estimate = &solution->estimates[site * fit->samples + s];
@@ -205,7 +237,7 @@ static void call_site(struct caller *caller, const struct point *point,
                                      caller->clonal + s * (clusters + 1)),
                           1);
     }
-    call_genotypes(point, posterior, i, state, genotype, solution->genotypes + site * fit->clones);
+
     if (self->evidence->problem->driver && self->evidence->problem->driver[site])
         memcpy(self->driver_clusters + caller->driver_of[site] * (clusters + 1), probability,
                (clusters + 1) * sizeof *probability);

@@ -237,7 +237,8 @@ static void clear_counts(struct expectation *self, const struct fit *fit)
 {
     for (size_t k = 0; k <= fit->clusters; k++)
         self->sites[k] = self->timed[k] = self->early[k] = self->events[k] = 0;
-    self->census.outliers = self->census.artefacts = self->posterior.total_weight = 0;
+    self->posterior.total_weight = 0;
+    self->census = (struct census){.tail = self->census.tail};
     memset(self->census.tail, 0, fit->samples * sizeof *self->census.tail);
     self->plain_sites = self->loose_sites = 0;
     self->tally_count = 0;

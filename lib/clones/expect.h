@@ -39,6 +39,7 @@ struct tract_posterior {
 struct expectation {
     struct pool pool;
     clonal_status status;
+    bool ignores_labels; /* Frees the sites whose clusters the user has given. */
     struct point point;
     struct shortlist *shortlist; /* [tract] */
     bool pins_purity;          /* The M-step leaves each sample's purity and offset as they are. */

@@ -167,8 +167,7 @@ void fit_transfer(struct fit *fit, struct archive *archive)
         transfer_cluster(&fit->cluster[k], archive);
     for (size_t s = 0; s < fit->samples; s++)
         transfer_sample(fit, s, archive);
-    archive_reals(archive, &fit->artefact_weight, 1, 0, MOST_WEIGHT);
-    archive_reals(archive, &fit->outlier_weight, 1, 0, MOST_WEIGHT);
+    archive_reals(archive, fit->stray_weight, STRAY_KINDS, 0, MOST_WEIGHT);
     archive_reals(archive, &fit->absent_share, 1, 0, 1);
     archive_reals(archive, &fit->loose_share, 1, 0, 1);
     archive_flag(archive, &fit->growing);

@@ -17,6 +17,9 @@ enum { REMOVED = -3 };
  * copy. */
 enum { TAIL_TOPS = 16 };
 
+/* The classes that need no genotype and no sample. */
+enum { STRAY_OUTLIER, STRAY_RECURRENT, STRAY_PRIVATE, STRAY_KINDS };
+
 struct cluster {
     double weight;     /* Its expected number of mutations. Node 0 has the germline variants'. */
     double early;      /* The share of them that precede its edge's gain or doubling. */
@@ -37,7 +40,7 @@ struct sample_fit {
 
 struct fit {
     size_t samples, clones, clusters;
-    double artefact_weight, outlier_weight;
+    double stray_weight[STRAY_KINDS];
     double loose_share;      /* Of the mutations, those with wider noise; 0 if none has. */
     double absent_share;     /* Of the clones' own prevalences, those that are zero. */
     double early_event_rate; /* Of measured gains and losses before a doubling. */

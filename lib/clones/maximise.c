@@ -102,8 +102,7 @@ void maximise_weights(const struct expectation *expectation, struct fit *fit)
     if (fit->loose_share > 0)
         fit->loose_share = (expectation->loose_sites + LOOSE_SHARE * LOOSE_PRIOR_SITES) /
                            (expectation->plain_sites + LOOSE_PRIOR_SITES);
-    fit->outlier_weight = expectation->census.outliers;
-    fit->artefact_weight = expectation->census.artefacts;
+    memcpy(fit->stray_weight, expectation->census.kind, sizeof fit->stray_weight);
     for (size_t s = 0; s < fit->samples; s++) {
         const struct tail_census *tail = &expectation->census.tail[s];
         fit->sample[s].tail_weight = tail->sites;

@@ -12,7 +12,7 @@ enum {
     MOST_SPLITS = 3,
     MOST_FOUNDERS = 3,
     SEEDINGS = 2,
-    TAIL_DEPTHS = 2,
+    TAIL_DEPTHS = 3,
     MOST_PROPOSALS = 24
 };
 enum { LEAST_SEEDS = 3, MOST_SEEDS = 40, FREE_STEPS = 6, HIGHEST_SITES = 3 };
@@ -20,6 +20,12 @@ enum { LEAST_SEEDS = 3, MOST_SEEDS = 40, FREE_STEPS = 6, HIGHEST_SITES = 3 };
 /* A move is given up once its log-likelihood trails by more than it could save in prior: so many
  * nats, and so many for each sample. */
 static const double HOPELESS = 30, HOPELESS_EACH = 3;
+
+/* A split that trails by more nats than this is kept as a rival, and not pursued. */
+static const double NEAR = 3;
+
+/* Of a dropped cluster's sites, so many are offered to the artefacts too. */
+static const double FEW_ARTEFACTS = 20;
 
 static size_t least(size_t a, size_t b)
 {
@@ -41,12 +47,13 @@ size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
         [MOVE_SEED] = free_sites ? SEEDINGS : 0,
         [MOVE_SPLIT] = free_sites ? least(survey->split_count, MOST_SPLITS) : 0,
         [MOVE_FOUNDER] = reroots ? least(survey->rival_count, measured ? 1 : MOST_FOUNDERS) : 0,
-        [MOVE_EMPTY_FOUNDER] = reroots && !measured && fit->clusters > 1 &&
+        [MOVE_EMPTY_FOUNDER] = reroots && !measured &&
+                               (fit->clusters > fit->clones ||
+                                (fit->clones > 2 && fit->cluster[FOUNDER].weight < 3)) &&
                                !centres_is_empty(&survey->centres, fit, FOUNDER),
         [MOVE_RAISE] = reroots && !measured ? free_sites + (fit->cluster[0].weight >= 0.5) : 0,
-        [MOVE_HALVE] = reroots && !measured && !open && evidence->ploidy[0] > 2.2,
-        [MOVE_OWN_GAINS] =
-            !open && !measured && evidence->ploidy[0] > 2.2 && fit->clusters > fit->clones ? 2 : 0,
+        [MOVE_HALVE] = reroots && !measured && !open && evidence->ploidy[0] >= GAINED_PLOIDY,
+
         [MOVE_COPY_NUMBER] = measured && !open ? least(proposal_count(fit), MOST_PROPOSALS) : 0};
     size_t count = 0;
     for (size_t rank = 0; rank < MOST_PROPOSALS; rank++)
@@ -61,11 +68,35 @@ static void add_seeds(const struct survey *survey, struct rng *rng, struct fit *
     const size_t sites = survey->centres.evidence->fitted_sites, samples = fit->samples;
     const size_t seeds = least(least(LEAST_SEEDS + fit->clusters / 2, MOST_SEEDS), sites);
     const double weight = greater((double)sites / (double)(4 * (fit->clusters + seeds)), 1);
-    for (size_t seed = 0; seed < seeds && fit->clusters < FIT_MAX_CLUSTERS; seed++) {
-        const size_t site = rng_choose(rng, survey->need, sites), k = fit_add_cluster(fit, weight);
+    size_t taken[MOST_SEEDS], count = 0;
+    for (size_t draw = 0; draw < 3 * seeds && count < seeds && fit->clusters < FIT_MAX_CLUSTERS;
+         draw++) {
+        const size_t site = taken[count] = rng_choose(rng, survey->need, sites);
+        size_t first = 0;
+        while (taken[first] != site)
+            first++;
+        if (first < count)
+            continue;
+        const size_t k = fit_add_cluster(fit, weight);
+        count++;
         for (size_t s = 0; s < samples; s++)
             fit_phi(fit, s)[k] = lesser(survey->prevalence[site * samples + s], 2);
     }
+}
+
+/* Returns whether any seed has taken. */
+static bool seed_clusters(const struct survey *survey, struct worker *worker, struct rng *rng,
+                          struct fit *fit)
+{
+    const struct evidence *evidence = survey->centres.evidence;
+    const size_t before = fit->clusters;
+    const double log_likelihood = fit->log_likelihood;
+    add_seeds(survey, rng, fit);
+    refine(worker, fit, FREE_STEPS, -INFINITY);
+    const size_t kept = fit->clusters - prune(&worker->centres, fit, least_clusters(evidence),
+                                              most_clusters(evidence));
+    return kept > before ||
+           (before == most_clusters(evidence) && fit->log_likelihood > log_likelihood + NEAR);
 }
 
 static void split(const struct survey *survey, struct centres *centres, struct fit *fit, size_t k)
@@ -108,7 +139,8 @@ static size_t private_sample(const struct centres *centres, size_t k)
     return home;
 }
 
-/* Drops every private cluster under this cancer cell fraction. Returns whether there was one. */
+/* Drops every private cluster under this cancer cell fraction. Returns whether one was
+ * over half of it, or it is the least that is tried. */
 static bool leave_to_tails(struct centres *centres, struct fit *fit, double ccf)
 {
     bool any = false;
@@ -118,9 +150,10 @@ static bool leave_to_tails(struct centres *centres, struct fit *fit, double ccf)
             centres->mean[k * fit->samples + s] > ccf * fit_purity(fit, s))
             continue;
         fit->sample[s].tail_weight += fit->cluster[k].weight;
-        fit->sample[s].tail_top = TAIL_TOPS - 1;
+        fit->sample[s].tail_top = TAIL_TOPS - 3;
+        fit->stray_weight[STRAY_PRIVATE] += lesser(fit->cluster[k].weight, FEW_ARTEFACTS);
         prune_apply(centres, fit, (struct removal){.cluster = k});
-        any = true;
+        any |= centres->mean[k * fit->samples + s] > ccf / 2 * fit_purity(fit, s) || ccf < 0.2;
     }
     return any;
 }
@@ -222,24 +255,9 @@ static size_t claim_germline(struct centres *centres, struct fit *fit)
     return k;
 }
 
-/* The largest cluster off the tree has its mutations on two copies: as its centre already says, or
- * else at half of it. */
-static void give_own_gains(struct centres *centres, struct fit *fit, bool halved)
-{
-    size_t k = fit->clusters;
-    for (size_t j = fit->clones + 1; j < fit->clusters; j++)
-        k = fit->cluster[j].weight > fit->cluster[k].weight ? j : k;
-    fit->cluster[k].has_own_gains = true;
-    if (halved) {
-        fit->cluster[k].early = 0.8;
-        vector_scale(ISA_BASELINE, fit->samples, 0.5, centres->mean + k * fit->samples);
-        vector_scale(ISA_BASELINE, fit->samples, 0.25, centres->variance + k * fit->samples);
-    }
-}
-
 /* Returns whether the fit and the worker's centres are ready to settle. */
-static bool change(struct move move, const struct survey *survey, struct worker *worker,
-                   struct rng *rng, double rival, struct fit *fit)
+static bool change(struct move move, const struct survey *survey, const struct fit *base,
+                   struct worker *worker, struct rng *rng, double rival, struct fit *fit)
 {
     struct centres *centres = &worker->centres;
     switch (move.kind) {
@@ -255,16 +273,19 @@ static bool change(struct move move, const struct survey *survey, struct worker 
         prune_apply(centres, fit, survey->removals[move.rank]);
         break;
     case MOVE_TAILS:
-        return leave_to_tails(centres, fit, move.rank ? 0.25 : 0.5);
+        if (!leave_to_tails(centres, fit, 0.5 / (double)(1 << move.rank)))
+            return false;
+        centres_graft(centres, fit, true);
+        refine(worker, fit, FREE_STEPS, rival - HOPELESS);
+        return isfinite(fit->score);
     case MOVE_SEED:
-        add_seeds(survey, rng, fit);
-        refine(worker, fit, FREE_STEPS, -INFINITY);
-        break;
+        return seed_clusters(survey, worker, rng, fit);
     case MOVE_SPLIT:
         split_clusters(survey, centres, fit, move.rank);
         centres_graft(centres, fit, true);
-        refine(worker, fit, 2 * FREE_STEPS, -INFINITY);
-        break;
+        refine(worker, fit, 2 * FREE_STEPS, base->log_likelihood);
+        return fit->score > base->score - NEAR ||
+               (isfinite(fit->score) && fit->clusters > base->clusters + 1);
     case MOVE_FOUNDER:
         trade_with_founder(centres, fit, survey->rivals[move.rank]);
         follow_purity(centres, fit);
@@ -288,9 +309,7 @@ static bool change(struct move move, const struct survey *survey, struct worker 
         fit->cluster[FOUNDER].early = 0.8;
         follow_purity(centres, fit);
         break;
-    case MOVE_OWN_GAINS:
-        give_own_gains(centres, fit, move.rank);
-        break;
+
     case MOVE_COPY_NUMBER:
         if (!proposal_make(worker->expectation.measured, move.rank, fit))
             return false;
@@ -311,11 +330,15 @@ void move_make(struct move move, const struct survey *survey, const struct fit *
     fit_copy(fit, base);
     centres_copy(&worker->centres, &survey->centres, base->clusters);
     const bool changed =
-        base->clusters < FIT_MAX_CLUSTERS && change(move, survey, worker, rng, rival, fit);
-    fit->score = -INFINITY;
+        base->clusters < FIT_MAX_CLUSTERS && change(move, survey, base, worker, rng, rival, fit);
+    const bool stands = move.kind == MOVE_SPLIT && fit->clusters > base->clusters &&
+                        fit->clusters <= most_clusters(survey->centres.evidence);
+    if (changed || !stands)
+        fit->score = -INFINITY;
     if (changed)
         settle(worker, fit, isfinite(base->score) ? rival : -INFINITY);
-    if (changed && !given_is_obeyed(survey->centres.evidence->problem, fit))
+    if (!worker->expectation.ignores_labels &&
+        !given_is_obeyed(survey->centres.evidence->problem, fit))
         fit->score = -INFINITY;
 }
 

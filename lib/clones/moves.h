@@ -16,7 +16,6 @@ struct move {
         MOVE_EMPTY_FOUNDER, /* Puts a founder with no mutations above it. */
         MOVE_RAISE,         /* Puts a founder at the highest sites, or at the germline variants. */
         MOVE_HALVE,         /* Reads the founder's mutations as lying on two copies. */
-        MOVE_OWN_GAINS,     /* Does so for a cluster off the tree, which may then fit on it. */
         MOVE_COPY_NUMBER,   /* A proposal from the measured units. */
         MOVE_KINDS
     } kind;

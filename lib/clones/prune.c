@@ -56,20 +56,23 @@ struct removal prune_plan(const struct centres *centres, const struct fit *fit, 
     if (fit->parent[cluster] == 0 || !is_there(fit, cluster) ||
         fit->cluster[cluster].label != UNKNOWN)
         return best;
-    if (centres_is_empty(centres, fit, cluster))
+
+    if (centres_is_empty(centres, fit, cluster) && fit->cluster[cluster].weight < 0.05)
         return (struct removal){cluster, 0, -INFINITY};
     if (centres_is_empty(centres, fit, FOUNDER) && is_only_child(fit, cluster))
         return (struct removal){cluster, FOUNDER, -INFINITY};
-    best.cost = centres->loss[cluster] - fit->cluster[cluster].weight - LEAST_PRICE +
+    best.cost = centres->loss[cluster] - fit->cluster[cluster].weight - LEAST_PRICE / 2 +
                 10 * (centres->events[cluster] + 10 * fit->cluster[cluster].doublings);
     for (size_t other = 1; other <= fit->clusters; other++) {
-        if (other == cluster || !is_there(fit, other) || centres_is_empty(centres, fit, other) ||
+        if (other == cluster || !is_there(fit, other) ||
+            (other == FOUNDER && centres_is_empty(centres, fit, other)) ||
             fit->cluster[cluster].doublings)
             continue;
         const double cost = merge_cost(centres, fit, cluster, other, greater(best.cost, 0));
         if (cost < greater(best.cost, best.into ? best.cost : 0))
             best = (struct removal){cluster, other, cost};
     }
+    best.cost = centres_is_empty(centres, fit, cluster) ? lesser(best.cost, -1) : best.cost;
     return best;
 }
 

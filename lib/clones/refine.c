@@ -1,5 +1,6 @@
 #include "clones/refine.h"
 
+#include "clones/constants.h"
 #include "clones/maximise.h"
 #include "clones/prune.h"
 #include "clones/score.h"
@@ -10,6 +11,9 @@ enum { MOST_STEPS = 31, WEIGHT_STEPS = 4, MOST_GRAFTS = 6 };
 
 /* In nats: a step that gains less ends EM, and a tree must gain more to be tried. */
 static const double FIRST_LEAP = 4;
+
+/* The listed states make a score less exact by about as much for every so many readings. */
+static const double READINGS_A_NOISE = 5000;
 static const double SETTLED = 0.2, BETTER_TREE = 0.3;
 
 clonal_status worker_init(struct worker *worker, const struct evidence *evidence)
@@ -32,26 +36,40 @@ size_t most_clusters(const struct evidence *evidence)
     return (size_t)(settings->clones ? settings->clones : settings->max_clones);
 }
 
+static void assess_listed(struct worker *worker, struct fit *fit, bool relist, double *variance)
+{
+    struct centres *centres = &worker->centres;
+    memset(centres->loss, 0, sizeof centres->loss);
+    centres->doubtful = 0;
+    expect(
+        &worker->expectation, fit,
+        (struct expect_options){.relist = relist, .visit = centres_add_losses, .context = centres});
+    centres_measure(centres, &worker->expectation);
+    score_fit(&worker->expectation, fit, variance);
+    fit->score -= DOUBT_PENALTY * centres->doubtful * centres->doubtful /
+                  (centres->doubtful + DOUBTFUL_SITES);
+    if (fit->clones > 2 && isfinite(fit->score)) {
+        centres_begin_walk(centres, fit);
+        fit->score += walk_log_breadth(&centres->walk);
+    }
+}
+
 void assess(struct worker *worker, struct fit *fit, double *variance)
 {
-    memset(worker->centres.loss, 0, sizeof worker->centres.loss);
-    expect(&worker->expectation, fit,
-           (struct expect_options){
-               .relist = true, .visit = centres_add_losses, .context = &worker->centres});
-    centres_measure(&worker->centres, &worker->expectation);
-    score_fit(&worker->expectation, fit, variance);
-    if (fit->clones > 2 && isfinite(fit->score)) {
-        centres_begin_walk(&worker->centres, fit);
-        fit->score += walk_log_breadth(&worker->centres.walk);
-    }
+    assess_listed(worker, fit, true, variance);
+}
+
+double score_noise(const struct evidence *evidence)
+{
+    return SETTLED * (1 + (double)(evidence->fitted_sites * evidence->samples) / READINGS_A_NOISE);
 }
 
 /* A class that EM has emptied would never fill again. */
 static void reopen_classes(struct fit *fit)
 {
     fit->cluster[0].weight = greater(fit->cluster[0].weight, 1);
-    fit->artefact_weight = greater(fit->artefact_weight, 1);
-    fit->outlier_weight = greater(fit->outlier_weight, 1);
+    for (int kind = 0; kind < STRAY_KINDS; kind++)
+        fit->stray_weight[kind] = greater(fit->stray_weight[kind], kind == STRAY_OUTLIER ? 1 : 0.7);
     for (size_t s = 0; s < fit->samples; s++)
         fit->sample[s].tail_weight = greater(fit->sample[s].tail_weight, 1);
 }
@@ -62,9 +80,9 @@ static double *weight_at(struct fit *fit, size_t i)
     if (i <= fit->clusters)
         return &fit->cluster[i].weight;
     i -= fit->clusters + 1;
-    return i < fit->samples    ? &fit->sample[i].tail_weight
-           : i == fit->samples ? &fit->artefact_weight
-                               : NULL;
+    return i < fit->samples                 ? &fit->sample[i].tail_weight
+           : i < fit->samples + STRAY_KINDS ? &fit->stray_weight[i - fit->samples]
+                                            : NULL;
 }
 
 static double leap(double first, double second, double third, double length)
@@ -107,13 +125,14 @@ void refine(struct worker *worker, struct fit *fit, size_t most_steps, double ri
 {
     struct expectation *expectation = &worker->expectation;
     double last = -INFINITY, mark = -INFINITY, longest = FIRST_LEAP;
+    const double settled = score_noise(expectation->point.evidence);
     bool leapt = false;
     reopen_classes(fit);
     for (size_t step = 0; step < most_steps; step++) {
         expect(expectation, fit,
                (struct expect_options){.relist = step == 0 || step == 2,
                                        .which = step ? LIST_HIDDEN : LIST_STATED});
-        if (leapt && expectation->log_likelihood < last - SETTLED) {
+        if (leapt && expectation->log_likelihood < last - settled) {
             fit_copy(fit, &worker->path[1]);
             expect(expectation, fit, (struct expect_options){0});
             longest = greater(longest / 8, 2);
@@ -126,7 +145,7 @@ void refine(struct worker *worker, struct fit *fit, size_t most_steps, double ri
                 fit->score = -INFINITY;
                 return;
             }
-            most_steps = gain < (step == 3 ? SETTLED / 3 : SETTLED) ? step : most_steps;
+            most_steps = gain < (step == 3 ? settled / 2 : settled) ? step : most_steps;
             mark = last;
         }
         if (step % 3 > 0)
@@ -135,7 +154,8 @@ void refine(struct worker *worker, struct fit *fit, size_t most_steps, double ri
         leapt = step % 3 == 2 && step > 2 && step + 1 < most_steps &&
                 extrapolate(worker->path, worker->path + 1, fit, longest *= 2);
     }
-    assess(worker, fit, NULL);
+    assess_listed(worker, fit, most_steps > 6 || evidence_is_measured(expectation->point.evidence),
+                  NULL);
 }
 
 void refine_weights(struct worker *worker, struct fit *fit)

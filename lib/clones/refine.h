@@ -18,6 +18,9 @@ clonal_status worker_init(struct worker *worker, const struct evidence *evidence
 size_t least_clusters(const struct evidence *evidence);
 size_t most_clusters(const struct evidence *evidence);
 
+/* The change in a log-likelihood or a score that is too small to pursue. */
+double score_noise(const struct evidence *evidence);
+
 /* Scores a fit as it is, and measures its centres. `variance` is as for score_fit. */
 void assess(struct worker *worker, struct fit *fit, double *variance);
 

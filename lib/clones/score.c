@@ -219,14 +219,15 @@ static double weights_log_prior(const struct expectation *expectation, const str
     const struct census *census = &expectation->census;
     const struct evidence *evidence = expectation->point.evidence;
     const double all = (double)evidence->fitted_sites, germline = expectation->sites[0];
-    const double strays = OUTLIER_PRIOR + ARTEFACT_PRIOR + TAIL_PRIOR * (double)fit->samples;
+    const double strays =
+        vector_sum(ISA_BASELINE, STRAY_KINDS, STRAY_PRIOR) + TAIL_PRIOR * (double)fit->samples;
     double sum = all * log(greater(expectation->posterior.total_weight, 1e-9)) -
                  log_rising(SOMATIC_PRIOR + GERMLINE_PRIOR, all) +
                  log_rising(SOMATIC_PRIOR, all - germline) + log_rising(GERMLINE_PRIOR, germline) -
                  germline * log(cluster_weight(evidence, fit, 0)) -
-                 log_rising(CLONE_COUNT_PRIOR + strays, all - germline) +
-                 class_log_prior(census->outliers, fit->outlier_weight, OUTLIER_PRIOR) +
-                 class_log_prior(census->artefacts, fit->artefact_weight, ARTEFACT_PRIOR);
+                 log_rising(CLONE_COUNT_PRIOR + strays, all - germline);
+    for (int kind = 0; kind < STRAY_KINDS; kind++)
+        sum += class_log_prior(census->kind[kind], fit->stray_weight[kind], STRAY_PRIOR[kind]);
     for (size_t s = 0; s < fit->samples; s++) {
         struct tail_census tail = census->tail[s];
         sum += class_log_prior(tail.sites, fit->sample[s].tail_weight, TAIL_PRIOR) +

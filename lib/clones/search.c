@@ -9,9 +9,11 @@
 
 enum { MOST_GROWTH_ROUNDS = 12, JOINT_STARTS = 4, MOST_CLIMBERS = 3 };
 
-/* In nats: a gain that restarts the cycle of moves, and how far another purity's best fit may trail
- * and still be climbed from. */
-static const double REAL_GAIN = 0.7, CLIMBING_MARGIN = 40;
+/* The gain that restarts the cycle of moves, as a multiple of the score's noise. */
+static const double REAL_GAIN = 4;
+
+/* In nats: how far another purity's best fit may trail and still be climbed from. */
+static const double CLIMBING_MARGIN = 40;
 
 /* A batch of two moves is long enough past so many multiplications in an E-step. */
 static const double HEAVY_WORK = 4e5;
@@ -161,9 +163,6 @@ static clonal_status grow(struct search *search)
         move_grow_mixture(&search->survey, search->workers, &rng, mixture);
     search->workers->expectation.pins_purity = false;
     search->surveyed = NULL;
-    if (getenv("DEBUG"))
-        fprintf(stderr, "grow %zu -> %zu ll %.1f\n", before, mixture->clusters,
-                mixture->log_likelihood);
     if (mixture->clusters > before + before / 16 && ++search->round < MOST_GROWTH_ROUNDS)
         return CLONAL_OK;
     mixture->score = -INFINITY;
@@ -194,7 +193,7 @@ static clonal_status make_move(void *context, size_t index, size_t worker)
                 batch->moves[index].kind, batch->moves[index].rank, batch->base->clones,
                 batch->base->clusters - batch->base->clones, batch->base->score, f->clones,
                 f->clusters - f->clones, f->score, f->log_likelihood, fit_purity(f, 0),
-                f->cluster[0].weight, f->outlier_weight, f->artefact_weight);
+                f->cluster[0].weight, f->stray_weight[0], f->stray_weight[1] + f->stray_weight[2]);
         fprintf(stderr, " [L %.2f]", f->loose_share);
         for (size_t k = 1; k <= f->clusters && k < 14; k++)
             fprintf(stderr, " %.0f", f->cluster[k].weight);
@@ -277,7 +276,8 @@ static void keep_result(struct search *search, const struct fit *result, size_t 
     while (like < rivals->count && !fits_are_alike(&rivals->kept[like]->fit, result))
         like++;
     const struct kept *leader = like < rivals->count ? rivals->kept[like] : NULL;
-    const bool gains = !leader || result->score > leader->fit.score + REAL_GAIN;
+    const bool gains =
+        !leader || result->score > leader->fit.score + REAL_GAIN * score_noise(&search->evidence);
     const size_t failed = gains ? 0 : leader->failed_moves,
                  next = gains ? next_move : leader->next_move;
     const bool exhausted = !gains && leader->exhausted;
@@ -290,10 +290,36 @@ static void keep_result(struct search *search, const struct fit *result, size_t 
     search->surveyed = search->surveyed == &kept->fit ? NULL : search->surveyed;
 }
 
+/* Frees the best fit, and makes a move of each kind that what was given may have barred. */
+static void price_constraints(struct search *search)
+{
+    static const enum move_kind KINDS[] = {MOVE_GRAFT, MOVE_SPLIT, MOVE_SEED};
+    struct fit *freed = &search->mixture, *next = search->results;
+    struct rng rng = move_rng(search, 0);
+    fit_copy(freed, &search->rivals.kept[0]->fit);
+    const double given = freed->score;
+    for (size_t k = 1; k <= freed->clusters; k++)
+        freed->cluster[k].label = UNKNOWN;
+    search->workers->expectation.ignores_labels = true;
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
+        survey_take(&search->survey, search->workers, freed);
+        if (search_status(search) != CLONAL_OK)
+            break;
+        move_make((struct move){KINDS[i], 0}, &search->survey, freed, search->workers, &rng, next);
+        if (next->score > freed->score)
+            fit_copy(freed, next);
+    }
+    search->workers->expectation.ignores_labels = false;
+    search->surveyed = NULL;
+    search->constraint_cost = freed->score - given;
+}
+
 static clonal_status climb(struct search *search)
 {
     struct kept *kept = next_climber(&search->rivals);
     if (!kept || search->moves_made > SEARCH_MOVE_BUDGET) {
+        if (search->evidence.problem->label && search->rivals.count)
+            price_constraints(search);
         search->stage = SEARCH_DONE;
         return CLONAL_OK;
     }
@@ -370,6 +396,7 @@ void search_transfer(struct search *search, struct archive *archive)
     archive_size(archive, &search->start, 0, start_count(search) - (stage < SEARCH_CLIMB));
     archive_size(archive, &search->round, 0, MOST_MOVES);
     archive_size(archive, &search->moves_made, 0, UINT32_MAX);
+    archive_reals(archive, &search->constraint_cost, 1, 0, INFINITY);
     fit_transfer(&search->mixture, archive);
     rivals_transfer(&search->rivals, archive);
 }

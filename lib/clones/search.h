@@ -28,6 +28,7 @@ struct search {
 
     enum search_stage stage;
     size_t measuring_steps, start, round, moves_made;
+    double constraint_cost; /* The least that the given clusters and edges cost in score. */
     struct fit mixture;
     struct rivals rivals;
 };

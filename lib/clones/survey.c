@@ -7,6 +7,10 @@
 
 enum { POWER_STEPS = 8 };
 
+/* A removal that seems to cost more nats than this, and one for each sample, is tried only if the
+ * cluster has so few sites that a hidden event might explain them. */
+static const double DEAR = 60, FEW_SITES = 30;
+
 void survey_init(struct survey *survey, const struct evidence *evidence, struct pool *pool)
 {
     const size_t sites = evidence->fitted_sites, samples = evidence->samples;
@@ -131,13 +135,29 @@ static size_t rank(size_t clusters, double *value, size_t *order)
     return count;
 }
 
+/* A founder is not far below the present one in any sample, unless that one is a placeholder. */
+static bool could_found(const struct centres *centres, const struct fit *fit, size_t k)
+{
+    for (size_t s = 0; !centres_is_empty(centres, fit, FOUNDER) && s < fit->samples; s++) {
+        const double reach =
+            centres->mean[k * fit->samples + s] + 3 * sqrt(centres->variance[k * fit->samples + s]);
+        if (reach < 0.2 * centres->mean[FOUNDER * fit->samples + s])
+            return false;
+    }
+    return true;
+}
+
 static void rank_moves(struct survey *survey, const struct fit *fit)
 {
     double value[TREE_MAX_NODES];
     struct removal plans[TREE_MAX_NODES];
     size_t order[TREE_MAX_NODES];
-    for (size_t k = 1; k <= fit->clusters; k++)
-        value[k] = -(plans[k] = prune_plan(&survey->centres, fit, k)).cost;
+    for (size_t k = 1; k <= fit->clusters; k++) {
+        plans[k] = prune_plan(&survey->centres, fit, k);
+        const bool may_gain = plans[k].cost < DEAR + (double)fit->samples ||
+                              fit->cluster[k].weight < FEW_SITES || survey->centres.events[k] >= 1;
+        value[k] = may_gain ? -plans[k].cost : -INFINITY;
+    }
     survey->removal_count = rank(fit->clusters, value, order);
     for (size_t j = 0; j < survey->removal_count; j++)
         survey->removals[j] = plans[order[j]];
@@ -148,7 +168,7 @@ static void rank_moves(struct survey *survey, const struct fit *fit)
     survey->split_count = rank(fit->clusters, value, survey->splits);
     for (size_t k = 1; k <= fit->clusters; k++)
         value[k] =
-            k != FOUNDER && fit->cluster[k].weight >= 0.5
+            k != FOUNDER && fit->cluster[k].weight >= 0.5 && could_found(&survey->centres, fit, k)
                 ? vector_sum(ISA_BASELINE, fit->samples, survey->centres.mean + k * fit->samples)
                 : -INFINITY;
     survey->rival_count = rank(fit->clusters, value, survey->rivals);

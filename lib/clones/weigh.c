@@ -22,8 +22,9 @@ double cluster_weight(const struct evidence *evidence, const struct fit *fit, si
 
 static double total_weight(const struct evidence *evidence, const struct fit *fit)
 {
-    double total = stray_weight(fit->outlier_weight, OUTLIER_PRIOR) +
-                   stray_weight(fit->artefact_weight, ARTEFACT_PRIOR);
+    double total = 0;
+    for (int kind = 0; kind < STRAY_KINDS; kind++)
+        total += stray_weight(fit->stray_weight[kind], STRAY_PRIOR[kind]);
     for (size_t k = 0; k <= fit->clusters; k++)
         total += cluster_weight(evidence, fit, k);
     for (size_t s = 0; s < fit->samples; s++)
@@ -57,7 +58,8 @@ static struct mixture shape_mixture(const struct expectation *self, const struct
                                     size_t count)
 {
 
-    return (struct mixture){.reads = &self->point.evidence->reads,
+    return (struct mixture){.isa = self->point.evidence->isa,
+                            .reads = &self->point.evidence->reads,
                             .count = count,
                             .stride = mixture_stride(count),
                             .loose_share =
@@ -132,9 +134,9 @@ void weigh_tract(struct expectation *self, size_t index)
     const struct shortlist *shortlist = posterior->shortlist = &self->shortlist[index];
     if (posterior->total_weight == 0)
         posterior->total_weight = total_weight(evidence, self->point.fit);
-    posterior->sites =
-        (struct mixture_sites){tract->count, evidence->site + tract->first, posterior->log_stray,
-                               evidence->problem->label, self->point.fit->cluster};
+    posterior->sites = (struct mixture_sites){
+        tract->count, evidence->site + tract->first, posterior->log_stray,
+        self->ignores_labels ? NULL : evidence->problem->label, self->point.fit->cluster};
     size_t genotypes = 0, table_size = 0, columns = 0;
     for (size_t j = 0; j < shortlist->count; j++) {
         const struct state *state = &shortlist->listed[j].state;
@@ -243,7 +245,7 @@ static bool try_hidden(struct expectation *self, const struct suspects *suspects
     if (self->status != CLONAL_OK)
         return false;
     const struct mixture_sites sites = {suspects->count, suspects->site, suspects->log_stray,
-                                        point->evidence->problem->label, point->fit->cluster};
+                                        self->posterior.sites.label, point->fit->cluster};
     tabulate(self, state, &mixture);
     mixture_weigh(point->evidence->isa, &mixture, &sites, candidate->log_likelihood, rows);
     return true;

@@ -198,8 +198,7 @@ static double try_host(struct walk *walk, size_t node, double alone, size_t host
     return best - walk->score[host];
 }
 
-/* Puts a detached node where it does best, which may be off the tree. */
-static void insert(struct walk *walk, size_t node)
+bool walk_insert(struct walk *walk, size_t node)
 {
     bool adopted[TREE_MAX_NODES];
     const double alone = node_score(walk, node);
@@ -214,12 +213,13 @@ static void insert(struct walk *walk, size_t node)
         }
     }
     if (!chosen)
-        return;
+        return false;
     try_host(walk, node, alone, chosen, adopted);
     for (size_t child = 1; child < walk->nodes; child++)
         walk->parent[child] = adopted[child] ? (int32_t)node : walk->parent[child];
     set_parent(walk, node, (int32_t)chosen);
     renew(walk, node);
+    return true;
 }
 
 /* Takes a node alone off the tree: its children go to its parent. */
@@ -260,7 +260,7 @@ static bool reinsert(struct walk *walk, size_t node)
     memcpy(parent, walk->parent, walk->nodes * sizeof *parent);
     const double before = total(walk);
     detach(walk, node);
-    insert(walk, node);
+    walk_insert(walk, node);
     if (total(walk) > before + LEAST_GAIN || isinf(before))
         return true;
     restore(walk, parent);
@@ -291,7 +291,7 @@ static void rebuild(struct walk *walk)
             detach(walk, node);
     }
     for (size_t node; (node = vector_argmax(walk->nodes, size)); size[node] = -INFINITY)
-        insert(walk, node);
+        walk_insert(walk, node);
 }
 
 double walk_search(struct walk *walk)

@@ -40,6 +40,9 @@ double walk_begin(struct walk *walk);
  * down. Returns its score. */
 double walk_search(struct walk *walk);
 
+/* Puts a detached node on the tree, if it does better there. Returns whether it did. */
+bool walk_insert(struct walk *walk, size_t node);
+
 /* About the log of the number of trees that are as good: the sum over the subtrees of the log of
  * their parents' total weight, against the best one's. */
 double walk_log_breadth(struct walk *walk);

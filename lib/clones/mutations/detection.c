@@ -114,56 +114,60 @@ clonal_status depths_measure(const struct sites *sites, size_t samples, size_t s
 static const float MOST_TERMS = 24;
 
 /* Panjer's recursion, for the count that has the mean and the variance of a noisy binomial. */
-static SIMD_BODY void limit_failures_body(float needed, float depth, float loose, size_t count,
-                                          const float *vaf, float *failure)
+static SIMD_BODY void limit_failures_body(const struct trials *trials, float loose, float *failure)
 {
-    const float scale = needed > MOST_TERMS ? (MOST_TERMS - 0.5F) / (needed - 0.5F) : 1;
     const float noise = (float)(READING_SD * READING_SD + SITE_BIAS_SD * SITE_BIAS_SD +
                                 loose * LOOSE_SD * LOOSE_SD);
-    const float sampling = 1 + loose * depth / (float)LOOSE_MOLECULES;
-    float term[VAF_KNOTS], start[VAF_KNOTS], rise[VAF_KNOTS];
-#pragma omp simd
-    for (size_t j = 0; j < count; j++) {
-        const float mean = depth * vaf[j], rest = 1.001F - vaf[j];
-        const float wide = scale * rest * (sampling + noise * mean * rest);
+    float term[TRIALS_AT_ONCE], start[TRIALS_AT_ONCE], rise[TRIALS_AT_ONCE], most = 0;
+#pragma omp simd reduction(max : most)
+    for (size_t j = 0; j < trials->count; j++) {
+        const float needed = trials->needed[j], depth = trials->depth[j];
+        const float scale = needed > MOST_TERMS ? (MOST_TERMS - 0.5F) / (needed - 0.5F) : 1;
+        const float mean = depth * trials->vaf[j], rest = 1.001F - trials->vaf[j];
+        const float wide =
+            scale * rest * (1 + loose * depth / (float)LOOSE_MOLECULES + noise * mean * rest);
         const float ratio = fabsf(wide - 1) > 1e-3F ? wide : 1.001F;
         const float exponent = -scale * mean * logf(ratio) / (ratio - 1);
-        term[j] =
-            expf(exponent > EXPF_FLOOR ? exponent : EXPF_FLOOR) * (float)(exponent > EXPF_FLOOR);
+        term[j] = expf(exponent > -60 ? exponent : -60) * (float)(exponent > -60);
         start[j] = scale * mean / ratio;
         rise[j] = 1 - 1 / ratio;
         failure[j] = 0;
+        most = needed > most ? needed : most;
     }
-    for (int k = 0; k < (int)(needed < MOST_TERMS ? needed : MOST_TERMS); k++)
+    for (int k = 0; k < (int)(most < MOST_TERMS ? most : MOST_TERMS); k++)
 #pragma omp simd
-        for (size_t j = 0; j < count; j++) {
+        for (size_t j = 0; j < trials->count; j++) {
             const float factor = (start[j] + (float)k * rise[j]) * (1.0F / (float)(k + 1));
-            const float sum = failure[j] + term[j];
+            const float live = (float)k < trials->needed[j] ? term[j] : 0, sum = failure[j] + live;
             failure[j] = sum < 1 ? sum : 1;
-            term[j] *= factor > 0 ? factor : 0;
+            term[j] = live * (factor > 0 ? factor : 0);
         }
 }
-SIMD_KERNEL(limit_failures,
-            (float needed, float depth, float loose, size_t count, const float *vaf,
-             float *failure),
-            (needed, depth, loose, count, vaf, failure))
+SIMD_KERNEL(limit_failures, (const struct trials *trials, float loose, float *failure),
+            (trials, loose, failure))
 
-float limit_failure(float needed, float depth, float loose, float vaf)
+void limit_curve(enum isa isa, float needed, float depth, float loose, const float *vaf,
+                 float *failure)
 {
-    float failure;
-    limit_failures_body(needed, depth, loose, 1, &vaf, &failure);
-    return failure;
+    struct trials trials;
+    trials.count = (VAF_KNOTS + 7) / 8 * 8;
+    for (size_t j = 0; j < trials.count; j++) {
+        trials.needed[j] = needed;
+        trials.depth[j] = depth;
+        trials.vaf[j] = j < VAF_KNOTS ? vaf[j] : 1;
+    }
+    limit_failures(isa, &trials, loose, failure);
 }
 
 void limit_tabulate(enum isa isa, struct limit limit, const struct depths *depths, bool loose,
                     double dropout, struct vaf_curve *log_failure)
 {
-    float vaf[VAF_KNOTS], failure[VAF_KNOTS], sum[VAF_KNOTS] = {0};
+    float vaf[VAF_KNOTS], failure[TRIALS_AT_ONCE], sum[VAF_KNOTS] = {0};
     for (int knot = 0; knot < VAF_KNOTS; knot++)
         vaf[knot] = (float)vaf_knot(knot);
     for (size_t q = 0; q < DEPTH_QUANTILES; q++) {
         const float depth = (float)depths->quantile[q];
-        limit_failures(isa, limit_reads(limit, depth), depth, loose, VAF_KNOTS, vaf, failure);
+        limit_curve(isa, limit_reads(limit, depth), depth, loose, vaf, failure);
         for (int knot = 0; knot < VAF_KNOTS; knot++)
             sum[knot] += failure[knot] / DEPTH_QUANTILES;
     }

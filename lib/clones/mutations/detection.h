@@ -27,13 +27,17 @@ static inline float limit_reads(struct limit limit, float depth)
     return by_vaf > (float)limit.reads ? by_vaf : (float)limit.reads;
 }
 
-/* Fills the chance of fewer variant reads than `needed` at each of so many VAFs, noise included:
- * that of a noisy site in proportion to `loose`. */
-void limit_failures(enum isa isa, float needed, float depth, float loose, size_t count,
-                    const float *vaf, float *failure);
+enum { TRIALS_AT_ONCE = 128 };
 
-/* The same for one. */
-float limit_failure(float needed, float depth, float loose, float vaf);
+/* Readings that need so many variant reads, at a depth and a VAF. */
+struct trials {
+    size_t count;
+    float needed[TRIALS_AT_ONCE], depth[TRIALS_AT_ONCE], vaf[TRIALS_AT_ONCE];
+};
+
+/* Fills the chance that each has fewer, noise included: that of a noisy site in proportion to
+ * `loose`. */
+void limit_failures(enum isa isa, const struct trials *trials, float loose, float *failure);
 
 /* Functions of the VAF are tabulated at 2^-14, ..., 1. */
 enum { VAF_STEPS_PER_OCTAVE = 8, VAF_OCTAVES = 14 };
@@ -68,6 +72,10 @@ static inline float vaf_curve_slope(const struct vaf_curve *curve, float place)
 {
     return (curve->value[(int)place + 1] - curve->value[(int)place]) * VAF_STEPS_PER_NAT;
 }
+
+/* The same for one depth at the VAF of every knot. */
+void limit_curve(enum isa isa, float needed, float depth, float loose, const float *vaf,
+                 float *failure);
 
 /* A sample's depths, at even quantiles. */
 enum { DEPTH_QUANTILES = 15 };

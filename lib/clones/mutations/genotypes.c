@@ -154,7 +154,7 @@ static void list_complex(struct lister *lister, struct genotype late, float earl
     add(lister, (struct genotype){.cluster = late.cluster,
                                   .copies = 2,
                                   .whole = UNKNOWN,
-                                  .prior = early * twice,
+                                  .prior = early * twice * (1 - shared),
                                   .early = 1});
     early *= 1 - twice;
     for (int h = 0; h < haplotypes; h++) {
@@ -221,6 +221,16 @@ static void list_clone(struct lister *lister, struct genotype genotype, const in
     }
 }
 
+/* Whether an event lies on or below a clone's edge, or leaves it no copy. */
+static bool is_touched(const struct state *state, const struct topology *topology, int32_t clone)
+{
+    for (size_t j = 0; j < state->event_count; j++)
+        if (topology_is_within(topology, state->event[j].clone, clone))
+            return true;
+    return state->event_count &&
+           state_copies(state, topology, clone, 0) + state_copies(state, topology, clone, 1) <= 0;
+}
+
 size_t genotypes_list(const struct fit *fit, const struct topology *topology,
                       const struct state *state, int32_t normal_copies, int32_t cluster,
                       struct genotype *out)
@@ -236,7 +246,9 @@ size_t genotypes_list(const struct fit *fit, const struct topology *topology,
         list_germline(&lister, normal_copies);
     } else if (state->complex) {
         list_complex(&lister, single, early, parent == 0);
-    } else if (inherits && !doubled && state->event_count == 0) {
+        for (size_t j = 0; state->copies[0] < 2 && !doubled && j < lister.count; j++)
+            out[j].early = UNKNOWN;
+    } else if (inherits && !doubled && !is_touched(state, topology, cluster)) {
         add(&lister, single);
     } else {
         /* A cluster off the tree may be another founder. */

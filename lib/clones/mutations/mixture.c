@@ -74,6 +74,20 @@ static SIMD_BODY void tabulate_sample(const struct mixture *mixture, size_t s, f
         log_missing[j] = vaf_curve_at(&sample->log_missing, log_missing[j]);
 }
 
+/* Whether a genotype could be called in only a few samples, and which. */
+static bool describe_faint(const struct mixture *mixture, size_t j, struct faint *faint)
+{
+    *faint = (struct faint){.genotype = (uint16_t)j};
+    for (size_t s = 0; s < mixture->reads->samples; s++) {
+        if (table_row(mixture, s, VAF)[j] < 0.2 * mixture->reads->sample[s].limit_vaf)
+            continue;
+        if (faint->samples == FAINT_SAMPLES)
+            return false;
+        faint->sample[faint->samples++] = (uint16_t)s;
+    }
+    return faint->samples > 0;
+}
+
 static SIMD_BODY void mixture_tabulate_body(struct mixture *mixture)
 {
     float *prior = mixture_priors(mixture), *log_unseen = prior + mixture->stride;
@@ -89,78 +103,88 @@ static SIMD_BODY void mixture_tabulate_body(struct mixture *mixture)
         log_seen[j] = logf(at_least(seen, (float)LEAST_SEEN));
         prior[j] = logf(at_least(prior[j], 1e-30F)) - log_seen[j];
     }
+    mixture->log_share[0] =
+        mixture->loose_share > 0 && mixture->loose_share < 1 ? log1pf(-mixture->loose_share) : 0;
+    mixture->log_share[1] = mixture->loose_share > 0 ? logf(mixture->loose_share) : 0;
     mixture->faint_count = 0;
     for (size_t j = 0; j < mixture->count && mixture->faint_count < MOST_FAINT; j++)
-        if (log_unseen[j] > -4 && log_unseen[j] < -1e-3F && prior[j] > -7)
-            mixture->faint[mixture->faint_count++] = (uint16_t)j;
+        if (log_unseen[j] > -4 && log_unseen[j] < -1e-3F && prior[j] > -5)
+            mixture->faint_count +=
+                describe_faint(mixture, j, &mixture->faint[mixture->faint_count]);
     for (size_t j = mixture->count; j < mixture->stride; j++)
         prior[j] = IMPOSSIBLE;
 }
 SIMD_KERNEL(mixture_tabulate, (struct mixture * mixture), (mixture))
 
-/* One site under one vector of genotypes. Its bias b is integrated out by Laplace's method: with
- * g = sum(alt - n f) and h = sum(n f (1 - f)), the likelihood gains exp(g b - b^2 (h + 1/s^2) / 2)
- * at the best b, which is held within three SDs, and the factor `width`. At low VAFs the next terms
- * in b matter, and they follow from the skew, 1 - 2f. */
-static SIMD_BODY void weigh_lanes(const struct mixture *mixture, const float *counts, size_t first,
-                                  float all_alt, float shift, float *row, float *width)
+/* A few sites, each under one or both kinds of noise. There is a row for each of those. */
+struct block {
+    size_t first, sites, noises, rows;
+    const float *counts[2 * MIXTURE_BLOCK + 1];
+    float all_alt[2 * MIXTURE_BLOCK + 1], shift[2 * MIXTURE_BLOCK + 1];
+    float *logs, *widths; /* [row * stride + genotype] */
+};
+
+struct lane_sums {
+    float log_likelihood[MIXTURE_LANES], expected[MIXTURE_LANES], h[MIXTURE_LANES],
+        by_depth[MIXTURE_LANES];
+};
+
+/* A site's bias b is integrated out by Laplace's method: with g = sum(alt - n f) and
+ * h = sum(n f (1 - f)), the likelihood gains exp(g b - b^2 (h + 1/s^2) / 2) at the best b, which is
+ * held within three SDs, and the factor `width`. At low VAFs the next terms in b matter, and they
+ * follow from the skew, 1 - 2f. */
+static SIMD_BODY void integrate_bias(const struct lane_sums *sums, const float *prior,
+                                     float all_alt, float shift, float *row, float *width)
 {
-    const size_t samples = mixture->reads->samples, stride = mixture->stride;
     const float precision = 1 / BIAS_VARIANCE, most = (float)(3 * SITE_BIAS_SD);
-    const float *table = mixture->table + first, *prior = mixture_priors(mixture) + first;
-    float by_alt[MIXTURE_LANES] = {0}, by_depth[MIXTURE_LANES] = {0};
-    float expected[MIXTURE_LANES] = {0}, h[MIXTURE_LANES] = {0};
-    for (size_t s = 0; s < samples; s++, table += SAMPLE_ROWS * stride) {
-        const float alt = counts[s], depth = counts[samples + s];
-#pragma omp simd
-        for (size_t j = 0; j < MIXTURE_LANES; j++) {
-            by_alt[j] += alt * table[LOGIT * stride + j];
-            by_depth[j] += depth * table[LOG_REST * stride + j];
-            expected[j] += depth * table[VAF * stride + j];
-            h[j] += depth * table[SPREAD * stride + j];
-        }
-    }
 #pragma omp simd
     for (size_t j = 0; j < MIXTURE_LANES; j++) {
-        const float g = all_alt - expected[j], curvature = h[j] + precision;
-        const float mean = expected[j] + 1e-6F, both = 1 / (curvature * mean);
-        const float variance = both * mean, skew = 2 * h[j] * both * curvature - 1;
+        const float h = sums->h[j], g = all_alt - sums->expected[j], curvature = h + precision;
+        const float mean = sums->expected[j] + 1e-6F, both = 1 / (curvature * mean);
+        const float variance = both * mean, skew = 2 * h * both * curvature - 1;
         const float bias = at_most(at_least(g * variance, -most), most);
-        const float bent = h[j] * (skew * bias) * (1.0F / 3 + skew * bias * (1.0F / 12));
-        row[j] = shift + prior[j] + by_alt[j] + by_depth[j] +
+        const float bent = h * (skew * bias) * (1.0F / 3 + skew * bias * (1.0F / 12));
+        row[j] = shift + prior[j] + sums->log_likelihood[j] + sums->by_depth[j] +
                  bias * (g - 0.5F * bias * (curvature + bent));
         width[j] = sqrtf(variance * precision);
     }
 }
 
-/* A faint genotype's prior was divided by its chance of being listed at the usual depth. Where it
- * may be the site's, that gives way to the chance at the site's own, so that its density sums to 1
- * as exactly as a tail's does. */
-static float faint_correction(const struct mixture *mixture, size_t site, size_t j)
+static SIMD_BODY void add_sample(struct lane_sums *sums, const float *table, size_t stride,
+                                 float alt, float depth)
 {
-    const struct reads *reads = mixture->reads;
-    float unseen = 1;
-    for (size_t s = 0; s < reads->samples; s++) {
-        const float vaf = table_row(mixture, s, VAF)[j],
-                    depth = reads->depth[site * reads->samples + s];
-        if (vaf > 0.1 * reads->sample[s].limit_vaf)
-            unseen *=
-                limit_failure(limit_reads(reads->limit, depth), depth, mixture->loose_share, vaf);
+#pragma omp simd
+    for (size_t j = 0; j < MIXTURE_LANES; j++) {
+        sums->log_likelihood[j] += alt * table[LOGIT * stride + j];
+        sums->by_depth[j] += depth * table[LOG_REST * stride + j];
+        sums->expected[j] += depth * table[VAF * stride + j];
+        sums->h[j] += depth * table[SPREAD * stride + j];
     }
-    return table_row(mixture, reads->samples, LOG_SEEN)[j] -
-           logf(at_least(1 - unseen, (float)LEAST_SEEN));
 }
 
-static SIMD_BODY void weigh_counts(const struct mixture *mixture, const float *counts, float shift,
-                                   float *row, float *width)
+/* The product's inner kernel: two rows by one vector of genotypes, which fills the registers. */
+static SIMD_BODY void weigh_pair(const struct mixture *mixture, const struct block *block, size_t r,
+                                 size_t first)
+{
+    const size_t samples = mixture->reads->samples, stride = mixture->stride,
+                 at = r * stride + first;
+    const float *table = mixture->table + first, *prior = mixture_priors(mixture) + first;
+    const float *ours = block->counts[r], *theirs = block->counts[r + 1];
+    struct lane_sums a = {0}, b = {0};
+    for (size_t s = 0; s < samples; s++, table += SAMPLE_ROWS * stride) {
+        add_sample(&a, table, stride, ours[s], ours[samples + s]);
+        add_sample(&b, table, stride, theirs[s], theirs[samples + s]);
+    }
+    integrate_bias(&a, prior, block->all_alt[r], block->shift[r], block->logs + at,
+                   block->widths + at);
+    integrate_bias(&b, prior, block->all_alt[r + 1], block->shift[r + 1], block->logs + at + stride,
+                   block->widths + at + stride);
+}
+
+static SIMD_BODY void add_missing(const struct mixture *mixture, const float *counts, float *row)
 {
     const size_t samples = mixture->reads->samples;
-    float all_alt = 0;
-    for (size_t s = 0; s < samples; s++)
-        all_alt += counts[s];
-    for (size_t first = 0; first < mixture->stride; first += MIXTURE_LANES)
-        weigh_lanes(mixture, counts, first, all_alt, shift, row + first, width + first);
-    for (size_t s = 0; mixture->reads->called_apart && s < samples; s++) {
+    for (size_t s = 0; s < samples; s++) {
         const float missing = counts[2 * samples + s],
                     *log_missing = table_row(mixture, s, LOG_MISSING);
 #pragma omp simd
@@ -169,38 +193,105 @@ static SIMD_BODY void weigh_counts(const struct mixture *mixture, const float *c
     }
 }
 
-/* The sites under one or both kinds of noise. A site's row has a part for each. */
-struct noises {
-    size_t count;
-    const float *counts[2];
-    float log_share[2];
-};
-
-static SIMD_BODY void weigh_site(const struct mixture *mixture, const struct noises *noises,
-                                 const struct mixture_sites *sites, size_t i, float *row,
-                                 float *width)
+static SIMD_BODY void weigh_counts(const struct mixture *mixture, const struct mixture_sites *sites,
+                                   struct block *block)
 {
     const struct reads *reads = mixture->reads;
-    const size_t site = sites->site[i], stride = mixture->stride,
-                 last = (noises->count - 1) * stride;
-    for (size_t n = 0; n < noises->count; n++)
-        weigh_counts(mixture, noises->counts[n] + site * reads->width,
-                     noises->log_share[n] +
-                         (noises->counts[n] == reads->counts ? 0 : reads->loose_shift[site]),
-                     row + n * stride, width + n * stride);
-    for (const uint16_t *j = mixture->faint; j < mixture->faint + mixture->faint_count; j++)
-        if (row[*j] > reads->saturated[site] - 8 - (float)reads->samples / 2) {
-            const float correction = faint_correction(mixture, site, *j);
-            row[*j] += correction;
-            row[last + *j] += last ? correction : 0;
+    for (size_t r = 0; r <= block->rows; r++) {
+        const size_t row = r < block->rows ? r : 0,
+                     site = sites->site[block->first + (block->noises > 1 ? row / 2 : row)];
+        const bool loose = block->noises > 1 ? row % 2 : mixture->loose_share > 0;
+        block->counts[r] = (loose ? reads->loose_counts : reads->counts) + site * reads->width;
+        block->shift[r] = mixture->log_share[loose] + (loose ? reads->loose_shift[site] : 0);
+        block->all_alt[r] = reads->all_alt[2 * site + loose];
+    }
+    for (size_t first = 0; first < mixture->stride; first += MIXTURE_LANES)
+        for (size_t r = 0; r < block->rows; r += 2)
+            weigh_pair(mixture, block, r, first);
+    for (size_t r = 0; reads->called_apart && r < block->rows; r++)
+        add_missing(mixture, block->counts[r], block->logs + r * mixture->stride);
+}
+
+/* The faint genotypes that the block's sites may have. */
+struct faint_pairs {
+    size_t count;
+    uint16_t site[TRIALS_AT_ONCE], genotype[TRIALS_AT_ONCE], first_trial[TRIALS_AT_ONCE + 1];
+    struct trials trials;
+};
+
+static SIMD_BODY void apply_faint(enum isa isa, const struct mixture *mixture,
+                                  const struct block *block, struct faint_pairs *pairs)
+{
+    float failure[TRIALS_AT_ONCE], seen[TRIALS_AT_ONCE];
+    const size_t padded = (pairs->count + 7) / 8 * 8;
+    pairs->first_trial[pairs->count] = (uint16_t)pairs->trials.count;
+    for (struct trials *trials = &pairs->trials; trials->count % 8; trials->count++)
+        trials->needed[trials->count] = trials->depth[trials->count] = trials->vaf[trials->count] =
+            0;
+    limit_failures(isa, &pairs->trials, mixture->loose_share, failure);
+    for (size_t p = 0; p < padded; p++) {
+        float unseen = 1;
+        for (size_t t = p < pairs->count ? pairs->first_trial[p] : 0;
+             p < pairs->count && t < pairs->first_trial[p + 1]; t++)
+            unseen *= failure[t];
+        seen[p] = at_least(1 - unseen, (float)LEAST_SEEN);
+    }
+#pragma omp simd
+    for (size_t p = 0; p < padded; p++)
+        seen[p] = logf(seen[p]);
+    const float *usual = table_row(mixture, mixture->reads->samples, LOG_SEEN);
+    for (size_t p = 0; p < pairs->count; p++)
+        for (size_t n = 0; n < block->noises; n++)
+            block->logs[(pairs->site[p] * block->noises + n) * mixture->stride +
+                        pairs->genotype[p]] += usual[pairs->genotype[p]] - seen[p];
+    pairs->count = pairs->trials.count = 0;
+}
+
+/* A faint genotype's prior was divided by its chance of being listed at the usual depth. Where it
+ * may be the site's, that gives way to the chance at the site's own, so that its density sums to 1
+ * as exactly as a tail's does. */
+static SIMD_BODY void correct_faint(enum isa isa, const struct mixture *mixture,
+                                    const struct mixture_sites *sites, const struct block *block)
+{
+    const struct reads *reads = mixture->reads;
+    struct faint_pairs pairs;
+    pairs.count = pairs.trials.count = 0;
+    for (size_t i = 0; i < block->sites; i++) {
+        const size_t site = sites->site[block->first + i];
+        const float *row = block->logs + i * block->noises * mixture->stride;
+        for (const struct faint *faint = mixture->faint;
+             faint < mixture->faint + mixture->faint_count; faint++) {
+            if (row[faint->genotype] < reads->saturated[site] - 8 - (float)reads->samples / 2)
+                continue;
+            if (pairs.trials.count + FAINT_SAMPLES > TRIALS_AT_ONCE)
+                apply_faint(isa, mixture, block, &pairs);
+            pairs.site[pairs.count] = (uint16_t)i;
+            pairs.genotype[pairs.count] = faint->genotype;
+            pairs.first_trial[pairs.count++] = (uint16_t)pairs.trials.count;
+            for (const uint16_t *s = faint->sample; s < faint->sample + faint->samples; s++) {
+                const size_t t = pairs.trials.count++;
+                pairs.trials.depth[t] = reads->depth[site * reads->samples + *s];
+                pairs.trials.needed[t] = limit_reads(reads->limit, pairs.trials.depth[t]);
+                pairs.trials.vaf[t] = table_row(mixture, *s, VAF)[faint->genotype];
+            }
         }
-    const int32_t label = sites->label ? sites->label[site] : UNKNOWN;
+    }
+    if (pairs.count)
+        apply_faint(isa, mixture, block, &pairs);
+}
+
+/* A labelled site is of its own cluster, and a stray only where that has no copy to carry it. */
+static SIMD_BODY void add_strays(const struct mixture *mixture, const struct mixture_sites *sites,
+                                 const struct block *block, size_t i)
+{
+    const size_t stride = mixture->stride, at = i * block->noises * stride;
+    const int32_t label = sites->label ? sites->label[sites->site[block->first + i]] : UNKNOWN;
     for (size_t j = 0; label != UNKNOWN && j < mixture->count; j++)
         if (sites->clusters[mixture->genotypes[j].cluster].label != label)
-            row[j] = row[last + j] = IMPOSSIBLE;
-    /* A labelled site is a stray only where its cluster has no copy to carry it. */
-    row[mixture->count] = sites->log_stray[i] - (label == UNKNOWN ? 0 : 1e5F);
-    width[mixture->count] = 1;
+            block->logs[at + j] = block->logs[at + (block->noises - 1) * stride + j] = IMPOSSIBLE;
+    block->logs[at + mixture->count] =
+        sites->log_stray[block->first + i] - (label == UNKNOWN ? 0 : 1e5F);
+    block->widths[at + mixture->count] = 1;
 }
 
 static SIMD_BODY float subtract_peak(size_t size, float *row)
@@ -253,33 +344,37 @@ static SIMD_BODY void mixture_weigh_body(const struct mixture *mixture,
                                          const struct mixture_sites *sites, float *log_likelihood,
                                          float *rows)
 {
-    const struct reads *reads = mixture->reads;
-    const float share = mixture->loose_share;
-    const struct noises noises =
-        share > 0 && share < 1
-            ? (struct noises){2,
-                              {reads->counts, reads->loose_counts},
-                              {log1pf(-share), logf(share)}}
-            : (struct noises){1, {share > 0 ? reads->loose_counts : reads->counts}, {0}};
-    const size_t size = noises.count * mixture->stride;
-    float *logs = rows + sites->count * mixture->stride, *widths = logs + MIXTURE_BLOCK * size,
-          sums[MIXTURE_BLOCK];
+    struct block block;
+    block.noises = mixture->loose_share > 0 && mixture->loose_share < 1 ? 2 : 1;
+    const size_t size = block.noises * mixture->stride;
+    float *logs = block.logs = rows + sites->count * mixture->stride;
+    float *widths = block.widths = logs + MIXTURE_BLOCK * size, sums[MIXTURE_BLOCK];
     for (size_t first = 0; first < sites->count; first += MIXTURE_BLOCK) {
         const size_t count =
             sites->count - first < MIXTURE_BLOCK ? sites->count - first : MIXTURE_BLOCK;
+        block.first = first;
+        block.sites = count;
+        block.rows = count * block.noises;
+        weigh_counts(mixture, sites, &block);
+        if (mixture->faint_count)
+            correct_faint(mixture->isa, mixture, sites, &block);
         for (size_t i = 0; i < count; i++)
-            weigh_site(mixture, &noises, sites, first + i, logs + i * size, widths + i * size);
+            add_strays(mixture, sites, &block, i);
         for (size_t i = 0; i < count; i++)
             log_likelihood[first + i] = subtract_peak(size, logs + i * size);
 #pragma omp simd
         for (size_t j = 0; j < count * size; j++)
             logs[j] = expf(logs[j]) * widths[j];
-        for (size_t i = 0; i < count; i++)
-            sums[i] = normalise(mixture, noises.count, logs + i * size,
-                                rows + (first + i) * mixture->stride, &mixture->loose[first + i]);
+        for (size_t i = 0; i < MIXTURE_BLOCK; i++)
+            sums[i] = i < count ? normalise(mixture, block.noises, logs + i * size,
+                                            rows + (first + i) * mixture->stride,
+                                            &mixture->loose[first + i])
+                                : 1;
 #pragma omp simd
+        for (size_t i = 0; i < MIXTURE_BLOCK; i++)
+            sums[i] = logf(sums[i]);
         for (size_t i = 0; i < count; i++)
-            log_likelihood[first + i] += logf(sums[i]);
+            log_likelihood[first + i] += sums[i];
     }
 }
 SIMD_KERNEL(mixture_weigh,

@@ -6,19 +6,25 @@
 #include "clones/mutations/genotypes.h"
 #include "clones/mutations/reads.h"
 
-enum { MIXTURE_LANES = 8, MOST_FAINT = 64 };
+enum { MIXTURE_LANES = 8, MOST_FAINT = 24, FAINT_SAMPLES = 6 };
 enum { MIXTURE_BLOCK = 16, MIXTURE_SPARE_ROWS = 4 * MIXTURE_BLOCK };
 
+struct faint {
+    uint16_t genotype, samples, sample[FAINT_SAMPLES];
+};
+
 struct mixture {
+    enum isa isa;
     const struct reads *reads;
     const struct genotype *genotypes;
-    size_t count;      /* Of genotypes. The strays are one more column. */
-    size_t stride;     /* Columns, padded to whole vectors. */
-    float loose_share; /* Of the sites, those that have the wider noise. */
-    float *loose;      /* [site]: the probability that it has. */
-    float *table;      /* mixture_table_size floats. */
+    size_t count;       /* Of genotypes. The strays are one more column. */
+    size_t stride;      /* Columns, padded to whole vectors. */
+    float loose_share;  /* Of the sites, those that have the wider noise. */
+    float log_share[2]; /* Of the rest, and of those. */
+    float *loose;       /* [site]: the probability that it has. */
+    float *table;       /* mixture_table_size floats. */
     size_t faint_count;
-    uint16_t faint[MOST_FAINT]; /* The genotypes whose sites often go uncalled. */
+    struct faint faint[MOST_FAINT]; /* The genotypes whose sites often go uncalled. */
 };
 
 static inline size_t mixture_stride(size_t genotypes)

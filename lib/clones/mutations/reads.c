@@ -2,6 +2,7 @@
 
 #include "clones/constants.h"
 #include "data/dataset.h"
+#include "method/content_order.h"
 #include "numeric/counts.h"
 
 /* Floats hold the log-likelihood of so many reads to a hundredth. */
@@ -92,6 +93,17 @@ static SIMD_BODY double saturate_body(size_t samples, const float *counts, float
 static SIMD_REDUCTION(saturate, (size_t samples, const float *counts, float *saturated),
                       (samples, counts, saturated))
 
+/* An even sample, which other sites change little: by the golden ratio's multiples of the position,
+ * or else of the counts, unless there is one sample and so many sites share theirs. */
+static bool is_sampled(const struct sites *sites, size_t samples, size_t site)
+{
+    const uint64_t unplaced = samples > 1 ? site_content_key(sites, site, samples) : site;
+    const uint64_t place =
+        sites->site[site].contig == UNKNOWN ? unplaced : (uint64_t)sites->site[site].pos;
+    const double most = greater(MOST_FITTED_SITES, MOST_FITTED_READINGS / (double)samples);
+    return (double)(place * 0x9E3779B97F4A7C15U >> 11) * 0x1p-53 * (double)sites->count < most;
+}
+
 /* A scaled count stands for 1 / weight true ones, so its density falls by the weight. Zero
  * stands for fewer, and keeps the sum at 1 to a few percent. */
 static void add_site(struct reads *reads, const struct problem *problem, size_t site)
@@ -107,15 +119,21 @@ static void add_site(struct reads *reads, const struct problem *problem, size_t 
     const double choose =
         saturate(problem->settings->isa, samples, counts, &reads->saturated[site]);
     double shift = loose_choose - choose;
-    reads->fitted[site] = problem->label && problem->label[site] != UNKNOWN;
+    bool passes = false;
     for (size_t s = 0; s < samples; s++) {
         const double depth = (double)readings[s].alt + readings[s].ref;
         reads->depth[site * samples + s] = (float)(depth > 0 ? depth : reads->sample[s].depth);
-        reads->fitted[site] |= depth > 0 && limit_passes(reads->limit, &readings[s]);
+
+        reads->all_alt[2 * site] += counts[s];
+        reads->all_alt[2 * site + 1] += loose[s];
+        passes |= depth > 0 && limit_passes(reads->limit, &readings[s]);
         const float ratio = depth > 0 ? loose[samples + s] / counts[samples + s] : 1;
         shift += logf(readings[s].alt > 0 ? ratio : (2 + ratio) / 3);
     }
     reads->loose_shift[site] = (float)shift;
+    reads->below_limit += !passes;
+    reads->fitted[site] = (passes && is_sampled(&problem->tumour->somatic, samples, site)) ||
+                          (problem->label && problem->label[site] != UNKNOWN);
     reads->constant += reads->fitted[site] * choose;
 }
 
@@ -143,6 +161,7 @@ clonal_status reads_build(struct reads *reads, const struct problem *problem, st
                             .width = (2 + apart) * samples};
     reads->counts = POOL_ARRAY(pool, float, sites->count * reads->width);
     reads->saturated = POOL_ARRAY(pool, float, sites->count);
+    reads->all_alt = POOL_ARRAY(pool, float, 2 * sites->count);
     reads->depth = POOL_ARRAY(pool, float, sites->count *samples);
     reads->loose_counts = POOL_ARRAY(pool, float, sites->count * reads->width);
     reads->loose_shift = POOL_ARRAY(pool, float, sites->count);

@@ -25,13 +25,15 @@ struct reads {
     size_t width;      /* Numbers for each site: 2 or, if called apart, 3 for each sample. */
     /* [site * width]: every sample's variant reads, then its depth, then 1 if it has no row. */
     float *counts;
+    float *all_alt;   /* [site * 2 + loose]: the sum of its variant reads. */
     float *depth;     /* [site * samples + sample]: not scaled; the median if there is no row. */
     float *saturated; /* [site]: the log-likelihood that the true VAFs are expected to have. */
     /* The same counts under the wider noise of complex copy number, and what puts each site's
      * log-likelihood under those on the same scale. */
     float *loose_counts, *loose_shift;
     double constant; /* The binomial coefficients of the fitted sites. */
-    bool *fitted;    /* [site] */
+    size_t below_limit;
+    bool *fitted; /* [site] */
     struct sample_reads *sample;
 };
 

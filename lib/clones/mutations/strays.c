@@ -79,10 +79,9 @@ static SIMD_BODY float weigh_private(const struct grid *grid, const struct reads
 {
     const float alt = reads_of(reads, site)[s], depth = reads_of(reads, site)[reads->samples + s];
     const float whole = reads->depth[site * reads->samples + s];
-    float values[VAF_KNOTS], listed[VAF_KNOTS], artefact = 0, artefacts = 1e-3F, sum = 0,
-                                                all = 1e-3F;
-    limit_failures(grid->isa, fmaxf(limit_reads(reads->limit, whole), 2), whole, 0, VAF_KNOTS - 1,
-                   grid->vaf, listed);
+    float values[VAF_KNOTS], listed[TRIALS_AT_ONCE], artefact = 0, artefacts = 1e-3F, sum = 0,
+                                                     all = 1e-3F;
+    limit_curve(grid->isa, fmaxf(limit_reads(reads->limit, whole), 2), whole, 0, grid->vaf, listed);
 #pragma omp simd reduction(+ : artefact, artefacts)
     for (int knot = 0; knot < VAF_KNOTS - 1; knot++) {
         const float exponent =
@@ -144,7 +143,7 @@ static double outlier_log_odds(size_t samples, const double *odds)
     }
     double sum = 0;
     for (size_t j = 0; j < COUNT_OF(SHARES); j++)
-        sum += product[j] / (1 - nowhere[j]);
+        sum += greater(product[j] - nowhere[j] * exp(-lesser(shift, 50)), 0) / (1 - nowhere[j]);
     return shift + log(sum / (double)COUNT_OF(SHARES) + 1e-305);
 }
 
@@ -170,13 +169,13 @@ static SIMD_BODY void tabulate_site_body(const struct tables *tables, const stru
     const double private = nowhere - absent[s] + peak;
     const double scale = greater(greater(outlier, recurrent), private);
     *stray = (struct stray){.log_scale = (float)scale,
-                            .outlier = (float)exp(greater(outlier - scale, -30)),
-                            .artefact = (float)exp(greater(recurrent - scale, -30)) / 2,
+                            .kind = {(float)exp(greater(outlier - scale, -30)),
+                                     (float)exp(greater(recurrent - scale, -30))},
                             .sample = (int32_t)s};
     if (alt > 1.5 && private > scale - 20)
-        stray->artefact += weigh_private(&tables->grid, reads, site, s,
-                                         (float)(peak + scale - private), stray->tail) /
-                           (float)(2 * reads->samples);
+        stray->kind[STRAY_PRIVATE] = weigh_private(&tables->grid, reads, site, s,
+                                                   (float)(peak + scale - private), stray->tail) /
+                                     (float)reads->samples;
 }
 static SIMD_KERNEL(tabulate_site,
                    (const struct tables *tables, const struct reads *reads, size_t site,
@@ -218,13 +217,15 @@ struct stray_prior stray_prior(const struct fit *fit, size_t sample, double clon
     const double highest = clamp(4 * log2(greater(clonal_vaf, 1e-9)) + TAIL_KNOTS - 3,
                                  TAIL_TOPS - 1, TAIL_KNOTS - 1.001);
     const int32_t first = (int32_t)highest - (TAIL_TOPS - 1);
-    return (struct stray_prior){
-        .outlier = (float)(stray_weight(fit->outlier_weight, OUTLIER_PRIOR) / total),
-        .artefact = (float)(stray_weight(fit->artefact_weight, ARTEFACT_PRIOR) / total),
+    struct stray_prior prior = {
         .tail = (float)(stray_weight(fit->sample[sample].tail_weight, TAIL_PRIOR) / total),
         .first = first,
         .top = first + (int32_t)fit->sample[sample].tail_top,
         .blend = (float)(highest - floor(highest))};
+    for (int kind = 0; kind < STRAY_KINDS; kind++)
+        prior.kind[kind] =
+            (float)(stray_weight(fit->stray_weight[kind], STRAY_PRIOR[kind]) / total);
+    return prior;
 }
 
 static SIMD_BODY void stray_count_body(const struct stray *stray, const struct stray_prior *prior,
@@ -234,8 +235,8 @@ static SIMD_BODY void stray_count_body(const struct stray *stray, const struct s
                 in_tail = scale * stray_tail(stray, prior);
     const float *tails = stray->tail + prior->first, rest = in_tail < 0.9999F ? 1 - in_tail : 1e-4F;
     struct tail_census *tail = &census->tail[stray->sample];
-    census->outliers += scale * prior->outlier * stray->outlier;
-    census->artefacts += scale * prior->artefact * stray->artefact;
+    for (int kind = 0; kind < STRAY_KINDS; kind++)
+        census->kind[kind] += scale * prior->kind[kind] * stray->kind[kind];
     tail->sites += in_tail;
     if (scale * prior->tail * tails[TAIL_TOPS] + in_tail < 1e-3F)
         return;

@@ -11,7 +11,7 @@ enum { TAIL_KNOTS = 33 };
 
 /* One site's likelihoods, as multiples of exp(log_scale). */
 struct stray {
-    float log_scale, outlier, artefact;
+    float log_scale, kind[STRAY_KINDS];
     int32_t sample; /* The one whose tail it could be in. */
     float tail[TAIL_KNOTS];
 };
@@ -21,7 +21,7 @@ clonal_status strays_tabulate(enum isa isa, const struct reads *reads, struct st
 
 /* The prior probability of each class, for the sites of a stretch of the genome in one sample. */
 struct stray_prior {
-    float outlier, artefact, tail;
+    float kind[STRAY_KINDS], tail;
     int32_t first, top; /* The knots below the lowest of the tops, and below the fit's. */
     float blend;        /* How far a top lies towards the next knot. */
 };
@@ -38,8 +38,10 @@ static inline float stray_tail(const struct stray *stray, const struct stray_pri
 
 static inline float stray_likelihood(const struct stray *stray, const struct stray_prior *prior)
 {
-    return prior->outlier * stray->outlier + prior->artefact * stray->artefact +
-           stray_tail(stray, prior);
+    float sum = stray_tail(stray, prior);
+    for (int kind = 0; kind < STRAY_KINDS; kind++)
+        sum += prior->kind[kind] * stray->kind[kind];
+    return sum;
 }
 
 /* The weights by which the classes are mixed: Dirichlet posteriors, as in variational Bayes. */
@@ -52,7 +54,7 @@ struct tail_census {
 
 /* The expected number of sites in each class. */
 struct census {
-    double outliers, artefacts;
+    double kind[STRAY_KINDS];
     struct tail_census *tail; /* [sample] */
 };
 
