@@ -44,6 +44,7 @@ size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
         [MOVE_NOISE] = evidence->fitted_sites && !open,
         [MOVE_REMOVE] = open ? 0 : least(survey->removal_count, MOST_REMOVALS),
         [MOVE_TAILS] = free_sites ? TAIL_DEPTHS : 0,
+        [MOVE_NO_TAILS] = free_sites && fit->clusters > 1,
         [MOVE_SEED] = free_sites ? SEEDINGS : 0,
         [MOVE_SPLIT] = free_sites ? least(survey->split_count, MOST_SPLITS) : 0,
         [MOVE_FOUNDER] = reroots ? least(survey->rival_count, measured ? 1 : MOST_FOUNDERS) : 0,
@@ -150,12 +151,24 @@ static bool leave_to_tails(struct centres *centres, struct fit *fit, double ccf)
             centres->mean[k * fit->samples + s] > ccf * fit_purity(fit, s))
             continue;
         fit->sample[s].tail_weight += fit->cluster[k].weight;
-        fit->sample[s].tail_top = TAIL_TOPS - 3;
+        fit->sample[s].tail_top = TAIL_TOPS - 1;
         fit->stray_weight[STRAY_PRIVATE] += lesser(fit->cluster[k].weight, FEW_ARTEFACTS);
         prune_apply(centres, fit, (struct removal){.cluster = k});
         any |= centres->mean[k * fit->samples + s] > ccf / 2 * fit_purity(fit, s) || ccf < 0.2;
     }
     return any;
+}
+
+/* Returns whether they held enough sites to bend a cluster. */
+static bool close_tails(struct fit *fit)
+{
+    double held = fit->stray_weight[STRAY_RECURRENT] + fit->stray_weight[STRAY_PRIVATE];
+    fit->stray_weight[STRAY_RECURRENT] = fit->stray_weight[STRAY_PRIVATE] = 0;
+    for (size_t s = 0; s < fit->samples; s++) {
+        held += fit->sample[s].tail_weight;
+        fit->sample[s].tail_weight = 0;
+    }
+    return held > FEW_ARTEFACTS;
 }
 
 static void swap_reals(double *a, double *b, size_t count)
@@ -278,6 +291,8 @@ static bool change(struct move move, const struct survey *survey, const struct f
         centres_graft(centres, fit, true);
         refine(worker, fit, FREE_STEPS, rival - HOPELESS);
         return isfinite(fit->score);
+    case MOVE_NO_TAILS:
+        return close_tails(fit);
     case MOVE_SEED:
         return seed_clusters(survey, worker, rng, fit);
     case MOVE_SPLIT:

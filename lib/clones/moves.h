@@ -10,6 +10,7 @@ struct move {
         MOVE_NOISE,         /* Allows noisy sites, or stops allowing them. */
         MOVE_REMOVE,        /* Drops or merges a cluster. */
         MOVE_TAILS,         /* Leaves the low private clusters to the tails. */
+        MOVE_NO_TAILS,      /* Leaves the tails and the artefacts to the clusters. */
         MOVE_SEED,          /* Adds clusters at badly explained sites. */
         MOVE_SPLIT,         /* Splits one cluster, or all that seem to gain. */
         MOVE_FOUNDER,       /* Makes another cluster the founder. */

@@ -233,6 +233,8 @@ static double weights_log_prior(const struct expectation *expectation, const str
         sum += class_log_prior(tail.sites, fit->sample[s].tail_weight, TAIL_PRIOR) +
                vector_softmax(ISA_BASELINE, TAIL_TOPS, tail.gain) - log(TAIL_TOPS);
     }
+    sum += lesser(lesser(census->kind[STRAY_RECURRENT], census->kind[STRAY_PRIVATE]), 1) *
+           log(SECOND_ARTEFACT_PRIOR / STRAY_PRIOR[STRAY_PRIVATE]);
     if (fit->loose_share > 0)
         sum += learn_chance(expectation->loose_sites, expectation->plain_sites, fit->loose_share,
                             LOOSE_SHARE, LOOSE_PRIOR_SITES);

@@ -32,7 +32,13 @@ START_TEST(the_chance_of_failing_a_limit_is_the_noisy_binomials)
         vaf[knot] = (float)vaf_knot(knot);
     for (size_t i = 0; i < COUNT_OF(LIMITS); i++) {
         const int needed = LIMITS[i][0], depth = LIMITS[i][1];
-        limit_failures(isa_detect(), (float)needed, (float)depth, 0, COUNT_OF(vaf), vaf, failure);
+        struct trials trials = {.count = COUNT_OF(vaf)};
+        for (size_t j = 0; j < trials.count; j++) {
+            trials.needed[j] = (float)needed;
+            trials.depth[j] = (float)depth;
+            trials.vaf[j] = vaf[j];
+        }
+        limit_failures(isa_detect(), &trials, 0, failure);
         for (size_t knot = 0; knot < COUNT_OF(vaf); knot++)
             ck_assert_double_eq_tol(failure[knot], exact_failure(needed, depth, vaf[knot]), 0.02);
     }
@@ -91,10 +97,11 @@ static double sum_density(struct expectation *expectation, enum part part)
     fit.parent[fit.clones = fit_add_cluster(&fit, 1)] = FOUNDER;
     for (size_t s = 0; s < fit.samples; s++)
         memcpy(fit_phi(&fit, s), (const double[]){0.2, 0.68, 0.12}, 3 * sizeof(double));
-    double *const weights[PARTS] = {&fit.cluster[FOUNDER].weight, &fit.cluster[FOUNDER].weight,
-                                    &fit.cluster[2].weight,       &fit.cluster[0].weight,
-                                    &fit.sample[0].tail_weight,   &fit.artefact_weight,
-                                    &fit.outlier_weight};
+    double *const weights[PARTS] = {
+        &fit.cluster[FOUNDER].weight,    &fit.cluster[FOUNDER].weight,
+        &fit.cluster[2].weight,          &fit.cluster[0].weight,
+        &fit.sample[0].tail_weight,      &fit.stray_weight[STRAY_PRIVATE],
+        &fit.stray_weight[STRAY_OUTLIER]};
     *weights[part] = 1e6;
     fit.loose_share = part == NOISY_TRUNK ? 0.9 : 0;
     expect(expectation, &fit,
