@@ -26,7 +26,7 @@ clonal_status join_trees(struct join *join)
 {
     const clonal_dataset *dataset = join->dataset;
     struct study *study = join->study;
-    if (dataset->edge_count == 0)
+    if (dataset->edge_count == 0 || !study->tumours)
         return CLONAL_OK;
     const struct track_edge *end = dataset->edges + dataset->edge_count;
     for (const struct track_edge *given = dataset->edges; given < end; given++)
@@ -45,8 +45,8 @@ clonal_status join_trees(struct join *join)
                 (struct clone_edge){join->clone_of[edge.tree], join->clone_of[edge.clone],
                                     join->clone_of[edge.parent], edge.kind, edge.value};
     }
-    for (size_t i = 0; !study->pool.failed && i < study->tumour_count; i++)
-        qsort(study->tumours[i].edges, study->tumours[i].edge_count, sizeof(struct clone_edge),
-              compare_edges);
+    for (struct tumour *t = study->tumours; t < study->tumours + study->tumour_count; t++)
+        if (t->edges)
+            qsort(t->edges, t->edge_count, sizeof *t->edges, compare_edges);
     return pool_status(&study->pool);
 }
