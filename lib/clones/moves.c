@@ -151,7 +151,7 @@ static bool leave_to_tails(struct centres *centres, struct fit *fit, double ccf)
             centres->mean[k * fit->samples + s] > ccf * fit_purity(fit, s))
             continue;
         fit->sample[s].tail_weight += fit->cluster[k].weight;
-        fit->sample[s].tail_top = TAIL_TOPS - 1;
+        fit->sample[s].tail_top = TAIL_TOPS - 3;
         fit->stray_weight[STRAY_PRIVATE] += lesser(fit->cluster[k].weight, FEW_ARTEFACTS);
         prune_apply(centres, fit, (struct removal){.cluster = k});
         any |= centres->mean[k * fit->samples + s] > ccf / 2 * fit_purity(fit, s) || ccf < 0.2;

@@ -53,10 +53,6 @@ static clonal_status check_chains(const clonal_model *model, const struct proble
 
 static clonal_status check_default(const clonal_model *model, const struct problem *problem)
 {
-    if (problem->settings->ploidy > 0 && !segments_apply(problem->tumour))
-        return error_raise(
-            CLONAL_ERROR_SETTING,
-            "ploidy chooses among fits of SNPs or log ratios, and this tumour has none to fit");
     if (!segments_apply(problem->tumour) && find_changed(model, NEED_SEGMENTS, true))
         return refuse(find_changed(model, NEED_SEGMENTS, true),
                       "without SNPs or log ratios to measure");
