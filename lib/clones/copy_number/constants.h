@@ -26,9 +26,12 @@ static const struct log_normal REPEAT_CHANCE = {0.1, 0.8};
 static const double DELETION_PENALTY = 5, MOST_DELETION_PENALTY = 12, LATER_DELETION_SHARE = 0.15;
 
 /* Prior odds of a founder's first doubling and its second, and of one on a later edge. A third of
- * tumours have one, but the odds are lower: a doubled genome's finer steps take up whatever the
- * model lacks, and an unstable subclone looks much like a doubled one. */
-static const double DOUBLING_ODDS[] = {0.2, 0.02}, LATER_DOUBLING_ODDS = 2e-4;
+ * tumours have one, but the odds are lower, as finer steps take up whatever the model lacks. */
+static const double DOUBLING_ODDS[] = {0.2, 0.02}, LATER_DOUBLING_ODDS = 0.03;
+
+/* Nats more for a later doubling that no mutation confirms, as an unstable subclone looks much like
+ * it. So many mutations on its edge halve that. */
+static const double UNCONFIRMED_PENALTY = 5, CONFIRMING_SITES = 20;
 
 /* A unit counts in full from this share of the genome, about 10 Mb, and not at all below a quarter
  * of that: short ones are many, and mostly artefacts or amplicons. */

@@ -226,7 +226,10 @@ double measured_log_prior(const struct measured *measured, const struct fit *fit
         const double rate = fit->cluster[k].event_rate;
         total += log_normal_evidence(rate, rate_information(measured, rate), rate_prior(fit, k));
         for (int32_t i = 0; i < fit->cluster[k].doublings; i++)
-            total += log(k == FOUNDER ? DOUBLING_ODDS[i > 0] : LATER_DOUBLING_ODDS);
+            total += k == FOUNDER ? log(DOUBLING_ODDS[i > 0])
+                                  : log(LATER_DOUBLING_ODDS) -
+                                        UNCONFIRMED_PENALTY /
+                                            (1 + fit->cluster[k].weight / CONFIRMING_SITES);
     }
     total +=
         log_normal_evidence(fit->repeat_chance, repeat_information(measured, fit), REPEAT_CHANCE);

@@ -88,7 +88,7 @@ static void inherit(struct lister *lister, struct genotype genotype, size_t next
         return;
     }
     const struct event *event = &state->event[next];
-    const int32_t change = event->change[lister->haplotype];
+    const int32_t change = (int32_t)event->change[lister->haplotype];
     const int32_t variant = genotype_copies_in(&genotype, state, lister->topology, event->clone);
     if (!change || variant <= 0 || event->clone == genotype.cluster) {
         inherit(lister, genotype, next + 1);
