@@ -104,8 +104,10 @@ static void finalize(void *state)
 static void show_best(struct clones *self)
 {
     const struct rivals *rivals = &self->search.rivals;
-    if (rivals->count && (self->moved || rivals->kept[0]->fit.score != self->shown.score)) {
-        fit_copy(&self->shown, &rivals->kept[0]->fit);
+    const struct fit *best = &rivals->kept[0]->fit;
+    if (rivals->count && (self->moved || best->score != self->shown.score ||
+                          best->log_likelihood != self->shown.log_likelihood)) {
+        fit_copy(&self->shown, best);
         self->moved = self->placed = self->drawn = false;
         publish(self);
     }
@@ -296,8 +298,8 @@ static clonal_status solve_with(struct clones *self, struct search *search,
         describe_draw(search->workers, self->drawn ? &self->at_sweep : &fit, &rng, solution);
     if (search->evidence.problem->label && search->stage == SEARCH_DONE)
         solution_note(solution, "constraint_cost", "%.2f", search->constraint_cost);
-    solution->converged = search->stage == SEARCH_DONE ? search->moves_made <= SEARCH_MOVE_BUDGET
-                                                       : !search->rivals.count;
+    solution->converged =
+        search->stage == SEARCH_DONE ? !search_is_spent(search) : !search->rivals.count;
     pool_release(&own.pool);
     return status == CLONAL_OK ? search_status(search) : status;
 }

@@ -15,6 +15,8 @@ enum {
     TAIL_DEPTHS = 3,
     MOST_PROPOSALS = 24
 };
+/* Past so many clusters, pruning does what single moves would. */
+enum { MANY_CLUSTERS = 50 };
 enum { LEAST_SEEDS = 3, MOST_SEEDS = 40, FREE_STEPS = 6, HIGHEST_SITES = 3 };
 
 /* A move is given up once its log-likelihood trails by more than it could save in prior: so many
@@ -42,12 +44,17 @@ size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
     const size_t counts[MOVE_KINDS] = {
         [MOVE_GRAFT] = open || fit->clusters > fit->clones,
         [MOVE_NOISE] = evidence->fitted_sites && !open,
-        [MOVE_REMOVE] = open ? 0 : least(survey->removal_count, MOST_REMOVALS),
+        [MOVE_REMOVE] =
+            open ? 0
+                 : least(survey->removal_count, fit->clusters > MANY_CLUSTERS ? 2 : MOST_REMOVALS),
         [MOVE_TAILS] = free_sites ? TAIL_DEPTHS : 0,
         [MOVE_NO_TAILS] = free_sites && fit->clusters > 1,
         [MOVE_SEED] = free_sites ? SEEDINGS : 0,
         [MOVE_SPLIT] = free_sites ? least(survey->split_count, MOST_SPLITS) : 0,
-        [MOVE_FOUNDER] = reroots ? least(survey->rival_count, measured ? 1 : MOST_FOUNDERS) : 0,
+        [MOVE_FOUNDER] = reroots
+                             ? least(survey->rival_count,
+                                     measured || fit->clusters > MANY_CLUSTERS ? 1 : MOST_FOUNDERS)
+                             : 0,
         [MOVE_EMPTY_FOUNDER] = reroots && !measured &&
                                (fit->clusters > fit->clones ||
                                 (fit->clones > 2 && fit->cluster[FOUNDER].weight < 3)) &&

@@ -19,7 +19,9 @@ static double merge_cost(const struct centres *centres, const struct fit *fit, s
 {
     const size_t samples = fit->samples;
     double squares = 0;
-    for (size_t s = 0; s < samples; s++)
+    const double most = 2 * (bound + LEAST_PRICE + 6 * (double)samples + fit->cluster[a].weight +
+                             fit->cluster[b].weight);
+    for (size_t s = 0; s < samples && squares < most; s++)
         squares += squared_distance(centres, a * samples + s, b * samples + s);
     const double sites = fit->cluster[a].weight + fit->cluster[b].weight + 1e-9;
     const double p = clamp(fit->cluster[a].weight / sites, 1e-9, 1 - 1e-9);

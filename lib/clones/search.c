@@ -1,11 +1,9 @@
 #include "clones/search.h"
 
 #include "base/parallel.h"
+#include "clones/consensus.h"
 #include "clones/given.h"
 #include "clones/maximise.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { MOST_GROWTH_ROUNDS = 12, JOINT_STARTS = 4, MOST_CLIMBERS = 3 };
 
@@ -17,6 +15,9 @@ static const double CLIMBING_MARGIN = 40;
 
 /* A batch of two moves is long enough past so many multiplications in an E-step. */
 static const double HEAVY_WORK = 4e5;
+
+/* The search ends after so many multiplications for each E-step of a move, or so many moves. */
+static const double WORK_BUDGET = 2e8, LEAST_MOVES = 24, MOST_MOVES_MADE = 600;
 
 clonal_status search_init(struct search *search, const struct problem *problem)
 {
@@ -171,6 +172,17 @@ static clonal_status grow(struct search *search)
     return search->rivals.count ? CLONAL_OK : learn_error_rates(search);
 }
 
+static double work_of(const struct search *search, const struct fit *fit)
+{
+    return (double)(search->evidence.fitted_sites * fit->clusters * fit->samples);
+}
+
+bool search_is_spent(const struct search *search)
+{
+    const double work = work_of(search, &search->rivals.kept[0]->fit) + 1;
+    return (double)search->moves_made > clamp(WORK_BUDGET / work, LEAST_MOVES, MOST_MOVES_MADE);
+}
+
 struct batch {
     struct search *search;
     const struct fit *base;
@@ -185,23 +197,6 @@ static clonal_status make_move(void *context, size_t index, size_t worker)
     struct rng rng = move_rng(search, index);
     move_make(batch->moves[index], &search->survey, batch->base, &search->workers[worker], &rng,
               &search->results[index]);
-    if (getenv("DEBUG")) {
-        const struct fit *f = &search->results[index];
-        fprintf(stderr,
-                "move %d.%zu from %zu+%zu %.1f: %zu+%zu score %.1f ll %.1f p %.3f g %.1f o %.1f a "
-                "%.1f w",
-                batch->moves[index].kind, batch->moves[index].rank, batch->base->clones,
-                batch->base->clusters - batch->base->clones, batch->base->score, f->clones,
-                f->clusters - f->clones, f->score, f->log_likelihood, fit_purity(f, 0),
-                f->cluster[0].weight, f->stray_weight[0], f->stray_weight[1] + f->stray_weight[2]);
-        fprintf(stderr, " [L %.2f]", f->loose_share);
-        for (size_t k = 1; k <= f->clusters && k < 14; k++)
-            fprintf(stderr, " %.0f", f->cluster[k].weight);
-        for (size_t s = 0; s < f->samples && s < 1; s++) {
-            fprintf(stderr, " T%zu %.0f", f->sample[s].tail_top, f->sample[s].tail_weight);
-        }
-        fprintf(stderr, "\n");
-    }
     return CLONAL_OK;
 }
 
@@ -216,9 +211,7 @@ static clonal_status run_batch(struct batch *batch, size_t first, size_t done, s
     if (status != CLONAL_OK)
         return status;
     *cycle = moves_list(&search->survey, batch->base, search->stage == SEARCH_GRAFT, moves);
-    const double work =
-        (double)(search->evidence.fitted_sites * batch->base->clusters * batch->base->samples);
-    const size_t size = work > HEAVY_WORK ? 2 : MOST_BATCH;
+    const size_t size = work_of(search, batch->base) > HEAVY_WORK ? 2 : MOST_BATCH;
     for (batch->count = 0; batch->count < size && done + batch->count < *cycle; batch->count++)
         batch->moves[batch->count] = moves[(first + batch->count) % *cycle];
     status = parallel_for(search->worker_count, batch->count, make_move, batch);
@@ -314,15 +307,25 @@ static void price_constraints(struct search *search)
     search->constraint_cost = freed->score - given;
 }
 
+static clonal_status finish(struct search *search)
+{
+    struct fit *best = &search->rivals.kept[0]->fit;
+    struct rng rng = move_rng(search, 0);
+    search->stage = SEARCH_DONE;
+    search->surveyed = NULL;
+    if (search->rivals.count && search->evidence.problem->label)
+        price_constraints(search);
+    /* Measured events tie a clone to its parent in ways that the centres do not show. */
+    return search->rivals.count && best->clones > 2 && !evidence_is_measured(&search->evidence)
+               ? take_consensus(search->workers, best, &rng)
+               : CLONAL_OK;
+}
+
 static clonal_status climb(struct search *search)
 {
     struct kept *kept = next_climber(&search->rivals);
-    if (!kept || search->moves_made > SEARCH_MOVE_BUDGET) {
-        if (search->evidence.problem->label && search->rivals.count)
-            price_constraints(search);
-        search->stage = SEARCH_DONE;
-        return CLONAL_OK;
-    }
+    if (!kept || search_is_spent(search))
+        return finish(search);
     struct batch batch = {search, &kept->fit, 0, {{0}}};
     size_t cycle;
     const clonal_status status = run_batch(&batch, kept->next_move, kept->failed_moves, &cycle);

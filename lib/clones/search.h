@@ -14,7 +14,7 @@
 enum search_stage { SEARCH_MEASURE, SEARCH_GROW, SEARCH_GRAFT, SEARCH_CLIMB, SEARCH_DONE };
 
 /* Moves are made in batches that do not depend on the thread count. */
-enum { MOST_BATCH = 4, SEARCH_MOVE_BUDGET = 600 };
+enum { MOST_BATCH = 4 };
 
 struct search {
     struct pool pool;
@@ -51,6 +51,9 @@ void search_first_guess(const struct evidence *evidence, struct fit *fit);
 
 /* The first failure of any worker. */
 clonal_status search_status(const struct search *search);
+
+/* Whether it has made all the moves that it may. */
+bool search_is_spent(const struct search *search);
 
 double search_progress(const struct search *search);
 void search_transfer(struct search *search, struct archive *archive);

@@ -8,6 +8,9 @@
 static const double LEAST_GAIN = 0.02;
 enum { MOST_ROUNDS = 8 };
 
+/* A host is not tried if a node exceeds it by so many nats, and one for each sample. */
+static const double HOPELESS = 40;
+
 /* Each node has rows of floats. GIFT is what it takes from its parent, which is nothing where it
  * seems absent, and OWN is what is left of its estimate after its children. Each is a row of means
  * and a row of variances. Two spare nodes hold trial values. */
@@ -48,6 +51,31 @@ static double node_score(const struct walk *walk, size_t node)
 {
     return walk->edges[node] + judge(walk->isa, walk->samples, row(walk, node, OWN), walk->slab,
                                      (float)walk->absent_share);
+}
+
+static SIMD_BODY double excess_body(size_t samples, const float *gift, const double *mean,
+                                    const double *variance)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t s = 0; s < samples; s++) {
+        const float over = gift[s] - (float)mean[s];
+        sum += (over > 0 ? over * over : 0) / (gift[samples + s] + (float)variance[s]);
+    }
+    return sum / 2;
+}
+static SIMD_REDUCTION(excess,
+                      (size_t samples, const float *gift, const double *mean,
+                       const double *variance),
+                      (samples, gift, mean, variance))
+
+/* A quick test that spares most hosts the whole score. The root's children pass it always. */
+static bool could_hold(const struct walk *walk, size_t host, size_t node)
+{
+    const size_t at = host * walk->samples;
+    return walk->parent[host] == 0 ||
+           excess(walk->isa, walk->samples, row(walk, node, GIFT), walk->mean + at,
+                  walk->variance + at) < HOPELESS + (double)walk->samples;
 }
 
 /* Sets `to` to the remainder of `from` with a child added (sign 1) or taken away (sign -1). */
@@ -133,10 +161,12 @@ static bool can_move(const struct walk *walk, size_t node)
 /* Takes a subtree off the tree, and fills in the gain from hanging it under each node. */
 static void weigh_hosts(struct walk *walk, size_t node, double *gain)
 {
+    const int32_t old = walk->parent[node];
     set_parent(walk, node, TREE_DETACHED);
     for (size_t host = 0; host < walk->nodes; host++) {
         gain[host] = -INFINITY;
-        if (host == 0 || !tree_is_within(walk->parent, (int32_t)host, 0))
+        if (host == 0 || !tree_is_within(walk->parent, (int32_t)host, 0) ||
+            ((int32_t)host != old && !could_hold(walk, host, node)))
             continue;
         shift(walk, walk->nodes, host, node, 1);
         gain[host] = node_score(walk, walk->nodes) - walk->score[host];
@@ -205,8 +235,9 @@ bool walk_insert(struct walk *walk, size_t node)
     double best = walk->detached[node];
     size_t chosen = 0;
     for (size_t host = 1; host < walk->nodes; host++) {
-        const double gain =
-            walk->parent[host] >= 0 ? try_host(walk, node, alone, host, adopted) : -INFINITY;
+        const double gain = walk->parent[host] >= 0 && could_hold(walk, host, node)
+                                ? try_host(walk, node, alone, host, adopted)
+                                : -INFINITY;
         if (gain > best) {
             best = gain;
             chosen = host;

@@ -1,0 +1,12 @@
+/* Where many trees fit about alike, the best-scoring one is arbitrary. The tree to report is the
+ * one that is expected to put the most pairs of mutations in the right order. */
+#ifndef CLONAL_CLONES_CONSENSUS_H
+#define CLONAL_CLONES_CONSENSUS_H
+
+#include "clones/refine.h"
+
+/* Moves a fit to that tree, among those drawn, and refines it there. It keeps its score, which is a
+ * sum over its trees. */
+clonal_status take_consensus(struct worker *worker, struct fit *fit, struct rng *rng);
+
+#endif
