@@ -113,7 +113,7 @@ def mutation_scores(truth: clonal.Result, found: clonal.Result) -> dict[str, flo
         "Purity error": purity_error(truth, found),
         "V-measure": clonal.metrics.v_measure(truth.true_mutations, found.mutations),
         "CCF error": (true - both.cellular_prevalence_y).abs().mean(),
-        "Covered": true.between(both.ccf_low - 1e-6, both.ccf_high + 1e-6).sum() / both.ccf.count(),
+        "Covered": true.between(both.ccf_low - 1e-6, both.ccf_high + 1e-6)[both.ccf.notna()].mean(),
         "Class": (classes.class_x == classes.class_y).mean(),
     }
 
