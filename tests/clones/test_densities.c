@@ -86,7 +86,7 @@ static void add_densities(void *sum, const struct point *point,
     }
 }
 
-enum part { TRUNK, NOISY_TRUNK, FAINT_CLONE, GERMLINE, TAIL, ARTEFACT, OUTLIER, PARTS };
+enum part { TRUNK, NOISY_TRUNK, FAINT_CLONE, GERMLINE, TAIL, PRIVATE, RECURRENT, OUTLIER, PARTS };
 
 /* The sum of the density under a fit that gives nearly all of its weight to one part. */
 static double sum_density(struct expectation *expectation, enum part part)
@@ -97,11 +97,14 @@ static double sum_density(struct expectation *expectation, enum part part)
     fit.parent[fit.clones = fit_add_cluster(&fit, 1)] = FOUNDER;
     for (size_t s = 0; s < fit.samples; s++)
         memcpy(fit_phi(&fit, s), (const double[]){0.2, 0.68, 0.12}, 3 * sizeof(double));
-    double *const weights[PARTS] = {
-        &fit.cluster[FOUNDER].weight,    &fit.cluster[FOUNDER].weight,
-        &fit.cluster[2].weight,          &fit.cluster[0].weight,
-        &fit.sample[0].tail_weight,      &fit.stray_weight[STRAY_PRIVATE],
-        &fit.stray_weight[STRAY_OUTLIER]};
+    double *const weights[PARTS] = {&fit.cluster[FOUNDER].weight,
+                                    &fit.cluster[FOUNDER].weight,
+                                    &fit.cluster[2].weight,
+                                    &fit.cluster[0].weight,
+                                    &fit.sample[0].tail_weight,
+                                    &fit.stray_weight[STRAY_PRIVATE],
+                                    &fit.stray_weight[STRAY_RECURRENT],
+                                    &fit.stray_weight[STRAY_OUTLIER]};
     *weights[part] = 1e6;
     fit.loose_share = part == NOISY_TRUNK ? 0.9 : 0;
     expect(expectation, &fit,

@@ -46,6 +46,33 @@ static int32_t total_in(const struct state *state, const struct topology *topolo
     return state_copies(state, topology, clone, 0) + state_copies(state, topology, clone, 1);
 }
 
+static void expect_distribution(const struct fit *fit, const struct topology *topology,
+                                const struct state *state)
+{
+    for (int32_t origin = 0; origin <= CLONES; origin++) {
+        struct genotype list[GENOTYPES_PER_CLUSTER];
+        const size_t count = genotypes_list(fit, topology, state, 2, origin, list);
+        double sum = 0;
+        bool possible = true;
+        for (const struct genotype *genotype = list; genotype < list + count; genotype++) {
+            sum += genotype->prior;
+            for (int32_t clone = 1; clone <= CLONES && !state->complex; clone++) {
+                const int32_t copies = genotype_copies_in(genotype, state, topology, clone);
+                possible &= copies >= 0 && copies <= total_in(state, topology, clone);
+            }
+        }
+        if (!possible || (total_in(state, topology, origin) > 0 && fabs(sum - 1) > 1e-5))
+            ck_abort_msg("origin %d in %d+%d with %d events: priors sum to %g, possible %d", origin,
+                         state->copies[0], state->copies[1], state->event_count, sum, possible);
+    }
+}
+
+START_TEST(priors_sum_to_one_over_genotypes_that_can_be)
+{
+    check_trees(0.4, expect_distribution);
+}
+END_TEST
+
 /* A late variant is on one copy of its clone, chosen evenly. So is every copy of a descendant
  * descended from one, and the variant's mean share of the copies never changes. */
 static void expect_fair_inheritance(const struct fit *fit, const struct topology *topology,
@@ -70,4 +97,5 @@ START_TEST(gains_and_losses_strike_every_copy_alike)
 }
 END_TEST
 
-SUITE("genotypes", gains_and_losses_strike_every_copy_alike)
+SUITE("genotypes", priors_sum_to_one_over_genotypes_that_can_be,
+      gains_and_losses_strike_every_copy_alike)
