@@ -77,7 +77,7 @@ void archive_integers(struct archive *archive, int32_t *values, size_t count, in
 
 void archive_size(struct archive *archive, size_t *value, size_t low, size_t high)
 {
-    uint64_t stored = *value;
+    uint64_t stored = archive->loading ? 0 : *value;
     archive_bytes(archive, &stored, sizeof stored);
     if (archive->loading)
         *value = archive_require(archive, stored >= low && stored <= high) ? (size_t)stored : low;
@@ -91,7 +91,7 @@ void archive_length(struct archive *archive, size_t *count, size_t bytes_per_ite
 
 void archive_flag(struct archive *archive, bool *value)
 {
-    uint8_t stored = *value;
+    uint8_t stored = !archive->loading && *value;
     archive_bytes(archive, &stored, 1);
     if (archive->loading)
         *value = archive_require(archive, stored <= 1) && stored;
