@@ -88,6 +88,12 @@ void centres_measure(struct centres *centres, const struct expectation *expectat
     memcpy(centres->events, expectation->events, (fit->clusters + 1) * sizeof(double));
 }
 
+double centres_overlap_penalty(const struct centres *centres)
+{
+    return DOUBT_PENALTY * centres->doubtful * centres->doubtful /
+           (centres->doubtful + DOUBTFUL_SITES);
+}
+
 bool centres_is_empty(const struct centres *centres, const struct fit *fit, size_t cluster)
 {
     const bool measured = cluster == FOUNDER

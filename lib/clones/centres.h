@@ -25,6 +25,9 @@ tract_visitor centres_add_losses;
 /* Fills the rest from an expectation's counts. */
 void centres_measure(struct centres *centres, const struct expectation *expectation);
 
+/* The tolerance that overlapping clusters cost, after the losses have been added. */
+double centres_overlap_penalty(const struct centres *centres);
+
 /* Whether nothing tells of a cluster's prevalences. */
 bool centres_is_empty(const struct centres *centres, const struct fit *fit, size_t cluster);
 

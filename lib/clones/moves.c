@@ -346,7 +346,8 @@ static bool change(struct move move, const struct survey *survey, const struct f
 void move_make(struct move move, const struct survey *survey, const struct fit *base,
                struct worker *worker, struct rng *rng, struct fit *fit)
 {
-    double rival = base->log_likelihood - HOPELESS - HOPELESS_EACH * (double)base->samples;
+    double rival = base->log_likelihood - HOPELESS - HOPELESS_EACH * (double)base->samples -
+                   centres_overlap_penalty(&survey->centres);
     for (size_t k = base->clones + 1; k <= base->clusters; k++)
         rival -= OFF_TREE_SITE_PENALTY * base->cluster[k].weight;
     fit_copy(fit, base);

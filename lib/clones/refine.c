@@ -1,6 +1,5 @@
 #include "clones/refine.h"
 
-#include "clones/constants.h"
 #include "clones/maximise.h"
 #include "clones/prune.h"
 #include "clones/score.h"
@@ -46,8 +45,7 @@ static void assess_listed(struct worker *worker, struct fit *fit, bool relist, d
         (struct expect_options){.relist = relist, .visit = centres_add_losses, .context = centres});
     centres_measure(centres, &worker->expectation);
     score_fit(&worker->expectation, fit, variance);
-    fit->score -= DOUBT_PENALTY * centres->doubtful * centres->doubtful /
-                  (centres->doubtful + DOUBTFUL_SITES);
+    fit->score -= centres_overlap_penalty(centres);
     if (fit->clones > 2 && isfinite(fit->score)) {
         centres_begin_walk(centres, fit);
         fit->score += walk_log_breadth(&centres->walk);

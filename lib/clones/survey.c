@@ -154,7 +154,8 @@ static void rank_moves(struct survey *survey, const struct fit *fit)
     size_t order[TREE_MAX_NODES];
     for (size_t k = 1; k <= fit->clusters; k++) {
         plans[k] = prune_plan(&survey->centres, fit, k);
-        const bool may_gain = plans[k].cost < DEAR + (double)fit->samples ||
+        const bool may_gain = plans[k].cost < DEAR + (double)fit->samples +
+                                                  2 * centres_overlap_penalty(&survey->centres) ||
                               fit->cluster[k].weight < FEW_SITES || survey->centres.events[k] >= 1;
         value[k] = may_gain ? -plans[k].cost : -INFINITY;
     }
@@ -177,6 +178,7 @@ static void rank_moves(struct survey *survey, const struct fit *fit)
 void survey_take(struct survey *survey, struct worker *worker, const struct fit *fit)
 {
     memset(survey->centres.loss, 0, sizeof survey->centres.loss);
+    survey->centres.doubtful = 0;
     expect(&worker->expectation, fit,
            (struct expect_options){.relist = true, .visit = visit, .context = survey});
     if (worker->expectation.status != CLONAL_OK)
