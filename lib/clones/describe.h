@@ -33,10 +33,10 @@ clonal_status describe(struct worker *worker, const struct fit *fit,
 
 /* The parts, in this order. Failure sticks in one of the pools or in the worker. The last two
  * follow an E-step at the reported fit. */
-void describe_rivals(struct description *description);
-void describe_mutations(struct description *description);
-void describe_relations(struct description *description);
-void describe_doubts(struct description *description);
+void describe_rivals(struct description *self);
+void describe_mutations(struct description *self);
+void describe_relations(struct description *self);
+void describe_doubts(struct description *self);
 
 /* Says that one sample's prevalences are unknown. */
 void describe_unknown_purity(struct solution *solution, size_t sample);
@@ -44,9 +44,9 @@ void describe_unknown_purity(struct solution *solution, size_t sample);
 /* A fit's mean copies in one sample's tumour cells, or NaN, after an E-step at it. */
 double describe_ploidy(const struct expectation *expectation, size_t sample);
 
-/* The likeliest of a site's classes that have no genotype. */
+/* The likeliest of the i-th site's classes that have no genotype. */
 enum mutation_class describe_stray_class(const struct evidence *evidence,
-                                         const struct tract_posterior *posterior, size_t site);
+                                         const struct tract_posterior *posterior, size_t i);
 
 /* Fills the solution's draw from one that is made with these random numbers. */
 void describe_draw(struct worker *worker, const struct fit *fit, struct rng *rng,

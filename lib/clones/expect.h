@@ -78,14 +78,14 @@ struct expect_options {
 };
 
 /* Starts a zeroed expectation, which is to be released even on failure. */
-clonal_status expectation_init(struct expectation *expectation, const struct evidence *evidence);
-void expectation_release(struct expectation *expectation);
+clonal_status expectation_init(struct expectation *self, const struct evidence *evidence);
+void expectation_release(struct expectation *self);
 
 /* Room for `count` floats, or NULL. */
-float *expectation_room(struct expectation *expectation, struct floats *floats, size_t count);
+float *expectation_room(struct expectation *self, struct floats *floats, size_t count);
 
 /* The fit must stay as it is for as long as the expectation's point is used. */
-void expect(struct expectation *expectation, const struct fit *fit, struct expect_options options);
+void expect(struct expectation *self, const struct fit *fit, struct expect_options options);
 
 /* The share of the copies that a genotype has in one sample. */
 double posterior_share(const struct point *point, const struct tract_posterior *posterior,

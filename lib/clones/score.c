@@ -173,7 +173,7 @@ static double prevalences_log_prior(struct expectation *expectation, struct fit 
     pure /= samples + 2;
     for (size_t s = 0; s < fit->samples && quadratic_build(expectation, s, &quadratic); s++) {
         double own[TREE_MAX_NODES], *variance = out ? out + s * TREE_MAX_NODES : own;
-        struct gaussian gaussian;
+        struct gaussian gaussian = {0};
         struct sample_prior prior = {
             fit,
             greater(fit_purity(fit, s), 1e-3),

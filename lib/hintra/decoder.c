@@ -38,7 +38,7 @@ clonal_status decoder_init(struct decoder *decoder, size_t exact, struct plan *p
 }
 
 static clonal_status sample(const struct decoder *decoder, const struct local_prior *prior,
-                            struct posterior *posterior)
+                            struct tree_posterior *posterior)
 {
     const struct profile *profile = prior->profile;
     struct pool pool = {0};
@@ -63,7 +63,7 @@ static clonal_status decode(void *context, size_t index, size_t worker)
     (void)worker;
     const struct decoder *decoder = context;
     const struct profile *profile = &decoder->profiles[decoder->done + index];
-    struct posterior *posterior = &decoder->posteriors[decoder->done + index];
+    struct tree_posterior *posterior = &decoder->posteriors[decoder->done + index];
     struct local_prior prior;
     local_prior_init(&prior, decoder->prior, profile);
     if (profile->given)

@@ -14,7 +14,7 @@ struct decoder {
     uint64_t seed;
     /* decoder_init sets the rest. */
     size_t exact, sampled, task_count, done;
-    struct posterior *posteriors;
+    struct tree_posterior *posteriors;
 };
 
 /* Sums over the trees of tumours with up to `exact` nodes, and prepares the plans for that. */

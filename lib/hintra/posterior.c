@@ -23,7 +23,7 @@ struct distribution {
     bool paper;
 };
 
-static clonal_status allocate(struct posterior *posterior, size_t nodes, size_t factors)
+static clonal_status allocate(struct tree_posterior *posterior, size_t nodes, size_t factors)
 {
     const size_t reals = nodes * (nodes + 1) + 2 * nodes * nodes + nodes;
     posterior->edges = memory_zeroed(reals * sizeof(double) + factors * sizeof *posterior->factors +
@@ -39,7 +39,7 @@ static clonal_status allocate(struct posterior *posterior, size_t nodes, size_t 
     return CLONAL_OK;
 }
 
-static clonal_status keep_factors(struct posterior *posterior, const struct distribution *over,
+static clonal_status keep_factors(struct tree_posterior *posterior, const struct distribution *over,
                                   struct pool *pool)
 {
     const struct tree_list *trees = over->trees;
@@ -77,7 +77,7 @@ static bool outranks(const struct distribution *over, size_t tree, size_t other)
                           node_bit(n) - 1) < 0;
 }
 
-static void rank_trees(struct posterior *posterior, const struct distribution *over)
+static void rank_trees(struct tree_posterior *posterior, const struct distribution *over)
 {
     const size_t n = over->trees->nodes;
     size_t ranked[RANKED_TREES + 1] = {0}, count = 0;
@@ -97,7 +97,7 @@ static void rank_trees(struct posterior *posterior, const struct distribution *o
 
 /* The paper reports the likeliest tree (equation 11). The default takes, of the likely ones, that
  * with the most right edges on average. */
-static void choose_tree(struct posterior *posterior, const struct distribution *over)
+static void choose_tree(struct tree_posterior *posterior, const struct distribution *over)
 {
     const size_t n = over->trees->nodes;
     const int8_t *best = &posterior->parents[n];
@@ -117,7 +117,7 @@ static void choose_tree(struct posterior *posterior, const struct distribution *
     memcpy(posterior->parents, best, n);
 }
 
-static clonal_status summarise(struct posterior *posterior, const struct distribution *over,
+static clonal_status summarise(struct tree_posterior *posterior, const struct distribution *over,
                                const struct profile *profile, const struct read_model *model,
                                struct pool *pool)
 {
@@ -139,8 +139,8 @@ static clonal_status summarise(struct posterior *posterior, const struct distrib
 }
 
 /* Moves one tree's tied pairs from `before` to `same`, and counts the nodes of its trunk. */
-static void add_ties(struct posterior *posterior, size_t n, const int8_t *parents, node_set ties,
-                     double weight)
+static void add_ties(struct tree_posterior *posterior, size_t n, const int8_t *parents,
+                     node_set ties, double weight)
 {
     size_t roots = 0, root = 0;
     for (size_t node = 0; node < n; node++) {
@@ -180,7 +180,7 @@ static double weigh_trees(const struct local_prior *prior, enum isa isa,
     return normaliser;
 }
 
-static clonal_status sum_trees(struct posterior *posterior, const struct local_prior *prior,
+static clonal_status sum_trees(struct tree_posterior *posterior, const struct local_prior *prior,
                                const struct read_model *model, const struct plan *plan,
                                struct pool *pool)
 {
@@ -212,7 +212,7 @@ static clonal_status sum_trees(struct posterior *posterior, const struct local_p
     return status;
 }
 
-clonal_status posterior_sum(struct posterior *posterior, const struct local_prior *prior,
+clonal_status posterior_sum(struct tree_posterior *posterior, const struct local_prior *prior,
                             const struct read_model *model, const struct plan *plan)
 {
     struct pool pool = {0};
@@ -260,7 +260,7 @@ static clonal_status list_distinct(struct tree_list *trees, const struct weighte
     return status;
 }
 
-static clonal_status summarise_list(struct posterior *posterior, const struct profile *profile,
+static clonal_status summarise_list(struct tree_posterior *posterior, const struct profile *profile,
                                     const struct read_model *model,
                                     const struct weighted_tree *listed, size_t count)
 {
@@ -282,7 +282,7 @@ static clonal_status summarise_list(struct posterior *posterior, const struct pr
 }
 
 /* The chains are independent, so their spread includes any failure to mix. */
-static double edge_error(const struct posterior *posterior, size_t nodes, size_t node,
+static double edge_error(const struct tree_posterior *posterior, size_t nodes, size_t node,
                          const struct weighted_tree *draws)
 {
     const int8_t parent = posterior->parents[node];
@@ -296,11 +296,11 @@ static double edge_error(const struct posterior *posterior, size_t nodes, size_t
     return sqrt(squares / (CHAINS * (CHAINS - 1)));
 }
 
-clonal_status posterior_count(struct posterior *posterior, const struct profile *profile,
+clonal_status posterior_count(struct tree_posterior *posterior, const struct profile *profile,
                               const struct read_model *model, struct weighted_tree *draws)
 {
     const size_t nodes = profile->node_count;
-    *posterior = (struct posterior){.sampled = true};
+    *posterior = (struct tree_posterior){.sampled = true};
     for (size_t draw = 0; draw < DRAWS; draw++)
         draws[draw].weight = 1.0 / DRAWS;
     const clonal_status status = summarise_list(posterior, profile, model, draws, DRAWS);
@@ -309,7 +309,7 @@ clonal_status posterior_count(struct posterior *posterior, const struct profile 
     return status;
 }
 
-clonal_status posterior_weigh(struct posterior *posterior, const struct local_prior *prior,
+clonal_status posterior_weigh(struct tree_posterior *posterior, const struct local_prior *prior,
                               const struct read_model *model)
 {
     const struct profile *profile = prior->profile;
@@ -328,8 +328,8 @@ clonal_status posterior_weigh(struct posterior *posterior, const struct local_pr
     return status;
 }
 
-void posterior_release(struct posterior *posterior)
+void posterior_release(struct tree_posterior *posterior)
 {
     free(posterior->edges);
-    *posterior = (struct posterior){0};
+    *posterior = (struct tree_posterior){0};
 }

@@ -15,7 +15,7 @@ struct likely_factor {
 };
 
 /* Start from {0}, which suits a tumour with no mutation. */
-struct posterior {
+struct tree_posterior {
     bool sampled;
     bool conflicts;                 /* The reported tree does not fit the reads. */
     double error;                   /* The largest standard error of a reported edge. */
@@ -31,31 +31,31 @@ struct posterior {
 };
 
 /* Sums over every tree in the plan. */
-clonal_status posterior_sum(struct posterior *posterior, const struct local_prior *prior,
+clonal_status posterior_sum(struct tree_posterior *posterior, const struct local_prior *prior,
                             const struct read_model *model, const struct plan *plan);
 
 /* Counts the draws of every chain in turn. */
-clonal_status posterior_count(struct posterior *posterior, const struct profile *profile,
+clonal_status posterior_count(struct tree_posterior *posterior, const struct profile *profile,
                               const struct read_model *model, struct weighted_tree *draws);
 
 /* Weighs the tumour's given trees. */
-clonal_status posterior_weigh(struct posterior *posterior, const struct local_prior *prior,
+clonal_status posterior_weigh(struct tree_posterior *posterior, const struct local_prior *prior,
                               const struct read_model *model);
 
-static inline double posterior_edge(const struct posterior *posterior, size_t nodes, size_t node,
-                                    int parent)
+static inline double posterior_edge(const struct tree_posterior *posterior, size_t nodes,
+                                    size_t node, int parent)
 {
     return posterior->edges[node * (nodes + 1) + (size_t)(parent + 1)];
 }
 
 /* That `a` is in an earlier clone than `b`, or in a later one. */
-static inline struct vote posterior_order(const struct posterior *posterior, size_t nodes,
+static inline struct vote posterior_order(const struct tree_posterior *posterior, size_t nodes,
                                           const struct mutation *a, const struct mutation *b)
 {
     return (struct vote){posterior->before[(size_t)b->node * nodes + (size_t)a->node],
                          posterior->before[(size_t)a->node * nodes + (size_t)b->node]};
 }
 
-void posterior_release(struct posterior *posterior);
+void posterior_release(struct tree_posterior *posterior);
 
 #endif

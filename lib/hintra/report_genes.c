@@ -10,7 +10,7 @@ struct gene_votes {
     struct vote *clonal; /* For each of the `judged` tumours, which say something of that. */
 };
 
-static struct vote mean_order(const struct profile *profile, const struct posterior *posterior,
+static struct vote mean_order(const struct profile *profile, const struct tree_posterior *posterior,
                               const struct mutation *mutation)
 {
     struct vote mean = {0};
@@ -24,7 +24,7 @@ static struct vote mean_order(const struct profile *profile, const struct poster
 }
 
 static void add_votes(struct gene_votes *genes, const struct profile *profile,
-                      const struct posterior *posterior)
+                      const struct tree_posterior *posterior)
 {
     for (size_t i = 0; i < profile->gene_count; i++) {
         const struct mutation *mutation = &profile->mutations[i];

@@ -30,7 +30,7 @@ static struct pair *find_pair(struct pairs *pairs, int32_t first, int32_t second
     return number < 0 ? NULL : &pairs->pair[number];
 }
 
-static bool add_pair(struct pairs *pairs, size_t n, const struct posterior *posterior,
+static bool add_pair(struct pairs *pairs, size_t n, const struct tree_posterior *posterior,
                      const struct mutation *a, const struct mutation *b)
 {
     struct pair *pair = find_pair(pairs, a->gene, b->gene);

@@ -50,7 +50,7 @@ struct census {
 static void count_group(struct census *census, const struct group *group)
 {
     for (size_t i = 0; i < group->count; i++) {
-        const struct posterior *posterior = &group->decoder.posteriors[i];
+        const struct tree_posterior *posterior = &group->decoder.posteriors[i];
         const struct profile *profile = &group->profiles[i];
         for (size_t j = 0; j < profile->gene_count; j++)
             census->parallel_hits += profile->mutations[j].hits - 1;

@@ -7,7 +7,7 @@ static const double LEAST_EDGE = 0.001, LEAST_RUNNER_UP = 0.01;
 struct subject {
     const struct group *group;
     const struct profile *profile;
-    const struct posterior *posterior;
+    const struct tree_posterior *posterior;
     struct mutation mutations[MAX_GENES]; /* In order of node. */
 };
 
@@ -102,7 +102,7 @@ clonal_status cohort_edges(clonal_cohort *cohort, clonal_table **table)
 
 static void write_alternatives(clonal_table *rows, const struct subject *subject)
 {
-    const struct posterior *posterior = subject->posterior;
+    const struct tree_posterior *posterior = subject->posterior;
     for (size_t rank = 0; rank < posterior->ranked_count; rank++) {
         if (rank > 0 && posterior->ranked_probabilities[rank] < LEAST_RUNNER_UP)
             break;
@@ -124,7 +124,7 @@ clonal_status cohort_alternatives(clonal_cohort *cohort, clonal_table **table)
 
 static void write_tumour(clonal_table *rows, const struct subject *subject)
 {
-    const struct posterior *posterior = subject->posterior;
+    const struct tree_posterior *posterior = subject->posterior;
     table_put_text(rows, subject->profile->tumour->name);
     table_put_integer(rows, (int64_t)subject->profile->tumour->sample_count);
     table_put_integer(rows, (int64_t)subject->profile->gene_count);

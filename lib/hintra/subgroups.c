@@ -39,7 +39,7 @@ static bool is_training(const struct subgroups *subgroups, size_t tumour)
 }
 
 /* The E-step. Gives each tumour's responsibilities and, unless `scores` is NULL, its score. */
-static clonal_status assign(struct design *design, const struct mixture *mixture,
+static clonal_status assign(struct design *design, const struct subgroup_mixture *mixture,
                             double *responsibilities, double *scores)
 {
     const size_t tumours = design->tumour_count;
@@ -66,7 +66,7 @@ static clonal_status assign(struct design *design, const struct mixture *mixture
 }
 
 /* Hands the new subgroup its share of the tumours: those that gain least over uniform trees. */
-static clonal_status add_subgroup(struct subgroups *subgroups, struct mixture *mixture)
+static clonal_status add_subgroup(struct subgroups *subgroups, struct subgroup_mixture *mixture)
 {
     struct design *design = &subgroups->design;
     const size_t tumours = design->tumour_count;
@@ -95,7 +95,7 @@ static clonal_status add_subgroup(struct subgroups *subgroups, struct mixture *m
 }
 
 /* The M-step, taken part of the way. */
-static clonal_status refit(struct subgroups *subgroups, struct mixture *mixture)
+static clonal_status refit(struct subgroups *subgroups, struct subgroup_mixture *mixture)
 {
     struct design *design = &subgroups->design;
     const double *tuned = subgroups->hyperparameters;
@@ -122,7 +122,8 @@ static clonal_status refit(struct subgroups *subgroups, struct mixture *mixture)
     return status;
 }
 
-static double training_score(const struct subgroups *subgroups, const struct mixture *mixture)
+static double training_score(const struct subgroups *subgroups,
+                             const struct subgroup_mixture *mixture)
 {
     double sum = 0;
     for (size_t i = 0; i < subgroups->design.tumour_count; i++)
@@ -147,9 +148,9 @@ static bool is_supported(struct subgroups *subgroups)
 }
 
 /* Gives the subgroups, from the largest down, the terms of the whole design. */
-static void widen(const struct subgroups *subgroups, struct mixture *wide)
+static void widen(const struct subgroups *subgroups, struct subgroup_mixture *wide)
 {
-    struct mixture fitted = subgroups->mixtures[FOLDS];
+    struct subgroup_mixture fitted = subgroups->mixtures[FOLDS];
     struct prior from = subgroups->prior, to = *subgroups->shared;
     for (size_t k = 0; k < wide->count; k++) {
         const size_t next = vector_argmax(fitted.count, fitted.shares);
@@ -166,7 +167,7 @@ static clonal_status assign_all(struct subgroups *subgroups)
 {
     struct design *whole = subgroups->whole;
     /* The shared prior may have terms past the design's. */
-    struct mixture wide = {
+    struct subgroup_mixture wide = {
         .count = subgroups->supported,
         .weights =
             memory_zeroed(subgroups->supported * subgroups->shared->terms.count, sizeof(double))};
@@ -204,7 +205,7 @@ static clonal_status next_turn(struct subgroups *subgroups)
 
 static clonal_status take_round(struct subgroups *subgroups)
 {
-    struct mixture *mixture = &subgroups->mixtures[subgroups->turn];
+    struct subgroup_mixture *mixture = &subgroups->mixtures[subgroups->turn];
     clonal_status status = subgroups->round++ == 0 ? add_subgroup(subgroups, mixture) : CLONAL_OK;
     const double before = training_score(subgroups, mixture);
     if (status == CLONAL_OK)

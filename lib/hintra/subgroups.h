@@ -11,7 +11,7 @@
 enum { MAX_SUBGROUPS = 8 };
 
 /* Of one fold's tumours, or of all. */
-struct mixture {
+struct subgroup_mixture {
     size_t count;
     double shares[MAX_SUBGROUPS];
     double *weights;                  /* At [subgroup][term]. */
@@ -29,7 +29,7 @@ struct subgroups {
     size_t turn, round;      /* The mixture being fitted, and its rounds of EM. */
     struct design design;
     struct prior prior;
-    struct mixture mixtures[FOLDS + 1];
+    struct subgroup_mixture mixtures[FOLDS + 1];
     double *held_out;         /* Each tumour's score with `supported` subgroups. */
     double *responsibilities; /* At [subgroup][tumour]. */
     /* The results. */

@@ -77,7 +77,7 @@ static bool add_factor(struct tumour_tally *local, struct factor factor, struct 
 }
 
 static bool add_tumour(struct factor_tally *tally, const struct profile *profile,
-                       const struct posterior *posterior)
+                       const struct tree_posterior *posterior)
 {
     struct tumour_tally local = {.tally = tally, .profile = profile};
     const int32_t germline = set_of(&local, 0);
@@ -95,7 +95,7 @@ static bool add_tumour(struct factor_tally *tally, const struct profile *profile
 }
 
 clonal_status tally_tumours(struct factor_tally *tally, const struct profile *profiles,
-                            const struct posterior *posteriors, size_t count)
+                            const struct tree_posterior *posteriors, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (!add_tumour(tally, &profiles[i], &posteriors[i])) {

@@ -24,7 +24,7 @@ struct factor_tally {
 
 /* The germline's support is the number of tumours, mutated or not. */
 clonal_status tally_tumours(struct factor_tally *tally, const struct profile *profiles,
-                            const struct posterior *posteriors, size_t count);
+                            const struct tree_posterior *posteriors, size_t count);
 
 /* Each gives its argument's number, counting from zero if it is new; -1 if memory ran out. */
 int32_t tally_intern_set(struct factor_tally *tally, const struct gene_set *genes);

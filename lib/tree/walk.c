@@ -188,19 +188,31 @@ double walk_log_breadth(struct walk *walk)
     return sum;
 }
 
-/* Moves a subtree to its best parent or, given random numbers, to a drawn one. */
-static bool regraft(struct walk *walk, size_t node, struct rng *rng)
+/* Where no host has a finite gain, the subtree stays where it was. */
+static void hang(struct walk *walk, size_t node, size_t host, int32_t old)
+{
+    const bool valid = host > 0 && tree_is_within(walk->parent, (int32_t)host, 0);
+    set_parent(walk, node, valid ? (int32_t)host : old);
+}
+
+/* Moves a subtree to its best parent. */
+static bool regraft(struct walk *walk, size_t node)
 {
     const int32_t old = walk->parent[node];
     double gain[TREE_MAX_NODES];
     weigh_hosts(walk, node, gain);
-    gain[old] += rng ? 0 : LEAST_GAIN;
-    if (rng)
-        vector_softmax(walk->isa, walk->nodes, gain);
-    const size_t host = rng ? rng_choose(rng, gain, walk->nodes) : vector_argmax(walk->nodes, gain);
-    const bool valid = host > 0 && tree_is_within(walk->parent, (int32_t)host, 0);
-    set_parent(walk, node, valid ? (int32_t)host : old);
+    gain[old] += LEAST_GAIN;
+    hang(walk, node, vector_argmax(walk->nodes, gain), old);
     return walk->parent[node] != old;
+}
+
+static void draw_parent(struct walk *walk, size_t node, struct rng *rng)
+{
+    const int32_t old = walk->parent[node];
+    double gain[TREE_MAX_NODES];
+    weigh_hosts(walk, node, gain);
+    vector_softmax(walk->isa, walk->nodes, gain);
+    hang(walk, node, rng_choose(rng, gain, walk->nodes), old);
 }
 
 /* The score gained by putting a detached node under a host, where it adopts each of the host's
@@ -305,7 +317,7 @@ static double climb(struct walk *walk)
         moved = false;
         for (size_t node = 1; node < walk->nodes; node++) {
             moved |= is_free(walk, node) && reinsert(walk, node);
-            moved |= can_move(walk, node) && walk->parent[node] > 0 && regraft(walk, node, NULL);
+            moved |= can_move(walk, node) && walk->parent[node] > 0 && regraft(walk, node);
         }
     }
     return total(walk);
@@ -358,7 +370,7 @@ void walk_draw(struct walk *walk, struct rng *rng)
 {
     for (size_t node = 1; node < walk->nodes; node++) {
         if (can_move(walk, node) && walk->parent[node] > 0)
-            regraft(walk, node, rng);
+            draw_parent(walk, node, rng);
         trade(walk, 1 + rng_below(rng, walk->nodes - 1), rng);
     }
 }

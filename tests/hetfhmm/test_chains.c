@@ -30,7 +30,7 @@ struct toy {
     struct segment_extent segment[FEW];
     struct point points[FEW];
     struct link links[FEW];
-    struct profile profile;
+    struct chain_profile profile;
     struct blend blend;
     struct benches benches;
 };
@@ -42,12 +42,12 @@ static void toy_init(struct toy *toy, size_t count, size_t clones)
                      .links = {{0, false}, {4e5, true}, {1e6, false}}};
     drawn_init(&toy->drawn, "", (struct recipe){.samples = 1});
     toy->segmentation.segment = toy->segment;
-    toy->profile = (struct profile){.problem = &toy->drawn.problem,
-                                    .segmentation = &toy->segmentation,
-                                    .count = count,
-                                    .samples = 1,
-                                    .points = toy->points,
-                                    .links = toy->links};
+    toy->profile = (struct chain_profile){.problem = &toy->drawn.problem,
+                                          .segmentation = &toy->segmentation,
+                                          .count = count,
+                                          .samples = 1,
+                                          .points = toy->points,
+                                          .links = toy->links};
     toy->blend = blend_take(&toy->drawn.pool, &toy->profile, clones);
     *toy->blend.shares = (struct shares){.weight = {0.2, 0.4, 0.25, 0.1, 0.05}};
 }
@@ -88,7 +88,7 @@ struct census {
     double total, posterior[4 * FEW][GENOTYPE_COUNT];
 };
 
-static void enumerate(const struct toy *toy, struct group group, struct census *census)
+static void enumerate(const struct toy *toy, struct chain_group group, struct census *census)
 {
     const size_t count = toy->profile.count, clones = toy->blend.clones;
     int genotype[FEW][4] = {0};
@@ -109,7 +109,7 @@ static void enumerate(const struct toy *toy, struct group group, struct census *
     }
 }
 
-static void check_pass(size_t count, size_t clones, struct group group)
+static void check_pass(size_t count, size_t clones, struct chain_group group)
 {
     struct toy toy;
     struct census census = {0};
@@ -119,7 +119,8 @@ static void check_pass(size_t count, size_t clones, struct group group)
         toy.blend.paths[i] = (uint8_t)(5 + i / 3);
     enumerate(&toy, group, &census);
     for (enum isa isa = ISA_BASELINE; isa <= isa_detect(); isa++) {
-        const struct pass pass = {.group = group, .goal = PASS_DECODE, .probability = probability};
+        const struct chain_pass pass = {
+            .group = group, .goal = PASS_DECODE, .probability = probability};
         toy.drawn.settings.isa = isa;
         ASSERT_OK(pass_run(&toy.profile, &toy.benches, &pass, &toy.blend, 1));
         ck_assert_double_eq_tol(toy.blend.log_likelihood, log(census.total), 1e-4);
@@ -137,7 +138,7 @@ START_TEST(forward_backward_matches_enumeration_on_every_vector_path)
     check_pass(3, 1, group_from(1, 1));
     check_pass(2, 2, group_from(1, 2));
     check_pass(1, 3, group_from(1, 3));
-    check_pass(2, 4, (struct group){2, {2, 4}});
+    check_pass(2, 4, (struct chain_group){2, {2, 4}});
 }
 END_TEST
 
@@ -178,7 +179,8 @@ START_TEST(draws_of_three_chains_follow_the_posterior)
         toy.points[t].axis_information *= 300;
         toy.points[t].log_ratio_information *= 300;
     }
-    struct pass pass = {.group = group_from(1, 3), .goal = PASS_DECODE, .probability = probability};
+    struct chain_pass pass = {
+        .group = group_from(1, 3), .goal = PASS_DECODE, .probability = probability};
     ASSERT_OK(pass_run(&toy.profile, &toy.benches, &pass, &toy.blend, 1));
     memcpy(likeliest, toy.blend.paths, SIZE);
     for (pass.goal = PASS_DRAW; pass.stream < DRAWS; pass.stream++) {

@@ -61,7 +61,7 @@ START_TEST(private_mutations_branch)
         ck_assert_double_gt(edge(cohort, "tumour_id=bare gene=C parent=germline"), 0.99);
         ck_assert_double_eq(cohort_cell(cohort, "ancestries", "support", "ancestors=germline"), 2);
         ck_assert_ptr_null(strstr(cohort_text(cohort, "summary"), "contradict"));
-        const struct posterior *both = cohort->groups->decoder.posteriors;
+        const struct tree_posterior *both = cohort->groups->decoder.posteriors;
         if (!both->sampled)
             ck_assert_double_eq_tol(both[0].log_likelihood + both[1].log_likelihood,
                                     clonal_cohort_log_likelihood(cohort), 1e-5);

@@ -16,8 +16,8 @@ static void assert_near_exact(int genes, int tumours, int samples)
     clonal_cohort *exact = cohort_with(genes, tumours, samples, genes);
     clonal_cohort *sampled = cohort_with(genes, tumours, samples, 1);
     for (int i = 0; i < tumours; i++) {
-        const struct posterior *wanted = &exact->groups->decoder.posteriors[i];
-        const struct posterior *found = &sampled->groups->decoder.posteriors[i];
+        const struct tree_posterior *wanted = &exact->groups->decoder.posteriors[i];
+        const struct tree_posterior *found = &sampled->groups->decoder.posteriors[i];
         ck_assert(!wanted->sampled && found->sampled);
         double worst = 0;
         for (int edge = 0; edge < genes * (genes + 1); edge++)
@@ -46,7 +46,7 @@ END_TEST
 START_TEST(thirty_genes_get_a_tree)
 {
     clonal_cohort *cohort = cohort_with(MAX_GENES, 1, 1, 7);
-    const struct posterior *posterior = cohort->groups->decoder.posteriors;
+    const struct tree_posterior *posterior = cohort->groups->decoder.posteriors;
     size_t trunks = 0;
     for (size_t node = 0; node < MAX_GENES; node++) {
         double sum = 0;

@@ -103,9 +103,10 @@ clonal_status depths_measure(const struct sites *sites, size_t samples, size_t s
         count += sorted[count].key > 0;
     }
     const clonal_status status = sort_keyed(sorted, count);
-    for (size_t q = 0; q < DEPTH_QUANTILES; q++)
-        depths->quantile[q] =
-            count ? (double)sorted[(2 * q + 1) * count / 2 / DEPTH_QUANTILES].key : 0;
+    for (size_t q = 0; q < DEPTH_QUANTILES; q++) {
+        const size_t at = (2 * q + 1) * count / 2 / DEPTH_QUANTILES;
+        depths->quantile[q] = count ? (double)sorted[at].key : 0;
+    }
     free(sorted);
     return status;
 }

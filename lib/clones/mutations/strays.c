@@ -130,11 +130,12 @@ static SIMD_BODY double weigh_presence(const struct sample_terms *terms, const s
 /* An outlier is present in few, half or nearly all of the samples, and in at least one. */
 static double outlier_log_odds(size_t samples, const double *odds)
 {
-    static const double SHARES[] = {0.1, 0.5, 0.95};
+    enum { KINDS = 3 };
+    static const double SHARES[KINDS] = {0.1, 0.5, 0.95};
     double shift = 0, product[] = {1, 1, 1}, nowhere[] = {1, 1, 1};
     for (size_t s = 0; s < samples; s++) {
         const double lower = exp(-lesser(fabs(odds[s]), 50));
-        for (size_t j = 0; j < COUNT_OF(SHARES); j++) {
+        for (size_t j = 0; j < KINDS; j++) {
             const double share = odds[s] > 0 ? SHARES[j] : 1 - SHARES[j];
             product[j] *= share + (1 - share) * lower;
             nowhere[j] *= 1 - SHARES[j];
@@ -142,9 +143,9 @@ static double outlier_log_odds(size_t samples, const double *odds)
         shift += greater(odds[s], 0);
     }
     double sum = 0;
-    for (size_t j = 0; j < COUNT_OF(SHARES); j++)
+    for (size_t j = 0; j < KINDS; j++)
         sum += greater(product[j] - nowhere[j] * exp(-lesser(shift, 50)), 0) / (1 - nowhere[j]);
-    return shift + log(sum / (double)COUNT_OF(SHARES) + 1e-305);
+    return shift + log(sum / KINDS + 1e-305);
 }
 
 struct tables {

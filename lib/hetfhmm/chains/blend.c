@@ -5,14 +5,14 @@
 #include <float.h>
 #include <string.h>
 
-struct blend blend_take(struct pool *pool, const struct profile *profile, size_t clones)
+struct blend blend_take(struct pool *pool, const struct chain_profile *profile, size_t clones)
 {
     return (struct blend){.clones = clones,
-                          .shares = POOL_ARRAY(pool, struct shares, profile->samples),
+                          .shares = POOL_ARRAY(pool, struct chain_shares, profile->samples),
                           .paths = POOL_ARRAY(pool, uint8_t, clones * profile->count)};
 }
 
-void blend_copy(const struct profile *profile, struct blend *to, const struct blend *from)
+void blend_copy(const struct chain_profile *profile, struct blend *to, const struct blend *from)
 {
     to->log_likelihood = from->log_likelihood;
     memcpy(to->shares, from->shares, profile->samples * sizeof *to->shares);
@@ -31,7 +31,7 @@ void blend_prevalences(const struct blend *blend, size_t sample, double *phi)
         phi[k] = blend->shares[sample].weight[k] / scale;
 }
 
-void blend_constrain(const struct profile *profile, struct blend *blend, size_t sample)
+void blend_constrain(const struct chain_profile *profile, struct blend *blend, size_t sample)
 {
     const double purity = profile_purity(profile, sample);
     double *weight = blend->shares[sample].weight;
@@ -47,7 +47,7 @@ void blend_constrain(const struct profile *profile, struct blend *blend, size_t 
     }
 }
 
-static double size_of(const struct profile *profile, const struct blend *blend, size_t clone)
+static double size_of(const struct chain_profile *profile, const struct blend *blend, size_t clone)
 {
     double sum = 0;
     for (size_t s = 0; s < profile->samples; s++)
@@ -55,7 +55,8 @@ static double size_of(const struct profile *profile, const struct blend *blend, 
     return sum;
 }
 
-static void swap_clones(const struct profile *profile, struct blend *blend, size_t j, size_t k)
+static void swap_clones(const struct chain_profile *profile, struct blend *blend, size_t j,
+                        size_t k)
 {
     for (size_t s = 0; s < profile->samples; s++) {
         double *weight = blend->shares[s].weight;
@@ -71,7 +72,7 @@ static void swap_clones(const struct profile *profile, struct blend *blend, size
     }
 }
 
-void blend_sort(const struct profile *profile, struct blend *blend)
+void blend_sort(const struct chain_profile *profile, struct blend *blend)
 {
     for (size_t j = 1; j < blend->clones; j++)
         for (size_t k = j + 1; k <= blend->clones; k++)
@@ -79,7 +80,7 @@ void blend_sort(const struct profile *profile, struct blend *blend)
                 swap_clones(profile, blend, j, k);
 }
 
-void blend_begin(const struct profile *profile, struct blend *blend)
+void blend_begin(const struct chain_profile *profile, struct blend *blend)
 {
     blend_sort(profile, blend);
     for (size_t s = 0; s < profile->samples; s++)
@@ -88,7 +89,7 @@ void blend_begin(const struct profile *profile, struct blend *blend)
     blend->log_likelihood = -DBL_MAX;
 }
 
-void blend_compare(const struct profile *profile, struct blend *blends, size_t count)
+void blend_compare(const struct chain_profile *profile, struct blend *blends, size_t count)
 {
     const size_t n = blends->clones + 1;
     for (size_t i = 0; i < count; i++)
@@ -106,7 +107,8 @@ void blend_compare(const struct profile *profile, struct blend *blends, size_t c
     }
 }
 
-void blend_transfer(const struct profile *profile, struct blend *blend, struct archive *archive)
+void blend_transfer(const struct chain_profile *profile, struct blend *blend,
+                    struct archive *archive)
 {
     const size_t size = blend->clones * profile->count;
     bool drawn = blend->paths[0] != GENOTYPE_UNDRAWN; /* The first chain is drawn first. */
@@ -127,8 +129,8 @@ void blend_transfer(const struct profile *profile, struct blend *blend, struct a
             return;
 }
 
-void blend_column(const struct profile *profile, const struct blend *blend, size_t segment,
-                  struct column *column)
+void blend_column(const struct chain_profile *profile, const struct blend *blend, size_t segment,
+                  struct chain_column *column)
 {
     column->a[0] = 1;
     column->b[0] = profile->segmentation->segment[segment].normal_copies != 1;
@@ -143,8 +145,8 @@ void blend_column(const struct profile *profile, const struct blend *blend, size
 
 /* A uniformly drawn genotype's A + B has variance 20/9, and its A - B has 20/3. These move the
  * log ratio by log2(e) / copies, and the axis by about 1 / (sqrt(2) copies). */
-struct bell blend_bell(const struct profile *profile, const struct point *point, double noise,
-                       double undrawn)
+struct bell blend_bell(const struct chain_profile *profile, const struct profile_point *point,
+                       double noise, double undrawn)
 {
     const bool scattered = profile->segmentation->scattered;
     const double missing =

@@ -22,7 +22,7 @@ enum {
 #define MOST_WEIGHT 100.0
 
 /* One sample's parameters. */
-struct shares {
+struct chain_shares {
     double weight[BLEND_MAX_CLONES + 1];
     /* The root sum of squares of the weights of clones that the fit seems to lack. It tempers the
      * likelihood of a poor fit, and falls to nothing as the fit improves. For scattered sites it is
@@ -35,50 +35,51 @@ struct shares {
 
 struct blend {
     size_t clones;
-    struct shares *shares; /* [sample] */
-    uint8_t *paths;        /* [(clone - 1) * segmentation + segment] */
-    double log_likelihood; /* Marginal, as of the last pass. */
+    struct chain_shares *shares; /* [sample] */
+    uint8_t *paths;              /* [(clone - 1) * segmentation + segment] */
+    double log_likelihood;       /* Marginal, as of the last pass. */
 };
 
 /* A blend whose arrays are the pool's; check pool_status before use. */
-struct blend blend_take(struct pool *pool, const struct profile *profile, size_t clones);
+struct blend blend_take(struct pool *pool, const struct chain_profile *profile, size_t clones);
 
 /* Both have the same clone count. */
-void blend_copy(const struct profile *profile, struct blend *to, const struct blend *from);
+void blend_copy(const struct chain_profile *profile, struct blend *to, const struct blend *from);
 
 /* Numbers the clones from the largest over all samples. */
-void blend_sort(const struct profile *profile, struct blend *blend);
+void blend_sort(const struct chain_profile *profile, struct blend *blend);
 
 /* Readies new weights for a first pass: sorted, any given purity met, and no
  * genotype drawn. */
-void blend_begin(const struct profile *profile, struct blend *blend);
+void blend_begin(const struct chain_profile *profile, struct blend *blend);
 
-void blend_transfer(const struct profile *profile, struct blend *blend, struct archive *archive);
+void blend_transfer(const struct chain_profile *profile, struct blend *blend,
+                    struct archive *archive);
 
-static inline uint8_t *blend_path(const struct profile *profile, const struct blend *blend,
+static inline uint8_t *blend_path(const struct chain_profile *profile, const struct blend *blend,
                                   size_t clone)
 {
     return blend->paths + (clone - 1) * profile->count;
 }
 
 /* Sets the doubt of each blend from all of them. */
-void blend_compare(const struct profile *profile, struct blend *blends, size_t count);
+void blend_compare(const struct chain_profile *profile, struct blend *blends, size_t count);
 
 /* The sum of a sample's weights. */
 double blend_scale(const struct blend *blend, size_t sample);
 void blend_prevalences(const struct blend *blend, size_t sample, double *phi);
 
 /* Bounds a sample's weights, and sets the normal cells' from the purity if that was given. */
-void blend_constrain(const struct profile *profile, struct blend *blend, size_t sample);
+void blend_constrain(const struct chain_profile *profile, struct blend *blend, size_t sample);
 
 /* Each clone's copies of A and B in one segment, the normal cells' first. */
-struct column {
+struct chain_column {
     double a[BLEND_MAX_CLONES + 1], b[BLEND_MAX_CLONES + 1];
     bool undrawn[BLEND_MAX_CLONES + 1];
 };
 
-void blend_column(const struct profile *profile, const struct blend *blend, size_t segment,
-                  struct column *column);
+void blend_column(const struct chain_profile *profile, const struct blend *blend, size_t segment,
+                  struct chain_column *column);
 
 /* The informations of a point once a fit's noise has been added, and the log-likelihood that this
  * costs at the peak. `undrawn` is the sum of squares of the undrawn clones' weights. */
@@ -86,8 +87,8 @@ struct bell {
     double log_ratio_information, axis_information, cost;
 };
 
-struct bell blend_bell(const struct profile *profile, const struct point *point, double noise,
-                       double undrawn);
+struct bell blend_bell(const struct chain_profile *profile, const struct profile_point *point,
+                       double noise, double undrawn);
 
 /* How the axis and the log ratio move with the mixed copies of A and of B. */
 struct tangent {

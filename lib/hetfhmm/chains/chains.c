@@ -70,8 +70,8 @@ static clonal_status evaluate_best(struct chains *chains)
 static clonal_status chains_gibbs_sweep(void *state)
 {
     struct chains *chains = state;
-    const struct pass pass = {.goal = PASS_DRAW,
-                              .stream = HOST_STREAMS + BLEND_MAX_CLONES * chains->contest.sweeps++};
+    const struct chain_pass pass = {
+        .goal = PASS_DRAW, .stream = HOST_STREAMS + BLEND_MAX_CLONES * chains->contest.sweeps++};
     const clonal_status status = contest_sweep(&chains->contest, pass, best_of(chains));
     return status == CLONAL_OK ? evaluate_best(chains) : status;
 }

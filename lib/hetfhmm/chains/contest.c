@@ -45,11 +45,11 @@ static size_t starts_at(const struct contest *contest, size_t iteration)
 }
 
 /* The group slides from the largest clones to the smallest, and after that is drawn at random. */
-static struct group group_at(const struct contest *contest)
+static struct chain_group group_at(const struct contest *contest)
 {
     const size_t clones = contest->race.clones, iteration = contest->race.iteration;
     const size_t first = iteration < OPENING ? 1 : iteration - OPENING + 2;
-    struct group group = group_from(first, clones);
+    struct chain_group group = group_from(first, clones);
     if (first + 2 <= clones || clones <= LATTICE_MAX_CHAINS)
         return group;
     struct rng rng = rng_seeded((uint64_t)contest->profile.problem->settings->seed, iteration << 8);
@@ -67,13 +67,13 @@ double contest_score(const struct contest *contest, const struct blend *blend)
 
 clonal_status contest_evaluate(struct contest *contest, struct blend *blend)
 {
-    const struct pass pass = {.group = group_from(blend->clones, blend->clones)};
+    const struct chain_pass pass = {.group = group_from(blend->clones, blend->clones)};
     if (contest->profile.segmentation->scattered)
         return scatter_evaluate(&contest->profile, &contest->cells, blend, NULL);
     return pass_run(&contest->profile, &contest->benches, &pass, blend, 1);
 }
 
-clonal_status contest_sweep(struct contest *contest, struct pass pass, struct blend *blend)
+clonal_status contest_sweep(struct contest *contest, struct chain_pass pass, struct blend *blend)
 {
     clonal_status status = CLONAL_OK;
     for (size_t first = 1; status == CLONAL_OK && first <= blend->clones;
@@ -139,7 +139,8 @@ clonal_status contest_adopt(struct contest *contest, const struct best_fit *fit,
         if (!isnan(weight))
             best->shares[i / nodes].weight[i % nodes] = clamp(weight, LEAST_WEIGHT, MOST_WEIGHT);
     }
-    const clonal_status status = contest_sweep(contest, (struct pass){.goal = PASS_DRAW}, best);
+    const clonal_status status =
+        contest_sweep(contest, (struct chain_pass){.goal = PASS_DRAW}, best);
     return status == CLONAL_OK ? contest_evaluate(contest, best) : status;
 }
 
@@ -189,7 +190,7 @@ static clonal_status update_weights(void *context, size_t index, size_t worker)
 
 static size_t batch_size(const struct contest *contest)
 {
-    const struct profile *profile = &contest->profile;
+    const struct chain_profile *profile = &contest->profile;
     const struct race *race = &contest->race;
     const size_t rows =
         profile->segmentation->scattered ? 2 * contest->cells.count : profile->count;
@@ -205,9 +206,9 @@ static clonal_status iterate(struct contest *contest)
     struct race *race = &contest->race;
     const size_t count = batch_size(contest);
     const uint64_t round = race->rematch << 22 | race->clones << 16 | race->iteration;
-    const struct pass pass = {.group = group_at(contest),
-                              .goal = PASS_DRAW,
-                              .stream = round * CONTEST_MAX_STARTS + race->cursor};
+    const struct chain_pass pass = {.group = group_at(contest),
+                                    .goal = PASS_DRAW,
+                                    .stream = round * CONTEST_MAX_STARTS + race->cursor};
     clonal_status status = CLONAL_OK;
     if (!contest->profile.segmentation->scattered)
         status = pass_run(&contest->profile, &contest->benches, &pass, race->blends + race->cursor,

@@ -21,7 +21,7 @@ struct race {
 
 struct contest {
     struct pool pool;
-    struct profile profile;
+    struct chain_profile profile;
     struct cells cells; /* If the sites are scattered. */
     struct jumps jumps;
     struct benches benches;
@@ -50,7 +50,7 @@ clonal_status contest_adopt(struct contest *contest, const struct best_fit *fit,
 clonal_status contest_evaluate(struct contest *contest, struct blend *blend);
 
 /* Runs a pass on each clone of one blend, three at a time from the largest. */
-clonal_status contest_sweep(struct contest *contest, struct pass pass, struct blend *blend);
+clonal_status contest_sweep(struct contest *contest, struct chain_pass pass, struct blend *blend);
 
 /* The log-likelihood less the penalty for the clones. */
 double contest_score(const struct contest *contest, const struct blend *blend);

@@ -37,7 +37,7 @@ static double form(const struct pair *pair, double a1, double b1, double a2, dou
     return pair->aa * a1 * a2 + pair->ab * (a1 * b2 + b1 * a2) + pair->bb * b1 * b2;
 }
 
-static struct pair measure(const struct point *point, bool mirrored)
+static struct pair measure(const struct profile_point *point, bool mirrored)
 {
     const double f = curve_fraction(mirrored ? -point->axis : point->axis), copies = point->copies;
     const double along = copies * copies / (point->log_ratio_information * LOG2_OF_E * LOG2_OF_E);
@@ -48,7 +48,7 @@ static struct pair measure(const struct point *point, bool mirrored)
 }
 
 /* The jump into a segment in one sample. Adds the log of its density's height. */
-static struct pair jump_into(const struct profile *profile, size_t segment, size_t sample,
+static struct pair jump_into(const struct chain_profile *profile, size_t segment, size_t sample,
                              bool mirrored, double *log_height)
 {
     const struct pair from = measure(profile_point(profile, segment - 1, sample), false);
@@ -60,11 +60,11 @@ static struct pair jump_into(const struct profile *profile, size_t segment, size
                          aa / determinant};
 }
 
-static bool is_jump(const struct profile *profile, size_t segment)
+static bool is_jump(const struct chain_profile *profile, size_t segment)
 {
     bool measured = profile->links[segment].span > 0;
     for (size_t i = 0; measured && i < 2 * profile->samples; i++) {
-        const struct point *point = profile_point(profile, segment - 1, 0) + i;
+        const struct profile_point *point = profile_point(profile, segment - 1, 0) + i;
         measured = point->log_ratio_information > 0 && point->axis_information > 0;
     }
     return measured;
@@ -78,7 +78,7 @@ struct account {
 };
 
 struct builder {
-    const struct profile *profile;
+    const struct chain_profile *profile;
     struct jumps *jumps;
     size_t segment[MOST_JUMPS];
     double prior[MOVES];
@@ -205,7 +205,8 @@ static void count_moves(double prior[MOVES])
     }
 }
 
-clonal_status jumps_build(struct jumps *jumps, struct pool *pool, const struct profile *profile)
+clonal_status jumps_build(struct jumps *jumps, struct pool *pool,
+                          const struct chain_profile *profile)
 {
     struct builder builder = {
         .profile = profile,

@@ -18,7 +18,8 @@ struct jumps {
 };
 
 /* Fills zeroed jumps. */
-clonal_status jumps_build(struct jumps *jumps, struct pool *pool, const struct profile *profile);
+clonal_status jumps_build(struct jumps *jumps, struct pool *pool,
+                          const struct chain_profile *profile);
 
 /* Sets a blend's tumour weights to sizes that explain the jumps well, reweighted at random so that
  * each call gives another answer. Needs a jump. */

@@ -56,7 +56,7 @@ SIMD_KERNEL(lattice_locate,
              float *log_ratio),
             (size, a, b, other_a, other_b, axis, log_ratio))
 
-static SIMD_BODY void lattice_add_misfit_body(size_t size, const struct point *point,
+static SIMD_BODY void lattice_add_misfit_body(size_t size, const struct profile_point *point,
                                               const struct bell *bell, float sign,
                                               const float *axis, const float *log_ratio,
                                               float *misfit)
@@ -71,7 +71,7 @@ static SIMD_BODY void lattice_add_misfit_body(size_t size, const struct point *p
     }
 }
 SIMD_KERNEL(lattice_add_misfit,
-            (size_t size, const struct point *point, const struct bell *bell, float sign,
+            (size_t size, const struct profile_point *point, const struct bell *bell, float sign,
              const float *axis, const float *log_ratio, float *misfit),
             (size, point, bell, sign, axis, log_ratio, misfit))
 

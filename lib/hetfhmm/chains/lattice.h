@@ -47,7 +47,7 @@ void lattice_locate(enum isa isa, size_t size, const float *a, const float *b, f
                     float other_b, float *axis, float *log_ratio);
 
 /* Adds each state's misfit to a point. A sign of -1 mirrors the point. */
-void lattice_add_misfit(enum isa isa, size_t size, const struct point *point,
+void lattice_add_misfit(enum isa isa, size_t size, const struct profile_point *point,
                         const struct bell *bell, float sign, const float *axis,
                         const float *log_ratio, float *misfit);
 

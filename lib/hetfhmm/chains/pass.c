@@ -28,8 +28,8 @@ struct bench {
 
 /* One blend over one window of segments. */
 struct walk {
-    const struct profile *profile;
-    const struct pass *pass;
+    const struct chain_profile *profile;
+    const struct chain_pass *pass;
     struct blend *blend;
     struct bench *bench;
     enum isa isa;
@@ -37,16 +37,16 @@ struct walk {
     double length; /* Equation 3's L. */
 };
 
-struct group group_from(size_t first, size_t clones)
+struct chain_group group_from(size_t first, size_t clones)
 {
-    struct group group = {.count = clones < LATTICE_MAX_CHAINS ? clones : LATTICE_MAX_CHAINS};
+    struct chain_group group = {.count = clones < LATTICE_MAX_CHAINS ? clones : LATTICE_MAX_CHAINS};
     const size_t start = first + group.count <= clones + 1 ? first : clones + 1 - group.count;
     for (size_t i = 0; i < group.count; i++)
         group.clone[i] = start + i;
     return group;
 }
 
-static bool is_in_group(const struct group *group, size_t clone)
+static bool is_in_group(const struct chain_group *group, size_t clone)
 {
     for (size_t i = 0; i < group->count; i++)
         if (group->clone[i] == clone)
@@ -85,7 +85,7 @@ static double cross_cut(const struct walk *walk, size_t segment, double cost)
 
 static void mix_group(const struct walk *walk)
 {
-    const struct group *group = &walk->pass->group;
+    const struct chain_group *group = &walk->pass->group;
     for (size_t s = 0; s < walk->profile->samples; s++) {
         struct view *view = &walk->bench->views[s];
         double weight[LATTICE_MAX_CHAINS] = {0};
@@ -98,10 +98,10 @@ static void mix_group(const struct walk *walk)
 
 /* Adds one sample's misfits, and returns what its noise costs. */
 static double add_sample(const struct walk *walk, size_t segment, size_t sample,
-                         const struct column *column)
+                         const struct chain_column *column)
 {
-    const struct shares *shares = &walk->blend->shares[sample];
-    const struct point *point = profile_point(walk->profile, segment, sample);
+    const struct chain_shares *shares = &walk->blend->shares[sample];
+    const struct profile_point *point = profile_point(walk->profile, segment, sample);
     struct bench *bench = walk->bench;
     struct view *view = &bench->views[sample];
     double a = 0, b = 0, undrawn = 0;
@@ -131,7 +131,7 @@ static double measure(const struct walk *walk, size_t segment)
 {
     const bool mirrored = walk->profile->links[segment].mirrored;
     struct bench *bench = walk->bench;
-    struct column column;
+    struct chain_column column;
     double cost = 0;
     blend_column(walk->profile, walk->blend, segment, &column);
     memset(bench->misfit, 0, walk->size * sizeof(float));
@@ -180,7 +180,7 @@ static double forward(const struct walk *walk)
 
 static void draw_backward(const struct walk *walk, struct rng *rng)
 {
-    const struct group *group = &walk->pass->group;
+    const struct chain_group *group = &walk->pass->group;
     for (size_t segment = walk->end, state = 0; segment-- > walk->first;) {
         state = lattice_draw(walk->isa, group->count, belief_at(walk, segment),
                              *transition_into(walk, segment + 1), state, rng);
@@ -207,7 +207,7 @@ static void smooth(const struct walk *walk, size_t segment, struct transition tr
 
 static void smooth_backward(const struct walk *walk)
 {
-    const struct group *group = &walk->pass->group;
+    const struct chain_group *group = &walk->pass->group;
     for (size_t segment = walk->end; segment-- > walk->first;) {
         const struct transition transition = *transition_into(walk, segment + 1);
         if (transition.stay > 0)
@@ -221,8 +221,8 @@ static void smooth_backward(const struct walk *walk)
 }
 
 struct job {
-    const struct profile *profile;
-    const struct pass *pass;
+    const struct chain_profile *profile;
+    const struct chain_pass *pass;
     struct benches *benches;
     struct blend *blends;
     size_t windows;
@@ -246,7 +246,7 @@ static clonal_status take_bench(struct bench **slot, size_t samples)
 static clonal_status walk_window(void *context, size_t index, size_t worker)
 {
     const struct job *job = context;
-    const struct profile *profile = job->profile;
+    const struct chain_profile *profile = job->profile;
     const struct settings *settings = profile->problem->settings;
     const size_t member = index / job->windows, window = index % job->windows;
     const clonal_status status = take_bench(&job->benches->bench[worker], profile->samples);
@@ -274,13 +274,13 @@ static clonal_status walk_window(void *context, size_t index, size_t worker)
 }
 
 /* The log prior that no chain changes within any segment, where equation 3 is 1 - d / 2L. */
-static double staying_prior(const struct profile *profile, size_t clones)
+static double staying_prior(const struct chain_profile *profile, size_t clones)
 {
     return -(double)clones * profile->length / (2 * profile_transition_length(profile, clones));
 }
 
-clonal_status pass_run(const struct profile *profile, struct benches *benches,
-                       const struct pass *pass, struct blend *blends, size_t count)
+clonal_status pass_run(const struct chain_profile *profile, struct benches *benches,
+                       const struct chain_pass *pass, struct blend *blends, size_t count)
 {
     const size_t threads = (size_t)profile->problem->settings->threads;
     const size_t windows = (profile->count + PASS_WINDOW - 1) / PASS_WINDOW;

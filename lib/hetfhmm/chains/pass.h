@@ -10,12 +10,12 @@
 enum { PASS_WINDOW = 192 };
 
 /* The clones whose chains are summed over. */
-struct group {
+struct chain_group {
     size_t count, clone[LATTICE_MAX_CHAINS];
 };
 
 /* Up to three clones from `first` on, moved back if they would run past the last. */
-struct group group_from(size_t first, size_t clones);
+struct chain_group group_from(size_t first, size_t clones);
 
 enum pass_goal {
     PASS_SCORE,  /* Only the log-likelihood. */
@@ -23,8 +23,8 @@ enum pass_goal {
     PASS_DECODE, /* Replaces them with the likeliest, and gives each genotype's probability. */
 };
 
-struct pass {
-    struct group group;
+struct chain_pass {
+    struct chain_group group;
     enum pass_goal goal;
     uint64_t stream;    /* Of random numbers, below 2^32; blend i takes stream + i. */
     float *probability; /* For PASS_DECODE, of one blend; laid out as its paths. */
@@ -39,7 +39,7 @@ void benches_release(struct benches *benches);
 
 /* Runs the pass on each blend. Its log-likelihood becomes that of the data and the other chains'
  * paths, with the group's chains summed out. */
-clonal_status pass_run(const struct profile *profile, struct benches *benches,
-                       const struct pass *pass, struct blend *blends, size_t count);
+clonal_status pass_run(const struct chain_profile *profile, struct benches *benches,
+                       const struct chain_pass *pass, struct blend *blends, size_t count);
 
 #endif

@@ -43,13 +43,14 @@ static double find_offset(const struct segmentation *segmentation, size_t sample
     return weight > 0 ? log2(sum / (weight * MEAN_COPIES)) : 0;
 }
 
-static struct point make_point(const struct profile *profile, size_t segment, size_t sample)
+static struct profile_point make_point(const struct chain_profile *profile, size_t segment,
+                                       size_t sample)
 {
     const size_t at = segment * profile->samples + sample;
     const struct segment_summary *summary = &profile->segmentation->summary[at];
     const double log_ratio =
         absolute_log_ratio(profile->segmentation, segment, sample) - profile->offset[sample];
-    struct point point = {
+    struct profile_point point = {
         .log_ratio = summary->log_ratio_information > 0 ? log_ratio : log2(MEAN_COPIES),
         .log_ratio_information = summary->log_ratio_information,
         .axis = curve_axis(summary->fraction),
@@ -62,7 +63,7 @@ static struct point make_point(const struct profile *profile, size_t segment, si
     return point;
 }
 
-static void link_segmentation(struct profile *profile)
+static void link_segmentation(struct chain_profile *profile)
 {
     const struct segmentation *segmentation = profile->segmentation;
     const struct site *site = segmentation->sites->site;
@@ -81,15 +82,16 @@ static void link_segmentation(struct profile *profile)
     }
 }
 
-clonal_status profile_init(struct profile *profile, struct pool *pool,
+clonal_status profile_init(struct chain_profile *profile, struct pool *pool,
                            const struct problem *problem, const struct segmentation *segmentation)
 {
-    *profile = (struct profile){
+    *profile = (struct chain_profile){
         .problem = problem,
         .segmentation = segmentation,
         .count = segmentation->count,
         .samples = segmentation->samples,
-        .points = POOL_ARRAY(pool, struct point, segmentation->count * segmentation->samples),
+        .points =
+            POOL_ARRAY(pool, struct profile_point, segmentation->count * segmentation->samples),
         .links = POOL_ARRAY(pool, struct link, segmentation->count),
         .offset = POOL_ARRAY(pool, double, segmentation->samples),
     };
@@ -105,7 +107,7 @@ clonal_status profile_init(struct profile *profile, struct pool *pool,
 }
 
 /* A chain changes once in 2L bases. The setting counts as one such stretch. */
-double profile_transition_length(const struct profile *profile, size_t clones)
+double profile_transition_length(const struct chain_profile *profile, size_t clones)
 {
     const double usual = profile->problem->settings->transition_length;
     return ((double)clones * profile->length / 2 + usual) / (profile->breakpoints + 1);

@@ -6,7 +6,7 @@
 #include "segments/segmentation.h"
 
 /* One segment in one sample. */
-struct point {
+struct profile_point {
     double log_ratio,
         log_ratio_information; /* log2 of the mixed copies, on the sample's own scale. */
     double axis, axis_information;
@@ -19,12 +19,12 @@ struct link {
     bool mirrored; /* The segment's axes may all have the other sign. */
 };
 
-struct profile {
+struct chain_profile {
     const struct problem *problem;
     const struct segmentation *segmentation;
     size_t count, samples;
-    struct point *points; /* [segment * samples + sample] */
-    struct link *links;   /* [segment] */
+    struct profile_point *points; /* [segment * samples + sample] */
+    struct link *links;           /* [segment] */
     /* [sample]: what was taken from the log ratios, so that the mixed copies average MEAN_COPIES.
      */
     double *offset;
@@ -35,17 +35,17 @@ struct profile {
 /* About what the paper's genotypes give, so that weights are near the prevalences. */
 #define MEAN_COPIES 3.0
 
-clonal_status profile_init(struct profile *profile, struct pool *pool,
+clonal_status profile_init(struct chain_profile *profile, struct pool *pool,
                            const struct problem *problem, const struct segmentation *segmentation);
 
-static inline const struct point *profile_point(const struct profile *profile, size_t segment,
-                                                size_t sample)
+static inline const struct profile_point *profile_point(const struct chain_profile *profile,
+                                                        size_t segment, size_t sample)
 {
     return &profile->points[segment * profile->samples + sample];
 }
 
 /* As the input or the setting gives it, or NaN. */
-static inline double profile_purity(const struct profile *profile, size_t sample)
+static inline double profile_purity(const struct chain_profile *profile, size_t sample)
 {
     const double stated = profile->problem->tumour->purity[sample];
     return isnan(stated) && profile->problem->settings->purity > 0
@@ -54,6 +54,6 @@ static inline double profile_purity(const struct profile *profile, size_t sample
 }
 
 /* Equation 3's L, as the number of breakpoints has it if this many chains share them. */
-double profile_transition_length(const struct profile *profile, size_t clones);
+double profile_transition_length(const struct chain_profile *profile, size_t clones);
 
 #endif

@@ -2,7 +2,7 @@
 #include "hetfhmm/chains/contest.h"
 #include "hetfhmm/unrelated.h"
 
-static clonal_status add_segments(const struct profile *profile, const struct blend *blend,
+static clonal_status add_segments(const struct chain_profile *profile, const struct blend *blend,
                                   const float *probability, struct solution *solution)
 {
     solution->segments =
@@ -15,7 +15,7 @@ static clonal_status add_segments(const struct profile *profile, const struct bl
     return pool_status(&solution->pool);
 }
 
-static bool has_log_ratios(const struct profile *profile, size_t sample)
+static bool has_log_ratios(const struct chain_profile *profile, size_t sample)
 {
     for (size_t segment = 0; segment < profile->count; segment++)
         if (profile_point(profile, segment, sample)->log_ratio_information > 0)
@@ -28,7 +28,7 @@ static bool has_log_ratios(const struct profile *profile, size_t sample)
 static clonal_status add_samples(const struct contest *contest, struct blend *blend,
                                  struct slope *slopes, struct solution *solution)
 {
-    const struct profile *profile = &contest->profile;
+    const struct chain_profile *profile = &contest->profile;
     const bool scattered = profile->segmentation->scattered;
     const clonal_status status =
         scattered ? scatter_evaluate(profile, &contest->cells, blend, slopes) : CLONAL_OK;
@@ -67,13 +67,13 @@ static clonal_status add_rivals(const struct contest *contest, struct solution *
 
 clonal_status contest_report(struct contest *contest, struct solution *solution)
 {
-    const struct profile *profile = &contest->profile;
+    const struct chain_profile *profile = &contest->profile;
     struct pool pool = {0};
     struct blend blend = blend_take(&pool, profile, contest->best);
     struct slope *slopes = POOL_ARRAY(&pool, struct slope, profile->samples);
-    const struct pass pass = {.goal = PASS_DECODE,
-                              .probability =
-                                  POOL_ARRAY(&pool, float, contest->best * profile->count)};
+    const struct chain_pass pass = {.goal = PASS_DECODE,
+                                    .probability =
+                                        POOL_ARRAY(&pool, float, contest->best * profile->count)};
     clonal_status status = pool_status(&pool);
     if (status != CLONAL_OK)
         goto done;

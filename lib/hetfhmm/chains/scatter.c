@@ -18,10 +18,10 @@ static const double LOG_RATIO_WIDTH = 0.4;
 /* Pooling takes a twelfth of the noise's variance away. */
 static const double POOLED_INFORMATION = 12.0 / 11;
 
-static void make_key(const struct profile *profile, size_t site, int32_t *key)
+static void make_key(const struct chain_profile *profile, size_t site, int32_t *key)
 {
     for (size_t s = 0; s < profile->samples; s++, key += KEY_SIZE) {
-        const struct point *point = profile_point(profile, site, s);
+        const struct profile_point *point = profile_point(profile, site, s);
         const double octave = ceil(log2(1 + point->axis_information));
         key[0] = (int32_t)(2 * octave) + (point->log_ratio_information > 0);
         key[1] = (int32_t)floor(point->axis * exp2(octave / 2));
@@ -30,12 +30,13 @@ static void make_key(const struct profile *profile, size_t site, int32_t *key)
     }
 }
 
-static void add_site(struct cells *cells, const struct profile *profile, size_t cell, size_t site)
+static void add_site(struct cells *cells, const struct chain_profile *profile, size_t cell,
+                     size_t site)
 {
     const double share = 1 / ++cells->sites[cell];
     for (size_t s = 0; s < profile->samples; s++) {
-        const struct point *point = profile_point(profile, site, s);
-        struct point *mean = &cells->points[cell * profile->samples + s];
+        const struct profile_point *point = profile_point(profile, site, s);
+        struct profile_point *mean = &cells->points[cell * profile->samples + s];
         mean->log_ratio += share * (point->log_ratio - mean->log_ratio);
         mean->axis += share * (point->axis - mean->axis);
         mean->axis_information +=
@@ -46,13 +47,14 @@ static void add_site(struct cells *cells, const struct profile *profile, size_t 
 }
 
 /* Sites are alike in distribution, so when the cells run out the first ones stand for the rest. */
-clonal_status cells_init(struct cells *cells, struct pool *pool, const struct profile *profile)
+clonal_status cells_init(struct cells *cells, struct pool *pool,
+                         const struct chain_profile *profile)
 {
     const size_t samples = profile->samples, most = 1 + MOST_POINTS / samples;
     int32_t *key = POOL_ARRAY(pool, int32_t, KEY_SIZE * samples);
     struct names keys = {0};
     size_t site = 0;
-    cells->points = POOL_ARRAY(pool, struct point, most * samples);
+    cells->points = POOL_ARRAY(pool, struct profile_point, most * samples);
     cells->sites = POOL_ARRAY(pool, double, most);
     clonal_status status = pool_status(pool);
     for (; status == CLONAL_OK && site < profile->count && keys.count < most; site++) {
@@ -73,7 +75,7 @@ clonal_status cells_init(struct cells *cells, struct pool *pool, const struct pr
  * is drawn at random, the same at every call. */
 struct mixture {
     struct pool pool;
-    const struct profile *profile;
+    const struct chain_profile *profile;
     const struct blend *blend;
     enum isa isa;
     size_t size, width;
@@ -139,7 +141,7 @@ static void locate_states(struct mixture *mixture, size_t sample)
         describe_state(mixture, sample, state, a[state], b[state]);
 }
 
-static clonal_status mixture_init(struct mixture *mixture, const struct profile *profile,
+static clonal_status mixture_init(struct mixture *mixture, const struct chain_profile *profile,
                                   const struct blend *blend, bool with_features)
 {
     const size_t size = lattice_size(blend->clones), samples = profile->samples;
@@ -167,7 +169,7 @@ static clonal_status mixture_init(struct mixture *mixture, const struct profile 
 }
 
 /* Returns one site's log-likelihood in the cell. */
-static double observe_cell(const struct mixture *mixture, const struct point *points,
+static double observe_cell(const struct mixture *mixture, const struct profile_point *points,
                            float *posterior)
 {
     const size_t size = mixture->size;
@@ -185,8 +187,9 @@ static double observe_cell(const struct mixture *mixture, const struct point *po
 }
 
 /* The information is the sum of the sites' squared gradients. */
-static void add_gradient(const struct mixture *mixture, size_t sample, const struct point *point,
-                         const float *mean, double sites, struct slope *slope)
+static void add_gradient(const struct mixture *mixture, size_t sample,
+                         const struct profile_point *point, const float *mean, double sites,
+                         struct slope *slope)
 {
     const size_t clones = mixture->blend->clones;
     const double noise = mixture->blend->shares[sample].noise, log_ratio = point->log_ratio;
@@ -209,7 +212,7 @@ static double observe_batch(const struct mixture *mixture, const struct cells *c
 {
     const size_t count = cells->count - first < BATCH ? cells->count - first : BATCH;
     const size_t samples = mixture->profile->samples;
-    const struct point *points = cells->points + first * samples;
+    const struct profile_point *points = cells->points + first * samples;
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += cells->sites[first + i] *
@@ -227,7 +230,7 @@ static double observe_batch(const struct mixture *mixture, const struct cells *c
     return sum;
 }
 
-clonal_status scatter_evaluate(const struct profile *profile, const struct cells *cells,
+clonal_status scatter_evaluate(const struct chain_profile *profile, const struct cells *cells,
                                struct blend *blend, struct slope *slopes)
 {
     struct mixture mixture;
@@ -243,7 +246,7 @@ clonal_status scatter_evaluate(const struct profile *profile, const struct cells
 }
 
 /* On the sites that the cells hold. Adds the prior's slopes, unless they are NULL. */
-static double log_posterior(const struct profile *profile, const struct cells *cells,
+static double log_posterior(const struct chain_profile *profile, const struct cells *cells,
                             const struct blend *blend, struct slope *slopes)
 {
     double sum = cells->coverage * blend->log_likelihood;
@@ -252,7 +255,7 @@ static double log_posterior(const struct profile *profile, const struct cells *c
     return sum;
 }
 
-clonal_status scatter_update(const struct profile *profile, const struct cells *cells,
+clonal_status scatter_update(const struct chain_profile *profile, const struct cells *cells,
                              struct blend *blend)
 {
     const double shares[] = {1, 0.25};

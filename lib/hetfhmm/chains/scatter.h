@@ -11,19 +11,20 @@
 
 struct cells {
     size_t count;
-    struct point *points; /* [cell * samples + sample]: the mean of its sites. */
-    double *sites;        /* [cell] */
-    double coverage;      /* The share of all sites that the cells hold. */
+    struct profile_point *points; /* [cell * samples + sample]: the mean of its sites. */
+    double *sites;                /* [cell] */
+    double coverage;              /* The share of all sites that the cells hold. */
 };
 
-clonal_status cells_init(struct cells *cells, struct pool *pool, const struct profile *profile);
+clonal_status cells_init(struct cells *cells, struct pool *pool,
+                         const struct chain_profile *profile);
 
 /* Sets the blend's log-likelihood and, unless NULL, each sample's slope. */
-clonal_status scatter_evaluate(const struct profile *profile, const struct cells *cells,
+clonal_status scatter_evaluate(const struct chain_profile *profile, const struct cells *cells,
                                struct blend *blend, struct slope *slopes);
 
 /* One step of Fisher scoring that never lowers the posterior. Sets the log-likelihood. */
-clonal_status scatter_update(const struct profile *profile, const struct cells *cells,
+clonal_status scatter_update(const struct chain_profile *profile, const struct cells *cells,
                              struct blend *blend);
 
 #endif

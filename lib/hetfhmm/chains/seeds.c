@@ -25,7 +25,7 @@ static double tumour_weight(const struct blend *blend, size_t sample)
 }
 
 /* Scales the weights so that uniform genotypes would give the mean log ratio. */
-static void match_mean(const struct profile *profile, struct blend *blend)
+static void match_mean(const struct chain_profile *profile, struct blend *blend)
 {
     for (size_t s = 0; s < profile->samples; s++) {
         double *weight = blend->shares[s].weight;
@@ -34,14 +34,14 @@ static void match_mean(const struct profile *profile, struct blend *blend)
     }
 }
 
-static void finish(const struct profile *profile, struct blend *blend, double noise)
+static void finish(const struct chain_profile *profile, struct blend *blend, double noise)
 {
     for (size_t s = 0; s < profile->samples; s++)
         blend->shares[s].noise = profile->segmentation->scattered ? FIRST_SPREAD : noise;
     blend_begin(profile, blend);
 }
 
-void seeds_rough(const struct profile *profile, struct blend *blend)
+void seeds_rough(const struct chain_profile *profile, struct blend *blend)
 {
     for (size_t s = 0; s < profile->samples; s++)
         for (size_t k = 0; k <= blend->clones; k++)
@@ -51,7 +51,7 @@ void seeds_rough(const struct profile *profile, struct blend *blend)
 }
 
 /* A clone taken from the normal cells leaves the mean log ratio as it was. */
-static void split(const struct profile *profile, const struct blend *parent, size_t clone,
+static void split(const struct chain_profile *profile, const struct blend *parent, size_t clone,
                   struct blend *blend)
 {
     for (size_t s = 0; s < profile->samples; s++) {
@@ -64,7 +64,7 @@ static void split(const struct profile *profile, const struct blend *parent, siz
 }
 
 /* `place` runs from -1/2 to 1/2 over the values to try. */
-static void place_normal(const struct profile *profile, double place, struct blend *blend)
+static void place_normal(const struct chain_profile *profile, double place, struct blend *blend)
 {
     for (size_t s = 0; s < profile->samples; s++) {
         const double tumour = tumour_weight(blend, s),
@@ -74,8 +74,8 @@ static void place_normal(const struct profile *profile, double place, struct ble
     }
 }
 
-void seeds_sow(const struct profile *profile, const struct jumps *jumps, const struct blend *parent,
-               struct rng *rng, struct blend *blends, size_t count)
+void seeds_sow(const struct chain_profile *profile, const struct jumps *jumps,
+               const struct blend *parent, struct rng *rng, struct blend *blends, size_t count)
 {
     const size_t clones = blends->clones;
     const size_t splits = !parent ? 0 : clones < count / 2 ? clones : count / 2;
@@ -102,7 +102,7 @@ void seeds_sow(const struct profile *profile, const struct jumps *jumps, const s
 
 /* A small clone's size is easily mistaken by a fraction such as 4/5, and its genotypes by a copy of
  * each haplotype that belongs to the normal cells. Small clones are picked more often. */
-static void vary(const struct profile *profile, struct rng *rng, struct blend *blend)
+static void vary(const struct chain_profile *profile, struct rng *rng, struct blend *blend)
 {
     const size_t clone = 1 + (size_t)(sqrt(rng_uniform(rng)) * (double)blend->clones);
     const double factor = exp(VARIANT_SPREAD * rng_normal(rng));
@@ -115,7 +115,7 @@ static void vary(const struct profile *profile, struct rng *rng, struct blend *b
     }
 }
 
-void seeds_vary(const struct profile *profile, const struct blend *champion, struct rng *rng,
+void seeds_vary(const struct chain_profile *profile, const struct blend *champion, struct rng *rng,
                 struct blend *blends, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

@@ -48,7 +48,7 @@ static void prevalence_direction(const struct blend *blend, size_t sample, size_
 }
 
 /* Dirichlet(2) on the prevalences, which keeps a clone that the data cannot size off zero. */
-double weights_prior(const struct profile *profile, const struct blend *blend, size_t sample,
+double weights_prior(const struct chain_profile *profile, const struct blend *blend, size_t sample,
                      struct slope *slope)
 {
     const double scale = blend_scale(blend, sample);
@@ -79,11 +79,11 @@ static void divide(const struct slope *slope, double *x)
         memset(x, 0, n * sizeof *x);
 }
 
-void weights_step(const struct profile *profile, struct blend *blend, size_t sample,
+void weights_step(const struct chain_profile *profile, struct blend *blend, size_t sample,
                   const struct slope *slope, double share)
 {
     const double most_change = 3;
-    struct shares *shares = &blend->shares[sample];
+    struct chain_shares *shares = &blend->shares[sample];
     double step[SLOPE_MAX_SIZE];
     memcpy(step, slope->gradient, slope->size * sizeof *step);
     divide(slope, step);
@@ -101,7 +101,7 @@ struct miss {
     double axis, log_ratio;
 };
 
-static struct miss mix(const struct blend *blend, size_t sample, const struct column *column)
+static struct miss mix(const struct blend *blend, size_t sample, const struct chain_column *column)
 {
     struct miss miss = {0};
     for (size_t k = 0; k <= blend->clones; k++) {
@@ -116,21 +116,21 @@ static struct miss mix(const struct blend *blend, size_t sample, const struct co
 }
 
 /* -1 if a segment without phase fits better as its mirror image, else 1. */
-static double orientation(const struct profile *profile, const struct blend *blend, size_t segment,
-                          const struct column *column)
+static double orientation(const struct chain_profile *profile, const struct blend *blend,
+                          size_t segment, const struct chain_column *column)
 {
     double agreement = 0;
     for (size_t s = 0; profile->links[segment].mirrored && s < profile->samples; s++) {
-        const struct point *point = profile_point(profile, segment, s);
+        const struct profile_point *point = profile_point(profile, segment, s);
         agreement += point->axis_information * point->axis * mix(blend, s, column).axis;
     }
     return agreement < 0 ? -1 : 1;
 }
 
-static struct miss miss_at(const struct profile *profile, const struct blend *blend, size_t segment,
-                           size_t sample, struct column *column)
+static struct miss miss_at(const struct chain_profile *profile, const struct blend *blend,
+                           size_t segment, size_t sample, struct chain_column *column)
 {
-    const struct point *point = profile_point(profile, segment, sample);
+    const struct profile_point *point = profile_point(profile, segment, sample);
     blend_column(profile, blend, segment, column);
     struct miss miss = mix(blend, sample, column);
     miss.axis -= orientation(profile, blend, segment, column) * point->axis;
@@ -149,8 +149,8 @@ static double robust_loss(double misfit)
     return ROBUSTNESS * log1p(misfit / ROBUSTNESS);
 }
 
-static void add_segment(struct slope *slope, const struct column *column, const struct miss *miss,
-                        const struct bell *bell)
+static void add_segment(struct slope *slope, const struct chain_column *column,
+                        const struct miss *miss, const struct bell *bell)
 {
     const double trust = 1 / (1 + misfit_of(miss, bell) / ROBUSTNESS);
     const double of_axis = trust * bell->axis_information,
@@ -165,14 +165,14 @@ static void add_segment(struct slope *slope, const struct column *column, const 
     slope_add(slope, along_log_ratio, of_log_ratio * miss->log_ratio, of_log_ratio);
 }
 
-double weights_loss(const struct profile *profile, const struct blend *blend, size_t sample,
+double weights_loss(const struct chain_profile *profile, const struct blend *blend, size_t sample,
                     struct slope *slope)
 {
     double loss = 0;
     if (slope)
         slope_clear(slope, blend->clones + 1);
     for (size_t segment = 0; segment < profile->count; segment++) {
-        struct column column;
+        struct chain_column column;
         const struct miss miss = miss_at(profile, blend, segment, sample, &column);
         const struct bell bell = blend_bell(profile, profile_point(profile, segment, sample),
                                             blend->shares[sample].noise, miss.undrawn);
@@ -183,12 +183,12 @@ double weights_loss(const struct profile *profile, const struct blend *blend, si
     return loss;
 }
 
-static void update_noise(const struct profile *profile, struct blend *blend, size_t sample)
+static void update_noise(const struct chain_profile *profile, struct blend *blend, size_t sample)
 {
     double *noise = &blend->shares[sample].noise;
     double log_likelihood[COUNT_OF(NOISE_FACTORS)] = {0};
     for (size_t segment = 0; segment < profile->count; segment++) {
-        struct column column;
+        struct chain_column column;
         const struct miss miss = miss_at(profile, blend, segment, sample, &column);
         for (size_t i = 0; i < COUNT_OF(NOISE_FACTORS); i++) {
             const struct bell bell = blend_bell(profile, profile_point(profile, segment, sample),
@@ -200,7 +200,7 @@ static void update_noise(const struct profile *profile, struct blend *blend, siz
     *noise = clamp(*noise, LEAST_NOISE, MOST_WEIGHT);
 }
 
-void weights_update(const struct profile *profile, struct blend *blend)
+void weights_update(const struct chain_profile *profile, struct blend *blend)
 {
     struct slope slope;
     for (size_t s = 0; s < profile->samples; s++) {
@@ -215,7 +215,7 @@ void weights_update(const struct profile *profile, struct blend *blend)
 
 /* A sample's loss as a function of its prevalences. */
 struct descent {
-    const struct profile *profile;
+    const struct chain_profile *profile;
     struct blend *blend;
     size_t sample;
     double scale;
@@ -235,7 +235,7 @@ static double prevalence_loss(void *context, const double *phi, double *gradient
     return loss;
 }
 
-void weights_eg_update(const struct profile *profile, struct blend *blend)
+void weights_eg_update(const struct chain_profile *profile, struct blend *blend)
 {
     for (size_t s = 0; s < profile->samples; s++) {
         struct descent descent = {profile, blend, s, blend_scale(blend, s)};

@@ -13,7 +13,7 @@
 #define SIGMA_FLOOR 0.01
 
 /* One sample's observations at each site. */
-struct track {
+struct paper_track {
     double *ref, *alt;
     double *log_ratio, *has_ratio; /* Both 0 where it is unknown. */
     double ratio_count;
@@ -28,7 +28,7 @@ struct sequence {
     uint8_t *normal;                  /* The normal chain: AA at a somatic site, else AB. */
     double *stickiness; /* [count + 1]: rho from the site before; a restart at either end. */
     double *log_stay;   /* [count]: log rho. */
-    struct track *tracks;
+    struct paper_track *tracks;
 };
 
 clonal_status sequence_init(struct sequence *sequence, struct pool *pool,

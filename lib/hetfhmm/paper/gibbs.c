@@ -47,7 +47,7 @@ static SIMD_BODY void add_sample(const struct sequence *sequence, const struct p
                                  size_t clone, size_t sample, const struct tile *tile,
                                  struct terms *terms)
 {
-    const struct track *track = &sequence->tracks[sample];
+    const struct paper_track *track = &sequence->tracks[sample];
     const double *ref = track->ref + tile->first, *alt = track->alt + tile->first;
     const double *ratio = track->log_ratio + tile->first, *has = track->has_ratio + tile->first;
     const double *phi = paper_phi(fit, sample), sigma = fit->sigma[sample];

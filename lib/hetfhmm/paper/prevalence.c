@@ -16,7 +16,7 @@ struct update {
 
 static clonal_status update_sample(const struct update *update, size_t sample)
 {
-    const struct track *track = &update->sequence->tracks[sample];
+    const struct paper_track *track = &update->sequence->tracks[sample];
     struct paper_fit *fit = update->fit;
     double *phi = paper_phi(fit, sample);
     struct runs runs;

@@ -26,7 +26,8 @@ static size_t mark_starts(const struct sequence *sequence, const struct paper_fi
 }
 
 static void fill_runs(struct runs *runs, const struct sequence *sequence,
-                      const struct paper_fit *fit, const struct track *track, const uint8_t *starts)
+                      const struct paper_fit *fit, const struct paper_track *track,
+                      const uint8_t *starts)
 {
     for (size_t t = 0, begun = 0; t < sequence->count; t++) {
         begun += starts[t];

@@ -18,7 +18,7 @@ static double stickiness_between(const struct site *before, const struct site *s
     return genotype_stickiness(greater((double)(site->pos - before->pos), 1), length);
 }
 
-static void add_reading(struct track *track, size_t site, const struct reading *reading)
+static void add_reading(struct paper_track *track, size_t site, const struct reading *reading)
 {
     const bool has_ratio = !isnan(reading->log_ratio);
     track->ref[site] = reading->ref;
@@ -79,12 +79,12 @@ clonal_status sequence_init(struct sequence *sequence, struct pool *pool,
         .normal = POOL_ARRAY(pool, uint8_t, count),
         .stickiness = POOL_ARRAY(pool, double, count + 1),
         .log_stay = POOL_ARRAY(pool, double, count),
-        .tracks = POOL_ARRAY(pool, struct track, tumour->sample_count),
+        .tracks = POOL_ARRAY(pool, struct paper_track, tumour->sample_count),
     };
     if (!sequence->tracks)
         return CLONAL_ERROR_MEMORY;
     for (size_t s = 0; s < sequence->samples; s++) {
-        sequence->tracks[s] = (struct track){
+        sequence->tracks[s] = (struct paper_track){
             .ref = POOL_ARRAY(pool, double, count),
             .alt = POOL_ARRAY(pool, double, count),
             .log_ratio = POOL_ARRAY(pool, double, count),

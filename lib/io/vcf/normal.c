@@ -138,7 +138,7 @@ struct survey {
     bool carried, lacked, balanced, lacked_reference;
 };
 
-static void add_vote(struct vote *vote, struct call call, struct survey any)
+static void add_vote(struct normal_vote *vote, struct call call, struct survey any)
 {
     vote->genotyped += call.genotype != GENOTYPE_UNKNOWN;
     vote->lacked += any.carried && lacks(call);
@@ -173,13 +173,13 @@ static size_t beyond_losses(size_t count, size_t losses)
     return count > LOSS_ALLOWANCE * losses ? count - LOSS_ALLOWANCE * losses : 0;
 }
 
-static bool has_germline_fractions(const struct vote *vote)
+static bool has_germline_fractions(const struct normal_vote *vote)
 {
     return (vote->carried - vote->germline_like) * FEW <= vote->carried;
 }
 
 /* Chance and stray reads skew under one site in FEW squared. */
-static bool is_more_skewed(const struct vote *vote, const struct vote *than)
+static bool is_more_skewed(const struct normal_vote *vote, const struct normal_vote *than)
 {
     return vote->skewed > 1 && vote->skewed > than->skewed * FEW &&
            vote->skewed * FEW * FEW > vote->carried;
@@ -187,7 +187,7 @@ static bool is_more_skewed(const struct vote *vote, const struct vote *than)
 
 /* Among somatic calls, the normal lacks variants that others have, and has next to none of its own.
  * Any that it shares are in half of its reads or in all. */
-static bool lacks_the_mutations(const struct vote *vote, const struct vote *others)
+static bool lacks_the_mutations(const struct normal_vote *vote, const struct normal_vote *others)
 {
     const size_t lacked = beyond_losses(vote->lacked, vote->lost);
     return lacked > 0 && beyond_losses(vote->gained, vote->kept) * FEW <= lacked &&
@@ -196,26 +196,26 @@ static bool lacks_the_mutations(const struct vote *vote, const struct vote *othe
 }
 
 /* Among germline calls, the normal is balanced where gains and losses have skewed the others. */
-static bool keeps_its_balance(const struct vote *vote, const struct vote *others)
+static bool keeps_its_balance(const struct normal_vote *vote, const struct normal_vote *others)
 {
     return has_germline_fractions(vote) && is_more_skewed(others, vote) &&
            others->carried * 2 > vote->carried;
 }
 
 /* PURPLE's germline calls give a genotype to the normal alone. */
-static bool alone_has_genotypes(const struct vote *vote, const struct vote *others)
+static bool alone_has_genotypes(const struct normal_vote *vote, const struct normal_vote *others)
 {
     return vote->genotyped > 0 && others->genotyped == 0 && has_germline_fractions(vote) &&
            others->carried * 2 > vote->carried;
 }
 
-typedef bool normal_test(const struct vote *vote, const struct vote *others);
+typedef bool normal_test(const struct normal_vote *vote, const struct normal_vote *others);
 
 /* Marks the sample that passes, if just one does, and returns how many do. */
 static int apply_test(struct vcf *vcf, normal_test *passes)
 {
     struct vcf_sample *const end = vcf->samples + vcf->sample_count, *normal = NULL;
-    struct vote all = {0};
+    struct normal_vote all = {0};
     for (const struct vcf_sample *s = vcf->samples; s < end; s++) {
         all.genotyped += s->vote.genotyped;
         all.carried += s->vote.carried;
@@ -223,9 +223,9 @@ static int apply_test(struct vcf *vcf, normal_test *passes)
     }
     int count = 0;
     for (struct vcf_sample *s = vcf->samples; s < end; s++) {
-        const struct vote others = {.genotyped = all.genotyped - s->vote.genotyped,
-                                    .carried = all.carried - s->vote.carried,
-                                    .skewed = all.skewed - s->vote.skewed};
+        const struct normal_vote others = {.genotyped = all.genotyped - s->vote.genotyped,
+                                           .carried = all.carried - s->vote.carried,
+                                           .skewed = all.skewed - s->vote.skewed};
         if (s->tissue != TISSUE_RNA && passes(&s->vote, &others)) {
             normal = s;
             count++;

@@ -23,7 +23,7 @@ struct call {
 };
 
 /* What a sample's calls say about whether it is the normal. */
-struct vote {
+struct normal_vote {
     size_t genotyped, carried, germline_like;
     size_t gained, lacked; /* Variants that it has and another lacks, and the other way round. */
     size_t kept, lost;     /* The same for the reference allele, where one of them has both. */
@@ -35,7 +35,7 @@ enum tissue { TISSUE_TUMOUR, TISSUE_NORMAL, TISSUE_RNA };
 struct vcf_sample {
     const char *name;
     struct call call;
-    struct vote vote;
+    struct normal_vote vote;
     enum tissue tissue;
     int32_t track;
 };
