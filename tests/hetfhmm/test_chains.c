@@ -28,7 +28,7 @@ struct toy {
     struct drawn drawn;
     struct segmentation segmentation;
     struct segment_extent segment[FEW];
-    struct point points[FEW];
+    struct profile_point points[FEW];
     struct link links[FEW];
     struct chain_profile profile;
     struct blend blend;
@@ -49,7 +49,7 @@ static void toy_init(struct toy *toy, size_t count, size_t clones)
                                           .points = toy->points,
                                           .links = toy->links};
     toy->blend = blend_take(&toy->drawn.pool, &toy->profile, clones);
-    *toy->blend.shares = (struct shares){.weight = {0.2, 0.4, 0.25, 0.1, 0.05}};
+    *toy->blend.shares = (struct chain_shares){.weight = {0.2, 0.4, 0.25, 0.1, 0.05}};
 }
 
 static void toy_release(struct toy *toy)
@@ -61,7 +61,7 @@ static void toy_release(struct toy *toy)
 static double plain_emission(const struct toy *toy, size_t segment, const int *genotype)
 {
     const double *weight = toy->blend.shares->weight;
-    const struct point *point = &toy->points[segment];
+    const struct profile_point *point = &toy->points[segment];
     double a = weight[0], b = weight[0];
     for (size_t k = 1; k <= toy->blend.clones; k++) {
         a += weight[k] * genotype_a(genotype[k - 1]);

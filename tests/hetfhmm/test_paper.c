@@ -48,7 +48,7 @@ static void bench_init(struct bench *bench, struct recipe recipe)
 /* Equation 4, straight from the paper. */
 static double plain_emission(const struct bench *bench, size_t sample, size_t t)
 {
-    const struct track *track = &bench->sequence.tracks[sample];
+    const struct paper_track *track = &bench->sequence.tracks[sample];
     const double *phi = paper_phi(&bench->fit, sample), sigma = bench->sigma[sample];
     double a = COPY_FLOOR, total = 2 * COPY_FLOOR;
     for (size_t k = 0; k <= bench->fit.clones; k++) {
