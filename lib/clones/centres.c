@@ -50,7 +50,7 @@ void centres_add_losses(void *context, const struct point *point,
                 sum += probability[k];
                 squares += probability[k] * probability[k];
             }
-            centres->doubtful += sum * sum - squares;
+            centres->doubtful += sum - squares;
         }
         for (size_t k = 1; k <= clusters; k++)
             centres->loss[k] -= log(kept[k]);

@@ -13,7 +13,7 @@ enum { FOUNDER = 1, FIT_MAX_CLUSTERS = TREE_MAX_NODES - 3 };
 /* The parent of a cluster that fit_arrange is to drop. See also TREE_DETACHED. */
 enum { REMOVED = -3 };
 
-/* A tail's top is one of these, which rise by quarter octaves to 0.7 of the VAF of one truncal
+/* A tail's top is one of these, which rise by quarter octaves to 0.84 of the VAF of one truncal
  * copy. */
 enum { TAIL_TOPS = 16 };
 

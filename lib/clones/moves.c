@@ -12,7 +12,7 @@ enum {
     MOST_SPLITS = 3,
     MOST_FOUNDERS = 3,
     SEEDINGS = 2,
-    TAIL_DEPTHS = 3,
+    TAIL_DEPTHS = 4,
     MOST_PROPOSALS = 24
 };
 /* Past so many clusters, pruning does what single moves would. */
@@ -158,7 +158,7 @@ static bool leave_to_tails(struct centres *centres, struct fit *fit, double ccf)
             centres->mean[k * fit->samples + s] > ccf * fit_purity(fit, s))
             continue;
         fit->sample[s].tail_weight += fit->cluster[k].weight;
-        fit->sample[s].tail_top = TAIL_TOPS - 3;
+        fit->sample[s].tail_top = ccf < 1 ? TAIL_TOPS - 4 : TAIL_TOPS - 1;
         fit->stray_weight[STRAY_PRIVATE] += lesser(fit->cluster[k].weight, FEW_ARTEFACTS);
         prune_apply(centres, fit, (struct removal){.cluster = k});
         any |= centres->mean[k * fit->samples + s] > ccf / 2 * fit_purity(fit, s) || ccf < 0.2;
@@ -293,7 +293,7 @@ static bool change(struct move move, const struct survey *survey, const struct f
         prune_apply(centres, fit, survey->removals[move.rank]);
         break;
     case MOVE_TAILS:
-        if (!leave_to_tails(centres, fit, 0.5 / (double)(1 << move.rank)))
+        if (!leave_to_tails(centres, fit, 1 / (double)(1 << move.rank)))
             return false;
         centres_graft(centres, fit, true);
         refine(worker, fit, FREE_STEPS, rival - HOPELESS);

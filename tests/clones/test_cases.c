@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "clones/fitted.h"
 
+#include <zlib.h>
+
 #define FIXTURE(name) "tests/clones/fixtures/" name ".gz"
 
 /* The purities of the first samples. The rest are 0, and are not known. */
@@ -193,6 +195,35 @@ START_TEST(a_swapped_sample_is_named)
 }
 END_TEST
 
+static const char *without_last_row(const char *path)
+{
+    static char text[1 << 16];
+    gzFile file = gzopen(path, "rb");
+    const int size = gzread(file, text, sizeof text);
+    gzclose(file);
+    ck_assert(size > 0 && size < (int)sizeof text);
+    text[size - 1] = '\0';
+    strrchr(text, '\n')[1] = '\0';
+    return scratch_file("shorter.tsv", text);
+}
+
+START_TEST(one_row_below_the_limit_does_not_make_a_tail_a_clone)
+{
+    struct fitted whole, shorter;
+    expect_fit(&whole, FIXTURE("tail_and_one_row.tsv"), NULL, PURITIES(0.8), 1);
+    expect_fit(&shorter, without_last_row(FIXTURE("tail_and_one_row.tsv")), NULL, PURITIES(0.8), 1);
+    ck_assert_uint_eq(site_count(&shorter), site_count(&whole) - 1);
+    ck_assert_double_eq_tol(fitted_purity(&whole, 0), fitted_purity(&shorter, 0), 0.002);
+    size_t changed = 0;
+    for (size_t site = 0; site < site_count(&shorter); site++)
+        changed += fitted_is(&shorter, site, "tail") !=
+                   fitted_is(&whole, site_named(&whole, site_name(&shorter, site)), "tail");
+    ck_assert_uint_le(changed, 5);
+    fitted_release(&whole);
+    fitted_release(&shorter);
+}
+END_TEST
+
 START_TEST(battenbergs_subclonal_copies_make_no_clone)
 {
     struct fitted fitted;
@@ -210,4 +241,5 @@ SUITE("cases", two_copies_in_an_impure_doubled_genome_are_no_clone,
       a_cluster_that_fits_no_tree_is_flagged_and_bends_no_clone,
       mutations_that_a_subclone_lost_stay_truncal,
       the_reads_overrule_a_stated_purity_and_the_summary_says_so, a_swapped_sample_is_named,
+      one_row_below_the_limit_does_not_make_a_tail_a_clone,
       battenbergs_subclonal_copies_make_no_clone)

@@ -55,6 +55,7 @@ RECOVERY(clean_regions, REGIONS, NULL)
 RECOVERY(site_bias, REGIONS "site-bias=0.12 coverage=1000", NULL)
 RECOVERY(tails, BIOPSIES "tail-count=2500 least-reads=4", "tail")
 RECOVERY(recurrent_artefacts, REGIONS "artefact-count=50", "artefact")
+RECOVERY(both_kinds_of_artefact, REGIONS "artefact-count=30 private-artefact-count=30", NULL)
 RECOVERY(germline_leaks, REGIONS "germline-count=15 lowest-purity=0.25 highest-purity=0.7",
          "germline")
 RECOVERY(samples_called_apart, REGIONS "calling=apart least-reads=4 least-vaf=0.015", NULL)
@@ -74,7 +75,7 @@ RECOVERY(many_clones, REGIONS "clone-count=12 sample-count=12 absent-share=0.85"
 
 /* A fifth of its mutations go uncalled, which raises the others' mean CCF by about 0.05. The limit
  * changes no draw of the reads. */
-SUITE("nuisances", clean_regions, site_bias, tails, recurrent_artefacts, germline_leaks,
-      samples_called_apart, subclonal_copies_as_the_majority, subclonal_copies_as_the_mean,
-      no_stated_copies, a_wrong_stated_purity, plasma, a_doubled_impure_trunk, a_later_doubling,
-      many_clones)
+SUITE("nuisances", clean_regions, site_bias, tails, recurrent_artefacts, both_kinds_of_artefact,
+      germline_leaks, samples_called_apart, subclonal_copies_as_the_majority,
+      subclonal_copies_as_the_mean, no_stated_copies, a_wrong_stated_purity, plasma,
+      a_doubled_impure_trunk, a_later_doubling, many_clones)

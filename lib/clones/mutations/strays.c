@@ -215,7 +215,7 @@ double stray_weight(double count, double prior)
 struct stray_prior stray_prior(const struct fit *fit, size_t sample, double clonal_vaf,
                                double total)
 {
-    const double highest = clamp(4 * log2(greater(clonal_vaf, 1e-9)) + TAIL_KNOTS - 3,
+    const double highest = clamp(4 * log2(greater(clonal_vaf, 1e-9)) + TAIL_KNOTS - 2,
                                  TAIL_TOPS - 1, TAIL_KNOTS - 1.001);
     const int32_t first = (int32_t)highest - (TAIL_TOPS - 1);
     struct stray_prior prior = {
