@@ -11,7 +11,7 @@ struct centres {
     double *mean, *variance;       /* [cluster * samples + sample] */
     double loss[TREE_MAX_NODES];   /* The log-likelihood that dropping each cluster would cost. */
     double events[TREE_MAX_NODES]; /* The measured units that its edge alters. */
-    double doubtful; /* The sum over the sites of the chance that two draws give two clusters. */
+    double doubtful; /* The sum of p (1 - p), over each site and its chance p of each cluster. */
     double *slab;
     struct walk walk;
 };
