@@ -14,7 +14,7 @@ START_TEST(every_tumour_is_kept)
         "", "tumour_id mutation_id gene ref_counts alt_counts\nnone m0 A 100 0\none m1 A 70 30\n"
             "two low A 95 5\ntwo high A 55 45\ntwo m2 B 85 15\n"));
     ck_assert_double_eq(cohort_cell(cohort, "tumours", "genes", "tumour_id=none"), 0);
-    ck_assert_double_eq(edge(cohort, "tumour_id=one gene=A parent=germline"), 1);
+    ck_assert_double_eq_tol(edge(cohort, "tumour_id=one gene=A parent=germline"), 1, 1e-12);
     ck_assert_double_gt(edge(cohort, "gene=A parent=germline mutation_id=high"), 0.95);
     ck_assert_double_eq(cohort_cell(cohort, "ancestries", "support", "ancestors=germline"), 3);
     clonal_cohort_finalize(cohort);

@@ -35,7 +35,7 @@ START_TEST(mistakes_are_explained_and_change_nothing)
     clonal_model *model = model_with("clones=3");
     ASSERT_FAILS(clonal_model_set(model, "clnes", "2"), CLONAL_ERROR_SETTING, "mean 'clones'");
     ASSERT_FAILS(clonal_model_set(model, "clones", "2.5"), CLONAL_ERROR_SETTING, "whole number");
-    ASSERT_FAILS(clonal_model_set(model, "clones", "-1"), CLONAL_ERROR_SETTING, "0 to 100");
+    ASSERT_FAILS(clonal_model_set(model, "clones", "-1"), CLONAL_ERROR_SETTING, "0 to 300");
     ASSERT_FAILS(clonal_model_set_number(model, "clones", NAN), CLONAL_ERROR_SETTING, "nan");
     ASSERT_FAILS(clonal_model_set(model, "method", "pap"), CLONAL_ERROR_SETTING, "best|paper");
     ck_assert_int_eq(model_settings(model)->clones, 3);
