@@ -57,7 +57,10 @@ def describe_sampler(sampler):
     prevalences = []
     for i in first(0 if sampler["broken"] else tumour["sample_count"]):
         sample = int(sampler["places"][i])
-        row = [f"{float(glance['fit']['phi'][sample * width + k]):.4f}" for k in first(width, MOST_CELLS)]
+        row = [
+            f"{float(glance['fit']['phi'][sample * width + k]):.4f}"
+            for k in first(width, MOST_CELLS)
+        ]
         prevalences.append((quoted(tumour["samples"][sample]), abridged(row, width)))
     return (
         f"{text(glance['stage'])}, {float(glance['progress']):.0%}, {width - 1} clones, "
