@@ -211,9 +211,9 @@ static void list_clone(struct lister *lister, struct genotype genotype, const in
         inherit(lister, genotype, 0);
         genotype.early = 1;
         genotype.prior = early / (float)kept;
-        /* After a doubling, an odd count comes from a later event, so few are between. */
+        /* After a doubling, an odd count usually comes from a later gain, with few between. */
         const int32_t most = (copies[h] + from - 1) / from;
-        const float between = !doubled ? 0.4F : most % 2 ? 0.1F : 1 - time;
+        const float between = !doubled ? 0.4F : most % 2 && !part ? 0.1F : 1 - time;
         if (gained && from > 1)
             add_inherited(lister, genotype, from, copies[h], doubled);
         else if (gained)
