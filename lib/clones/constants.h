@@ -40,6 +40,8 @@ static const double STRAY_PRIOR[] = {0.1, 0.005, 0.005}; /* Outliers, and each k
 static const double GERMLINE_PRIOR = 0.1, SOMATIC_PRIOR = 100;
 static const double TAIL_PRIOR = 0.002;          /* The tail's is for each sample. */
 static const double SECOND_ARTEFACT_PRIOR = 0.5; /* A study with one kind often has the other. */
+/* Half-normal: artefacts are seldom most of the calls, though a low clone may be. */
+static const double ARTEFACT_SHARE_SD = 0.15;
 static const double ARTEFACT_VAF = 0.03, ARTEFACT_SD = 0.8; /* Log-normal. */
 
 /* The tree. */

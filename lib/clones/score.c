@@ -235,6 +235,9 @@ static double weights_log_prior(const struct expectation *expectation, const str
     }
     sum += lesser(lesser(census->kind[STRAY_RECURRENT], census->kind[STRAY_PRIVATE]), 1) *
            log(SECOND_ARTEFACT_PRIOR / STRAY_PRIOR[STRAY_PRIVATE]);
+    const double artefacts = (census->kind[STRAY_RECURRENT] + census->kind[STRAY_PRIVATE]) /
+                             (ARTEFACT_SHARE_SD * greater(all, 1));
+    sum -= artefacts * artefacts / 2;
     if (fit->loose_share > 0)
         sum += learn_chance(expectation->loose_sites, expectation->plain_sites, fit->loose_share,
                             LOOSE_SHARE, LOOSE_PRIOR_SITES);
