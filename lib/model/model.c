@@ -51,6 +51,13 @@ static bool is_same_letter(char typed, char known)
     return typed == known || (typed == '_' && known == '-');
 }
 
+static bool is_same_name(const char *typed, const char *known)
+{
+    while (*typed && *known && is_same_letter(*typed, *known))
+        typed++, known++;
+    return !*typed && !*known;
+}
+
 /* Levenshtein's distance, on a prefix of overlong names. */
 static size_t name_distance(const char *typed, const char *known)
 {
@@ -73,14 +80,15 @@ static size_t name_distance(const char *typed, const char *known)
 /* The setting's index, or SETTING_COUNT with an error that suggests the nearest name. */
 static size_t find_setting(const char *name)
 {
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        if (is_same_name(name, SETTINGS[i].name))
+            return i;
     size_t nearest = 0, distance = SIZE_MAX;
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         const size_t candidate = name_distance(name, SETTINGS[i].name);
         if (candidate < distance)
             nearest = i, distance = candidate;
     }
-    if (distance == 0)
-        return nearest;
     if (distance <= 1 + strlen(SETTINGS[nearest].name) / 3)
         error_record(CLONAL_ERROR_SETTING, "unknown setting '%s'; did you mean '%s'?", name,
                      SETTINGS[nearest].name);
