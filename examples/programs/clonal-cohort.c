@@ -12,11 +12,12 @@ int main(int argc, char **argv)
              .usage = "INPUT... -o DIR [--SETTING VALUE]...",
              .summary =
                  "Infers each tumour's mutation tree and the orderings that a cohort shares.",
-             .details = "Each INPUT is a table of read counts with tumour_id and gene, a MAF, a "
-                        "clinical table, a REVOLVER table, a table of trees or a result folder of "
-                        "clonal-fit; - is standard input. No setting is needed for a good "
-                        "result.\n\nDIR gets trees.tsv, orders.tsv, ranking.tsv, summary.tsv and "
-                        "more tables, and the learned prior, which --prior applies to new patients.",
+             .details =
+                 "Each INPUT is a table of read counts with tumour_id and gene, a MAF, a "
+                 "clinical table, a REVOLVER table, a table of trees or a result folder of "
+                 "clonal-fit; - is standard input. No setting is needed for a good "
+                 "result.\n\nDIR gets trees.tsv, orders.tsv, ranking.tsv, summary.tsv and "
+                 "more tables, and the learned prior, which --prior applies to new patients.",
              .resumes = true},
         .checkpoint = "cohort.checkpoint",
         .calls = &calls,

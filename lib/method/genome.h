@@ -7,14 +7,16 @@
 /* One segment in one sample. What was not measured is NaN. */
 struct measured_call {
     float log_ratio, baf;
-    float major, minor, total, total_sd; /* The tumour cells' mean copies, given the purity alone. */
-    float baseline;                      /* Their total if nothing but doublings had happened. */
-    float fitted[2]; /* Each haplotype's copies that the fit's tumour cells add to an average cell. */
-    bool fits;       /* Whole copies on the tree explain it. */
+    float major, minor, total,
+        total_sd;   /* The tumour cells' mean copies, given the purity alone. */
+    float baseline; /* Their total if nothing but doublings had happened. */
+    float
+        fitted[2]; /* Each haplotype's copies that the fit's tumour cells add to an average cell. */
+    bool fits;     /* Whole copies on the tree explain it. */
 };
 
 struct measured_segment {
-    size_t first, last; /* Loci. */
+    size_t first, last;          /* Loci. */
     struct measured_call *calls; /* [sample] */
 };
 

@@ -43,10 +43,13 @@ static void add_region(struct bed *bed, struct span contig, struct span name, st
 {
     const size_t known = bed->keys.count;
     bed->key.size = 0;
-    buffer_printf(&bed->key, "%.*s\t%.*s", (int)contig.length, contig.text, (int)name.length, name.text);
-    const int32_t number = bed->key.failed ? -1 : names_intern(&bed->keys, bed->key.bytes, bed->key.size);
+    buffer_printf(&bed->key, "%.*s\t%.*s", (int)contig.length, contig.text, (int)name.length,
+                  name.text);
+    const int32_t number =
+        bed->key.failed ? -1 : names_intern(&bed->keys, bed->key.bytes, bed->key.size);
     if (!cursor_check(&bed->cursor, number < 0 ? CLONAL_ERROR_MEMORY
-                                               : memory_reserve(&bed->region, &bed->capacity, bed->keys.count, sizeof region)))
+                                               : memory_reserve(&bed->region, &bed->capacity,
+                                                                bed->keys.count, sizeof region)))
         return;
     struct region *kept = &bed->region[number];
     if ((size_t)number == known) {
@@ -58,15 +61,19 @@ static void add_region(struct bed *bed, struct span contig, struct span name, st
     kept->start = region.start < kept->start ? region.start : kept->start;
     kept->end = region.end > kept->end ? region.end : kept->end;
     if (bed->keys.count > MOST_REGIONS)
-        cursor_fail(&bed->cursor, CLONAL_ERROR_LIMIT, "the regions pass the limit of %d", MOST_REGIONS);
+        cursor_fail(&bed->cursor, CLONAL_ERROR_LIMIT, "the regions pass the limit of %d",
+                    MOST_REGIONS);
 }
 
 /* A first line whose start is no number is a header. */
 static void read_line(struct bed *bed, struct span line)
 {
-    const char delimiter = memchr(line.text, '\t', line.length) ? '\t' : memchr(line.text, ',', line.length) ? ',' : ' ';
+    const char delimiter = memchr(line.text, '\t', line.length)  ? '\t'
+                           : memchr(line.text, ',', line.length) ? ','
+                                                                 : ' ';
     struct span cells[4] = {{"", 0}, {"", 0}, {"", 0}, {"", 0}};
-    for (size_t i = 0; i < COUNT_OF(cells) && line.text; i += cells[i].length > 0 || delimiter != ' ')
+    for (size_t i = 0; i < COUNT_OF(cells) && line.text;
+         i += cells[i].length > 0 || delimiter != ' ')
         cells[i] = span_trim(span_cut(&line, delimiter));
     struct region region = {0};
     const bool numbers = text_to_integer(cells[1].text, cells[1].length, &region.start) &&
@@ -75,7 +82,8 @@ static void read_line(struct bed *bed, struct span line)
         return;
     if (!numbers || region.start < 0 || region.end < region.start || region.end > UINT32_MAX ||
         cells[3].length == 0 || !span_is_utf8(cells[3])) {
-        cursor_fail(&bed->cursor, CLONAL_ERROR_INPUT, "a region needs a contig, a start, a later end and a name");
+        cursor_fail(&bed->cursor, CLONAL_ERROR_INPUT,
+                    "a region needs a contig, a start, a later end and a name");
         return;
     }
     region.start += region.start < region.end;
@@ -86,7 +94,8 @@ static void read_lines(struct bed *bed, struct stream *stream)
 {
     for (struct span line; bed->cursor.status == CLONAL_OK && stream_line(stream, &line);) {
         line = span_trim(line);
-        if (line.length > 0 && !span_starts(line, "#") && !span_starts(line, "track") && !span_starts(line, "browser"))
+        if (line.length > 0 && !span_starts(line, "#") && !span_starts(line, "track") &&
+            !span_starts(line, "browser"))
             read_line(bed, line);
     }
     bed->cursor.line = 0;

@@ -4,7 +4,8 @@
 
 #include "method/genome.h"
 
-/* In the order of the file. Lines of one name and contig, such as a gene's exons, are one region. */
+/* In the order of the file. Lines of one name and contig, such as a gene's exons, are one region.
+ */
 struct regions {
     size_t count;
     struct region *region;
