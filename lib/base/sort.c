@@ -1,6 +1,7 @@
 #include "base/sort.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,11 +78,6 @@ clonal_status sort_keyed(struct keyed *items, size_t count)
     } while (runs > 1);
     free(spare);
     return CLONAL_OK;
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
 }
 
 /* A text's keys are pieces of its bytes, with each run of digits led by its length. */

@@ -11,11 +11,6 @@ enum { SIGNIFICANT_DIGITS = 7, LEAST_DECIMALS = 4, EXACT_DIGITS = 15, LONGEST_NU
 static const double POWERS_OF_TEN[EXACT_DIGITS + 1] = {
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* glibc and musl answer this with a static object, so it is cheap and cannot fail. */
 static locale_t c_locale(void)
 {

@@ -53,4 +53,9 @@ static inline clonal_status buffer_status(const struct buffer *buffer)
     return buffer->failed ? CLONAL_ERROR_MEMORY : CLONAL_OK;
 }
 
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
 #endif

@@ -32,6 +32,12 @@ void centres_copy(struct centres *to, const struct centres *from, size_t cluster
     memcpy(to->events, from->events, sizeof to->events);
 }
 
+void centres_clear_losses(struct centres *centres)
+{
+    memset(centres->loss, 0, sizeof centres->loss);
+    centres->doubtful = 0;
+}
+
 void centres_add_losses(void *context, const struct point *point,
                         const struct tract_posterior *posterior)
 {

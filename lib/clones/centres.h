@@ -19,8 +19,10 @@ struct centres {
 void centres_init(struct centres *centres, const struct evidence *evidence, struct pool *pool);
 void centres_copy(struct centres *to, const struct centres *from, size_t clusters);
 
-/* A visitor that adds to the `loss` of the centres that are its context. Zero that first. */
+/* A visitor that adds to `loss` and `doubtful` in the centres that are its context, once cleared.
+ */
 tract_visitor centres_add_losses;
+void centres_clear_losses(struct centres *centres);
 
 /* Fills the rest from an expectation's counts. */
 void centres_measure(struct centres *centres, const struct expectation *expectation);

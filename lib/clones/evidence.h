@@ -58,11 +58,6 @@ clonal_status evidence_init(struct evidence *evidence, const struct problem *pro
 /* CLONAL_CONTINUE until the tracts are there. */
 clonal_status evidence_step(struct evidence *evidence);
 
-static inline bool evidence_is_ready(const struct evidence *evidence)
-{
-    return evidence->tract != NULL;
-}
-
 static inline bool evidence_is_measured(const struct evidence *evidence)
 {
     return evidence->segments.unit_count > 0;

@@ -20,7 +20,7 @@ void fit_init(struct fit *fit, size_t samples, struct pool *pool)
                         .phi = POOL_ARRAY(pool, double, samples *TREE_MAX_NODES)};
     for (size_t s = 0; !pool->failed && s < samples; s++) {
         fit_phi(fit, s)[0] = fit_phi(fit, s)[FOUNDER] = 0.5;
-        fit->sample[s].tail_top = TAIL_TOPS - 4;
+        fit->sample[s].tail_top = USUAL_TAIL_TOP;
     }
 }
 

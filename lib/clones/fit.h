@@ -14,8 +14,8 @@ enum { FOUNDER = 1, FIT_MAX_CLUSTERS = TREE_MAX_NODES - 3 };
 enum { REMOVED = -3 };
 
 /* A tail's top is one of these, which rise by quarter octaves to 0.84 of the VAF of one truncal
- * copy. */
-enum { TAIL_TOPS = 16 };
+ * copy. A new tail starts with the usual one, at half of that VAF. */
+enum { TAIL_TOPS = 16, USUAL_TAIL_TOP = TAIL_TOPS - 4 };
 
 /* The classes that need no genotype and no sample. */
 enum { STRAY_OUTLIER, STRAY_RECURRENT, STRAY_PRIVATE, STRAY_KINDS };

@@ -108,7 +108,7 @@ void maximise_weights(const struct expectation *expectation, struct fit *fit)
         fit->sample[s].tail_weight = tail->sites;
         /* A tail that died with its top below the detection limit could never fill again. */
         fit->sample[s].tail_top =
-            tail->sites > 2 ? vector_argmax(TAIL_TOPS, tail->gain) : TAIL_TOPS - 4;
+            tail->sites > 2 ? vector_argmax(TAIL_TOPS, tail->gain) : USUAL_TAIL_TOP;
     }
     if (evidence_is_measured(expectation->point.evidence) && expectation->status == CLONAL_OK)
         measured_update(expectation->measured, fit, expectation->shortlist);

@@ -29,11 +29,6 @@ static const double NEAR = 3;
 /* Of a dropped cluster's sites, so many are offered to the artefacts too. */
 static const double FEW_ARTEFACTS = 20;
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 size_t moves_list(const struct survey *survey, const struct fit *fit, bool open, struct move *moves)
 {
     const struct evidence *evidence = survey->centres.evidence;
@@ -46,13 +41,13 @@ size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
         [MOVE_NOISE] = evidence->fitted_sites && !open,
         [MOVE_REMOVE] =
             open ? 0
-                 : least(survey->removal_count, fit->clusters > MANY_CLUSTERS ? 2 : MOST_REMOVALS),
+                 : fewer(survey->removal_count, fit->clusters > MANY_CLUSTERS ? 2 : MOST_REMOVALS),
         [MOVE_TAILS] = free_sites ? TAIL_DEPTHS : 0,
         [MOVE_NO_TAILS] = free_sites && fit->clusters > 1,
         [MOVE_SEED] = free_sites ? SEEDINGS : 0,
-        [MOVE_SPLIT] = free_sites ? least(survey->split_count, MOST_SPLITS) : 0,
+        [MOVE_SPLIT] = free_sites ? fewer(survey->split_count, MOST_SPLITS) : 0,
         [MOVE_FOUNDER] = reroots
-                             ? least(survey->rival_count,
+                             ? fewer(survey->rival_count,
                                      measured || fit->clusters > MANY_CLUSTERS ? 1 : MOST_FOUNDERS)
                              : 0,
         [MOVE_EMPTY_FOUNDER] = reroots && !measured &&
@@ -62,7 +57,7 @@ size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
         [MOVE_RAISE] = reroots && !measured ? free_sites + (fit->cluster[0].weight >= 0.5) : 0,
         [MOVE_HALVE] = reroots && !measured && !open && evidence->ploidy[0] >= GAINED_PLOIDY,
 
-        [MOVE_COPY_NUMBER] = measured && !open ? least(proposal_count(fit), MOST_PROPOSALS) : 0};
+        [MOVE_COPY_NUMBER] = measured && !open ? fewer(proposal_count(fit), MOST_PROPOSALS) : 0};
     size_t count = 0;
     for (size_t rank = 0; rank < MOST_PROPOSALS; rank++)
         for (int kind = 0; kind < MOVE_KINDS; kind++)
@@ -74,7 +69,7 @@ size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
 static void add_seeds(const struct survey *survey, struct rng *rng, struct fit *fit)
 {
     const size_t sites = survey->centres.evidence->fitted_sites, samples = fit->samples;
-    const size_t seeds = least(least(LEAST_SEEDS + fit->clusters / 2, MOST_SEEDS), sites);
+    const size_t seeds = fewer(fewer(LEAST_SEEDS + fit->clusters / 2, MOST_SEEDS), sites);
     const double weight = greater((double)sites / (double)(4 * (fit->clusters + seeds)), 1);
     size_t taken[MOST_SEEDS], count = 0;
     for (size_t draw = 0; draw < 3 * seeds && count < seeds && fit->clusters < FIT_MAX_CLUSTERS;
@@ -158,7 +153,7 @@ static bool leave_to_tails(struct centres *centres, struct fit *fit, double ccf)
             centres->mean[k * fit->samples + s] > ccf * fit_purity(fit, s))
             continue;
         fit->sample[s].tail_weight += fit->cluster[k].weight;
-        fit->sample[s].tail_top = ccf < 1 ? TAIL_TOPS - 4 : TAIL_TOPS - 1;
+        fit->sample[s].tail_top = ccf < 1 ? USUAL_TAIL_TOP : TAIL_TOPS - 1;
         fit->stray_weight[STRAY_PRIVATE] += lesser(fit->cluster[k].weight, FEW_ARTEFACTS);
         prune_apply(centres, fit, (struct removal){.cluster = k});
         any |= centres->mean[k * fit->samples + s] > ccf / 2 * fit_purity(fit, s) || ccf < 0.2;
@@ -239,7 +234,7 @@ static void empty_founder(struct centres *centres, struct fit *fit)
 static size_t seed_highest(const struct survey *survey, struct fit *fit)
 {
     const size_t sites = survey->centres.evidence->fitted_sites, samples = fit->samples;
-    const size_t count = least(HIGHEST_SITES, sites), k = fit_add_cluster(fit, (double)count);
+    const size_t count = fewer(HIGHEST_SITES, sites), k = fit_add_cluster(fit, (double)count);
     double ceiling = INFINITY;
     for (size_t taken = 0; taken < count; taken++) {
         double highest = -INFINITY;

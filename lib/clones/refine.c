@@ -8,12 +8,14 @@
 
 enum { MOST_STEPS = 31, WEIGHT_STEPS = 4, MOST_GRAFTS = 6 };
 
-/* In nats: a step that gains less ends EM, and a tree must gain more to be tried. */
+/* The limit on the length of an extrapolation starts here, in EM steps. */
 static const double FIRST_LEAP = 4;
+
+/* In nats: a step that gains less ends EM, and a tree must gain more to be tried. */
+static const double SETTLED = 0.2, BETTER_TREE = 0.3;
 
 /* The listed states make a score less exact by about as much for every so many readings. */
 static const double READINGS_A_NOISE = 5000;
-static const double SETTLED = 0.2, BETTER_TREE = 0.3;
 
 clonal_status worker_init(struct worker *worker, const struct evidence *evidence)
 {
@@ -38,8 +40,7 @@ size_t most_clusters(const struct evidence *evidence)
 static void assess_listed(struct worker *worker, struct fit *fit, bool relist, double *variance)
 {
     struct centres *centres = &worker->centres;
-    memset(centres->loss, 0, sizeof centres->loss);
-    centres->doubtful = 0;
+    centres_clear_losses(centres);
     expect(
         &worker->expectation, fit,
         (struct expect_options){.relist = relist, .visit = centres_add_losses, .context = centres});

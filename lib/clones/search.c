@@ -245,14 +245,21 @@ static clonal_status graft(struct search *search)
     return CLONAL_OK;
 }
 
+/* The rank of the best fit like this one among the first `count`, or else `count`. */
+static size_t first_alike(const struct rivals *rivals, size_t count, const struct fit *fit)
+{
+    size_t like = 0;
+    while (like < count && !fits_are_alike(&rivals->kept[like]->fit, fit))
+        like++;
+    return like;
+}
+
 /* The best fit that leads those like it and has moves left, or NULL. */
 static struct kept *next_climber(const struct rivals *rivals)
 {
     for (size_t i = 0, leaders = 0; i < rivals->count && leaders < MOST_CLIMBERS; i++) {
         struct kept *kept = rivals->kept[i];
-        size_t like = 0;
-        while (like < i && !fits_are_alike(&rivals->kept[like]->fit, &kept->fit))
-            like++;
+        const size_t like = first_alike(rivals, i, &kept->fit);
         leaders += like == i;
         if (like == i && !kept->exhausted &&
             kept->fit.score > rivals->kept[0]->fit.score - CLIMBING_MARGIN)
@@ -265,9 +272,7 @@ static struct kept *next_climber(const struct rivals *rivals)
 static void keep_result(struct search *search, const struct fit *result, size_t next_move)
 {
     const struct rivals *rivals = &search->rivals;
-    size_t like = 0;
-    while (like < rivals->count && !fits_are_alike(&rivals->kept[like]->fit, result))
-        like++;
+    const size_t like = first_alike(rivals, rivals->count, result);
     const struct kept *leader = like < rivals->count ? rivals->kept[like] : NULL;
     const bool gains =
         !leader || result->score > leader->fit.score + REAL_GAIN * score_noise(&search->evidence);

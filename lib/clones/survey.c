@@ -177,8 +177,7 @@ static void rank_moves(struct survey *survey, const struct fit *fit)
 
 void survey_take(struct survey *survey, struct worker *worker, const struct fit *fit)
 {
-    memset(survey->centres.loss, 0, sizeof survey->centres.loss);
-    survey->centres.doubtful = 0;
+    centres_clear_losses(&survey->centres);
     expect(&worker->expectation, fit,
            (struct expect_options){.relist = true, .visit = visit, .context = survey});
     if (worker->expectation.status != CLONAL_OK)

@@ -7,11 +7,6 @@
 
 enum { SHOWN_LENGTH = 60, LONGEST_NUMBER = 64 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* The cell as a number, if the grid is a table that holds it as one. */
 static bool take_number(const struct grid *grid, int column, double *value)
 {

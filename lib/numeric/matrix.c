@@ -19,15 +19,10 @@ enum { LANES = 8, BLOCK_ROWS = 4, BLOCK_COLUMNS = 2 * LANES };
 typedef float lanes
     __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* As long an edge as the other two leave room for. */
 static size_t stretch(size_t length, size_t other, size_t another)
 {
-    return least(length, SINGLE_THREAD_WORK / (other * (another ? another : 1)));
+    return fewer(length, SINGLE_THREAD_WORK / (other * (another ? another : 1)));
 }
 
 static void fill_strides(struct product *shape)
@@ -60,11 +55,11 @@ static size_t index_b(const struct product *shape, size_t k, size_t column)
 static SIMD_BODY void multiply_block(const struct product *tile, const float *a, size_t first,
                                      const float *strip, size_t width, float *c)
 {
-    const size_t height = least(BLOCK_ROWS, tile->rows - first), step = index_a(tile, 0, 1);
+    const size_t height = fewer(BLOCK_ROWS, tile->rows - first), step = index_a(tile, 0, 1);
     const float *row[BLOCK_ROWS];
     lanes sum[BLOCK_ROWS][BLOCK_COLUMNS / LANES] = {{{0}}};
     for (size_t i = 0; i < BLOCK_ROWS; i++)
-        row[i] = a + index_a(tile, first + least(i, height - 1), 0);
+        row[i] = a + index_a(tile, first + fewer(i, height - 1), 0);
     for (size_t k = 0; k < tile->inner; k++, strip += BLOCK_COLUMNS)
 #pragma GCC unroll 4
         for (size_t i = 0; i < BLOCK_ROWS; i++) {
@@ -85,7 +80,7 @@ static SIMD_BODY void multiply_unbuffered_body(const struct product *tile, const
 {
     float strip[LONGEST_SUM * BLOCK_COLUMNS];
     for (size_t first = 0; first < tile->columns; first += BLOCK_COLUMNS) {
-        const size_t width = least(BLOCK_COLUMNS, tile->columns - first);
+        const size_t width = fewer(BLOCK_COLUMNS, tile->columns - first);
         for (size_t k = 0; k < tile->inner; k++)
             for (size_t j = 0; j < BLOCK_COLUMNS; j++)
                 strip[k * BLOCK_COLUMNS + j] = j < width ? b[index_b(tile, k, first + j)] : 0;
@@ -117,17 +112,17 @@ void matrix_multiply_floats(struct product shape, const float *a, const float *b
         return;
     fill_strides(&shape);
     const bool capped = machine_address_cap() < SIZE_MAX;
-    size_t rows = least(shape.rows, TILE_EDGE), columns = least(shape.columns, TILE_EDGE);
-    const size_t inner = stretch(least(shape.inner, LONGEST_SUM), rows, columns);
+    size_t rows = fewer(shape.rows, TILE_EDGE), columns = fewer(shape.columns, TILE_EDGE);
+    const size_t inner = stretch(fewer(shape.inner, LONGEST_SUM), rows, columns);
     columns = stretch(shape.columns, rows, inner);
     rows = stretch(shape.rows, columns, inner);
     struct product tile = shape;
     for (size_t i = 0; i < shape.rows; i += rows)
         for (size_t j = 0; j < shape.columns; j += columns)
             for (size_t k = 0; k == 0 || k < shape.inner; k += inner ? inner : 1) {
-                tile.rows = least(rows, shape.rows - i);
-                tile.columns = least(columns, shape.columns - j);
-                tile.inner = least(inner, shape.inner - k);
+                tile.rows = fewer(rows, shape.rows - i);
+                tile.columns = fewer(columns, shape.columns - j);
+                tile.inner = fewer(inner, shape.inner - k);
                 tile.accumulate = shape.accumulate || k > 0;
                 multiply_tile(&tile, capped, a + index_a(&shape, i, k), b + index_b(&shape, k, j),
                               c + i * shape.stride_c + j);

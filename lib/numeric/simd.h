@@ -13,6 +13,7 @@
 #define CLONAL_NUMERIC_SIMD_H
 
 #include <math.h>
+#include <stddef.h>
 
 /* On arm64 the baseline has vector instructions, NEON, and is the only set. */
 enum isa { ISA_BASELINE, ISA_AVX2, ISA_AVX512 };
@@ -50,6 +51,11 @@ __attribute__((simd("notinbranch"))) float logf(float);
 
 /* fmin and fmax must honour NaN, which keeps them scalar; these vectorise. */
 static SIMD_BODY double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t fewer(size_t a, size_t b)
 {
     return a < b ? a : b;
 }

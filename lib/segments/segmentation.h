@@ -131,10 +131,4 @@ static inline int32_t segmentation_normal_copies(const struct segmentation *segm
                : copies;
 }
 
-static SIMD_BODY double log_ratio_misfit(const struct segment_summary *summary, double log_ratio)
-{
-    const double gap = log_ratio - summary->log_ratio;
-    return 0.5 * summary->log_ratio_information * gap * gap;
-}
-
 #endif

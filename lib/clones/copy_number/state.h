@@ -61,7 +61,7 @@ bool state_add_event(struct state *state, const struct topology *topology, struc
 bool state_equal(const struct state *a, const struct state *b);
 
 /* The single events: a loss or a gain of either haplotype, and then copy-neutral LOH of either. */
-enum { EVENT_KINDS = 6, FIRST_LOH_KIND = 4 };
+enum { EVENT_KINDS = 6 };
 
 static inline struct event event_of_kind(size_t clone, size_t kind)
 {
