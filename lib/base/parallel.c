@@ -3,106 +3,171 @@
 #include "base/error.h"
 #include "base/machine.h"
 
-#include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
+#include <time.h>
 
 /* Linux's usual stack; macOS and musl would give far less. glibc also reserves 64 MB of address
  * space for each thread's heap, so under a cap there are only as many as take a quarter of it. */
 enum { STACK_SIZE = 8 << 20, CAP_FOR_A_THREAD = 4 * (STACK_SIZE + (64 << 20)) };
 
-struct loop {
+/* A waiting thread spins this long before it sleeps: a few times what waking it would cost. */
+enum { SPIN_NANOSECONDS = 200000 };
+
+struct parallel_loop {
     parallel_task *task;
     void *context;
     size_t count;
-    atomic_size_t next, workers;
-    pthread_mutex_t lock; /* Guards the three below. */
-    size_t failed_index;
+    size_t failed_index; /* The team's lock guards this and the two below. */
     clonal_status status;
     char message[ERROR_MESSAGE_SIZE];
+    atomic_size_t next;
 };
 
-static void keep_failure(struct loop *loop, size_t index, clonal_status status)
+static _Thread_local struct team *own_team;
+
+static int64_t nanoseconds(void)
 {
-    atomic_store(&loop->next, loop->count);
-    pthread_mutex_lock(&loop->lock);
-    if (index <= loop->failed_index) {
-        loop->failed_index = index;
-        loop->status = status;
-        memcpy(loop->message, clonal_error_message(), sizeof loop->message);
-    }
-    pthread_mutex_unlock(&loop->lock);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static void work(struct loop *loop, size_t worker)
+static void wait_until(struct team *team, bool (*holds)(struct team *))
 {
+    for (const int64_t end = nanoseconds() + SPIN_NANOSECONDS; nanoseconds() < end;)
+        if (holds(team))
+            return;
+    pthread_mutex_lock(&team->lock);
+    while (!holds(team))
+        pthread_cond_wait(&team->changed, &team->lock);
+    pthread_mutex_unlock(&team->lock);
+}
+
+static void announce(struct team *team)
+{
+    pthread_mutex_lock(&team->lock);
+    pthread_cond_broadcast(&team->changed);
+    pthread_mutex_unlock(&team->lock);
+}
+
+static void work(struct team *team, size_t worker)
+{
+    struct parallel_loop *loop = team->loop;
     for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
         const clonal_status status = loop->task(loop->context, index, worker);
-        if (status < 0)
-            keep_failure(loop, index, status);
+        if (status >= 0)
+            continue;
+        loop->next = loop->count;
+        pthread_mutex_lock(&team->lock);
+        if (index < loop->failed_index) {
+            loop->failed_index = index;
+            loop->status = status;
+            memcpy(loop->message, clonal_error_message(), sizeof loop->message);
+        }
+        pthread_mutex_unlock(&team->lock);
     }
 }
 
-static void *run_worker(void *argument)
+static bool has_news(struct team *team)
 {
-    struct loop *loop = argument;
-    work(loop, atomic_fetch_add(&loop->workers, 1));
+    return team->offers > 0 || team->ended;
+}
+
+static bool is_idle(struct team *team)
+{
+    return team->busy == 0;
+}
+
+static void *serve(void *argument)
+{
+    struct team *team = own_team = argument;
+    while (!team->ended) {
+        wait_until(team, has_news);
+        size_t worker = team->offers;
+        if (worker == 0 || !atomic_compare_exchange_strong(&team->offers, &worker, worker - 1))
+            continue;
+        work(team, worker);
+        if (--team->busy == 0)
+            announce(team);
+    }
     return NULL;
 }
 
-/* Workers start with signals blocked, so that the host's handlers run on the host's threads. */
-static size_t start_workers(struct loop *loop, size_t count, pthread_t *workers)
+/* Threads start with signals blocked, so that the host's handlers run on the host's threads. */
+static void grow(struct team *team, size_t size)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    size_t started = 0;
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) == 0) {
         pthread_attr_setstacksize(&attributes, STACK_SIZE);
-        while (started < count &&
-               pthread_create(&workers[started], &attributes, run_worker, loop) == 0)
-            started++;
+        while (team->size < size &&
+               pthread_create(&team->threads[team->size], &attributes, serve, team) == 0)
+            team->size++;
         pthread_attr_destroy(&attributes);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (started < count)
-        keep_failure(loop, 0,
-                     error_raise(CLONAL_ERROR_THREAD, "cannot start a thread; set fewer threads"));
-    return started;
 }
 
-static clonal_status run_alone(size_t count, parallel_task *task, void *context)
+void team_begin(struct team *team)
 {
-    for (size_t index = 0; index < count; index++) {
-        const clonal_status status = task(context, index, 0);
-        if (status < 0)
-            return status;
+    *team = (struct team){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    own_team = own_team ? own_team : team;
+}
+
+void team_end(struct team *team)
+{
+    own_team = own_team == team ? NULL : own_team;
+    team->ended = true;
+    announce(team);
+    for (size_t i = 0; i < team->size; i++)
+        pthread_join(team->threads[i], NULL);
+    pthread_cond_destroy(&team->changed);
+    pthread_mutex_destroy(&team->lock);
+}
+
+/* The caller waits only for the threads that took up its offer, so one that the system has set
+ * aside delays nothing. */
+static clonal_status share(struct team *team, size_t helpers, struct parallel_loop *loop)
+{
+    if (team->size < helpers) {
+        const size_t room = machine_address_cap() / CAP_FOR_A_THREAD;
+        helpers = helpers < room ? helpers : room;
+        grow(team, helpers);
     }
-    return CLONAL_OK;
+    if (team->size < helpers)
+        return error_raise(CLONAL_ERROR_THREAD, "cannot start a thread; set fewer threads");
+    team->loop = loop;
+    team->busy = helpers;
+    team->offers = helpers;
+    announce(team);
+    work(team, 0);
+    team->busy -= atomic_exchange(&team->offers, 0);
+    wait_until(team, is_idle);
+    team->loop = NULL;
+    return loop->status < 0 ? error_raise(loop->status, "%s", loop->message) : CLONAL_OK;
 }
 
 clonal_status parallel_for(size_t threads, size_t count, parallel_task *task, void *context)
 {
     threads = threads < count ? threads : count;
     threads = threads < PARALLEL_MAX_THREADS ? threads : PARALLEL_MAX_THREADS;
-    const size_t room = threads > 1 ? 1 + machine_address_cap() / CAP_FOR_A_THREAD : 1;
-    threads = threads < room ? threads : room;
-    if (threads <= 1)
-        return run_alone(count, task, context);
-    struct loop loop = {.task = task,
-                        .context = context,
-                        .count = count,
-                        .workers = 1,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .failed_index = SIZE_MAX};
-    pthread_t workers[PARALLEL_MAX_THREADS];
-    const size_t started = start_workers(&loop, threads - 1, workers);
-    work(&loop, 0);
-    for (size_t i = 0; i < started; i++)
-        pthread_join(workers[i], NULL);
-    pthread_mutex_destroy(&loop.lock);
-    return loop.status < 0 ? error_raise(loop.status, "%s", loop.message) : CLONAL_OK;
+    if (threads > 1 && !(own_team && own_team->loop)) {
+        struct team team;
+        team_begin(&team);
+        const clonal_status status =
+            share(own_team, threads - 1,
+                  &(struct parallel_loop){task, context, count, .failed_index = SIZE_MAX});
+        team_end(&team);
+        return status;
+    }
+    for (size_t index = 0; index < count; index++) {
+        const clonal_status status = task(context, index, 0);
+        if (status < 0)
+            return status;
+    }
+    return CLONAL_OK;
 }

@@ -1,6 +1,7 @@
 /* The cohort handle: its life, its groups and its description. */
 #include "hintra/cohort.h"
 
+#include "base/parallel.h"
 #include "data/dataset.h"
 #include "data/run_study.h"
 
@@ -130,8 +131,13 @@ clonal_status clonal_cohort_resume(clonal_cohort **cohort, const clonal_model *m
 {
     if (is_null_output(cohort) || is_null(path))
         return CLONAL_ERROR_ARGUMENT;
-    const clonal_status status = clonal_cohort_init(cohort, model, dataset);
-    return status == CLONAL_OK ? keep_if(cohort, cohort_load_checkpoint(*cohort, path)) : status;
+    struct team team;
+    team_begin(&team);
+    clonal_status status = clonal_cohort_init(cohort, model, dataset);
+    if (status == CLONAL_OK)
+        status = keep_if(cohort, cohort_load_checkpoint(*cohort, path));
+    team_end(&team);
+    return status;
 }
 
 void clonal_cohort_finalize(clonal_cohort *cohort)

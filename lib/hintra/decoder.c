@@ -37,23 +37,31 @@ clonal_status decoder_init(struct decoder *decoder, size_t exact, struct plan *p
     return decoder->posteriors ? status : CLONAL_ERROR_MEMORY;
 }
 
-static clonal_status sample(const struct decoder *decoder, const struct local_prior *prior,
-                            struct tree_posterior *posterior)
+/* The tumours from `done` on that one step decodes. */
+struct decoding {
+    const struct decoder *decoder;
+    struct weighted_tree **draws; /* [tumour][chain][draw], for those that are sampled. */
+};
+
+static clonal_status run_chain(void *context, size_t index, size_t worker)
 {
-    const struct profile *profile = prior->profile;
+    (void)worker;
+    const struct decoding *decoding = context;
+    const struct decoder *decoder = decoding->decoder;
+    const size_t tumour = index / CHAINS, number = index % CHAINS;
+    const struct profile *profile = &decoder->profiles[decoder->done + tumour];
+    if (!decoding->draws[tumour])
+        return CLONAL_OK;
     struct pool pool = {0};
     struct tree_scorer scorer;
-    struct weighted_tree *draws =
-        POOL_ARRAY(&pool, struct weighted_tree, (size_t)CHAINS * DRAWS_PER_CHAIN);
-    clonal_status status = tree_scorer_init(&scorer, decoder->model, profile, &pool);
-    for (size_t i = 0; i < CHAINS && status == CLONAL_OK; i++) {
-        struct chain chain =
-            chain_start(profile->node_count, rng_seeded(decoder->seed, profile->key + i));
-        chain_run(&chain, prior, &scorer, (struct sweeps){WARM_UP, DRAWS_PER_CHAIN},
-                  &draws[i * DRAWS_PER_CHAIN]);
-    }
+    struct local_prior prior;
+    struct chain chain =
+        chain_start(profile->node_count, rng_seeded(decoder->seed, profile->key + number));
+    local_prior_init(&prior, decoder->prior, profile);
+    const clonal_status status = tree_scorer_init(&scorer, decoder->model, profile, &pool);
     if (status == CLONAL_OK)
-        status = posterior_count(posterior, profile, decoder->model, draws);
+        chain_run(&chain, &prior, &scorer, (struct sweeps){WARM_UP, DRAWS_PER_CHAIN},
+                  &decoding->draws[tumour][number * DRAWS_PER_CHAIN]);
     pool_release(&pool);
     return status;
 }
@@ -61,25 +69,47 @@ static clonal_status sample(const struct decoder *decoder, const struct local_pr
 static clonal_status decode(void *context, size_t index, size_t worker)
 {
     (void)worker;
-    const struct decoder *decoder = context;
+    const struct decoding *decoding = context;
+    const struct decoder *decoder = decoding->decoder;
     const struct profile *profile = &decoder->profiles[decoder->done + index];
     struct tree_posterior *posterior = &decoder->posteriors[decoder->done + index];
+    if (decoding->draws[index])
+        return posterior_count(posterior, profile, decoder->model, decoding->draws[index]);
     struct local_prior prior;
     local_prior_init(&prior, decoder->prior, profile);
     if (profile->given)
         return posterior_weigh(posterior, &prior, decoder->model);
-    if (is_sampled(decoder, profile))
-        return sample(decoder, &prior, posterior);
     return posterior_sum(posterior, &prior, decoder->model, &decoder->plans[profile->node_count]);
+}
+
+static clonal_status decode_next(struct decoder *decoder, size_t count)
+{
+    struct pool pool = {0};
+    struct decoding decoding = {decoder, POOL_ARRAY(&pool, struct weighted_tree *, count)};
+    size_t chains = 0;
+    for (size_t i = 0; decoding.draws && i < count; i++)
+        if (is_sampled(decoder, &decoder->profiles[decoder->done + i])) {
+            decoding.draws[i] =
+                POOL_ARRAY(&pool, struct weighted_tree, (size_t)CHAINS * DRAWS_PER_CHAIN);
+            chains = (i + 1) * CHAINS;
+        }
+    clonal_status status = pool_status(&pool);
+    if (status == CLONAL_OK)
+        status = parallel_for(decoder->threads, chains, run_chain, &decoding);
+    if (status == CLONAL_OK)
+        status = parallel_for(decoder->threads, count, decode, &decoding);
+    decoder->done += count;
+    pool_release(&pool);
+    return status;
 }
 
 clonal_status decoder_run(struct decoder *decoder, size_t end)
 {
-    if (end <= decoder->done)
-        return CLONAL_OK;
-    const clonal_status status =
-        parallel_for(decoder->threads, end - decoder->done, decode, decoder);
-    decoder->done = end;
+    clonal_status status = CLONAL_OK;
+    while (decoder->done < end && status == CLONAL_OK) {
+        const size_t stop = decoder_next_stop(decoder);
+        status = decode_next(decoder, (stop < end ? stop : end) - decoder->done);
+    }
     if (status != CLONAL_OK)
         decoder_reset(decoder);
     return status;
@@ -88,11 +118,8 @@ clonal_status decoder_run(struct decoder *decoder, size_t end)
 size_t decoder_next_stop(const struct decoder *decoder)
 {
     size_t end = decoder->done;
-    for (size_t work = 0; end < decoder->task_count; end++) {
-        /* Every thread gets as many tasks, since there may be few. */
-        if (work >= WORK_PER_STEP * decoder->threads &&
-            (end - decoder->done) % decoder->threads == 0)
-            break;
+    for (size_t work = 0; end < decoder->task_count && work < WORK_PER_STEP * decoder->threads;
+         end++) {
         const struct profile *profile = &decoder->profiles[end];
         const size_t nodes = profile->node_count;
         const size_t trees = profile->given                 ? nodes * profile->given_count

@@ -96,7 +96,7 @@ static clonal_status add_terms(struct design *design, const struct factor_index 
     const struct gene_set ancestors = gene_set_at(&index->sets, key[0]);
     const struct gene_set genes = gene_set_at(&index->sets, key[1]);
     const uint32_t *ends = design->cells_of_factors.ends;
-    const struct usage usage = {ends[factor] - (factor ? ends[factor - 1] : 0) > 1, key[2]};
+    const struct usage usage = {ends[factor] - (factor ? ends[factor - 1] : 0) > 1, key[2], false};
     clonal_status status = CLONAL_OK;
     for (size_t i = 0; i < genes.count && status == CLONAL_OK; i++)
         status =

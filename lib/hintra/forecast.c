@@ -1,5 +1,6 @@
 #include "hintra/forecast.h"
 
+#include "base/parallel.h"
 #include "numeric/lbfgs.h"
 #include "numeric/vector.h"
 
@@ -9,7 +10,8 @@
 
 enum {
     SIZES = 8, /* Larger sets share the last size's weight. */
-    EVALUATIONS = 200
+    EVALUATIONS = 200,
+    PARTS = 4 /* Of the sets, for threads. Each costs a gradient to add up. */
 };
 
 static const double TOLERANCE = 1e-3;
@@ -44,8 +46,10 @@ static size_t list_rows(const struct forecast *forecast, const struct gene_set *
 struct regression {
     const struct forecast *forecast;
     enum isa isa;
-    size_t size;
+    size_t threads, size;
     double *observed, *penalties; /* For each weight. */
+    const double *weights;
+    double *gradients, losses[PARTS]; /* Of each part. */
 };
 
 /* Adds one set's expected gains to the gradient, and returns their sum. */
@@ -82,17 +86,34 @@ static SIMD_REDUCTION(expect,
                        double *gradient),
                       (forecast, set, weights, gradient))
 
+static clonal_status measure_part(void *context, size_t part, size_t worker)
+{
+    (void)worker;
+    struct regression *regression = context;
+    double *gradient = &regression->gradients[part * regression->size], loss = 0;
+    memset(gradient, 0, regression->size * sizeof *gradient);
+    for (size_t set = part; set < regression->forecast->tally->sets.count; set += PARTS)
+        loss += expect(regression->isa, regression->forecast, (int32_t)set, regression->weights,
+                       gradient);
+    regression->losses[part] = loss;
+    return CLONAL_OK;
+}
+
 static clonal_status measure(void *context, const double *weights, double *loss, double *gradient)
 {
-    const struct regression *regression = context;
-    *loss = 0;
-    for (size_t i = 0; i < regression->size; i++) {
+    struct regression *regression = context;
+    const size_t size = regression->size;
+    regression->weights = weights;
+    const clonal_status status = parallel_for(regression->threads, PARTS, measure_part, regression);
+    double sum = vector_sum(regression->isa, PARTS, regression->losses);
+    for (size_t i = 0; i < size; i++) {
         gradient[i] = regression->penalties[i] * weights[i] - regression->observed[i];
-        *loss += (regression->penalties[i] * weights[i] / 2 - regression->observed[i]) * weights[i];
+        sum += (regression->penalties[i] * weights[i] / 2 - regression->observed[i]) * weights[i];
     }
-    for (size_t set = 0; set < regression->forecast->tally->sets.count; set++)
-        *loss += expect(regression->isa, regression->forecast, (int32_t)set, weights, gradient);
-    return CLONAL_OK;
+    for (size_t part = 0; part < PARTS; part++)
+        vector_add_scaled(regression->isa, size, 1, &regression->gradients[part * size], gradient);
+    *loss = sum;
+    return status;
 }
 
 static void observe(const struct forecast *forecast, double *observed)
@@ -133,11 +154,16 @@ static void assign_columns(struct forecast *forecast)
     }
 }
 
-static clonal_status regress(struct forecast *forecast, enum isa isa)
+static clonal_status regress(struct forecast *forecast, enum isa isa, size_t threads)
 {
     const size_t width = forecast->width, size = (width + 2) * width + SIZES;
-    struct regression regression = {forecast, isa, size, POOL_ARRAY(&forecast->pool, double, size),
-                                    POOL_ARRAY(&forecast->pool, double, size)};
+    struct regression regression = {.forecast = forecast,
+                                    .isa = isa,
+                                    .threads = threads,
+                                    .size = size,
+                                    .observed = POOL_ARRAY(&forecast->pool, double, size),
+                                    .penalties = POOL_ARRAY(&forecast->pool, double, size),
+                                    .gradients = POOL_ARRAY(&forecast->pool, double, size *PARTS)};
     forecast->weights = POOL_ARRAY(&forecast->pool, double, size);
     struct lbfgs search;
     clonal_status status = lbfgs_init(&search, isa, size);
@@ -147,15 +173,18 @@ static clonal_status regress(struct forecast *forecast, enum isa isa)
             regression.penalties[i] = pow(i < (width + 1) * width ? EFFECT_SD : BASE_RATE_SD, -2);
             search.curvature[i] = regression.observed[i] + regression.penalties[i];
         }
+        struct team team;
+        team_begin(&team);
         status =
             lbfgs_run(&search, measure, &regression, EVALUATIONS, TOLERANCE, forecast->weights);
+        team_end(&team);
     }
     lbfgs_release(&search);
     return status;
 }
 
 clonal_status forecast_fit(struct forecast *forecast, const struct factor_tally *tally,
-                           size_t gene_count, enum isa isa)
+                           size_t gene_count, enum isa isa, size_t threads)
 {
     forecast->tally = tally;
     forecast->gene_count = gene_count;
@@ -165,7 +194,7 @@ clonal_status forecast_fit(struct forecast *forecast, const struct factor_tally 
     clonal_status status = pool_status(&forecast->pool);
     if (status == CLONAL_OK) {
         assign_columns(forecast);
-        status = regress(forecast, isa);
+        status = regress(forecast, isa, threads);
     }
     if (status != CLONAL_OK)
         forecast_release(forecast);

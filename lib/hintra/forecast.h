@@ -32,7 +32,7 @@ struct prediction {
 };
 
 clonal_status forecast_fit(struct forecast *forecast, const struct factor_tally *tally,
-                           size_t gene_count, enum isa isa);
+                           size_t gene_count, enum isa isa, size_t threads);
 
 /* Among `genes`, a number of `gene_count` or more stands for a gene that the tally has never seen.
  */

@@ -343,7 +343,7 @@ clonal_status group_forecast(struct group *group)
     if (status != CLONAL_OK || group->forecast.tally)
         return status;
     return forecast_fit(&group->forecast, &group->learned.tally, group->learned.genes.count,
-                        group->model.isa);
+                        group->model.isa, group->design.threads);
 }
 
 clonal_status group_adopt(struct group *group, const double *hyperparameters, enum stop stop)

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* A smaller pass, in trees, is over before threads have paid for themselves. */
-enum { THREADED_WORK = 1 << 19 };
+/* In trees. With less, a thread costs more in moving data between caches than it saves. */
+enum { WORK_PER_THREAD = 1 << 16 };
 
 /* A number for each tumour of a batch. */
 struct __attribute__((may_alias)) lanes {
@@ -233,7 +233,8 @@ static SIMD_KERNEL(exponentiate, (size_t n, double *values), (n, values))
 clonal_status design_pass(struct design *design, struct pass pass, const double *weights,
                           struct totals *totals, double *counts)
 {
-    const size_t threads = design->work < THREADED_WORK ? 1 : design->threads;
+    const size_t worth = 1 + design->work / WORK_PER_THREAD;
+    const size_t threads = worth < design->threads ? worth : design->threads;
     struct pass_job job = {design, pass};
     /* The factors' values are first log beta, then beta, and at last their counts. */
     double *values = design->factor_values;

@@ -79,8 +79,12 @@ clonal_status prior_add_terms(struct prior *prior, const struct gene_set *ancest
     clonal_status status = CLONAL_OK;
     for (size_t i = 0; i < count && status == CLONAL_OK; i++) {
         const double weight = terms[i].key[0] == TERM_SET ? prior->unseen : mean_of(terms[i].key);
-        const int32_t term = prior_intern(prior, terms[i].key, terms[i].length, weight);
-        status = term < 0 ? CLONAL_ERROR_MEMORY : sparse_add(rows, term);
+        const int32_t term = usage.known
+                                 ? find(prior, &terms[i])
+                                 : prior_intern(prior, terms[i].key, terms[i].length, weight);
+        status = term >= 0     ? sparse_add(rows, term)
+                 : usage.known ? CLONAL_CONTINUE
+                               : CLONAL_ERROR_MEMORY;
     }
     return status;
 }

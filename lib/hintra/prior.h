@@ -53,9 +53,11 @@ struct prior {
 struct usage {
     bool shared;  /* In several tumours. One alone would only teach a set term its own counts. */
     bool in_core; /* Nodes picked for their high fractions look more like a chain than they are. */
+    bool known;   /* Its terms should exist, so the prior is only read. */
 };
 
-/* Adds the terms of beta[ancestors, gene] to a row, making those that are new. */
+/* Adds the terms of beta[ancestors, gene] to a row, making those that are new. If they should be
+ * known, a new one gives CLONAL_CONTINUE instead. */
 clonal_status prior_add_terms(struct prior *prior, const struct gene_set *ancestors, int32_t gene,
                               struct usage usage, struct sparse *rows);
 

@@ -336,9 +336,12 @@ clonal_status profiles_build(struct profile *profiles, size_t count, const struc
 struct gene_set profile_genes(const struct profile *profile, node_set nodes)
 {
     struct gene_set genes = {0};
-    for (size_t i = 0; i < profile->gene_count; i++)
-        if (nodes & node_bit(profile->mutations[i].node))
-            genes.gene[genes.count++] = profile->mutations[i].gene;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->gene_count; i++) { /* A branch would often be mispredicted. */
+        genes.gene[count] = profile->mutations[i].gene;
+        count += nodes >> profile->mutations[i].node & 1;
+    }
+    genes.count = count;
     return genes;
 }
 

@@ -145,14 +145,13 @@ clonal_status clonal_cohort_write(clonal_cohort *cohort, const char *folder)
         results.status = cohort_check(cohort);
     if (results.status == CLONAL_OK)
         results.status = cohort_tally(cohort);
-    /* Once the groups are tallied, the makers only read them, but for fitting the forecasts. The
-     * factors do that, so the last two tables wait, and come one at a time. */
-    const size_t predictions = COUNT_OF(REPORTS) - 1;
+    /* With the forecasts made too, the makers only read the groups, and can run side by side. */
+    for (size_t g = 0; g < cohort->group_count && results.status == CLONAL_OK; g++)
+        if (!cohort->groups[g].model.paper || *cohort->settings->predict)
+            results.status = group_forecast(&cohort->groups[g]);
     for (size_t i = 0; i < COUNT_OF(REPORTS); i++)
         results_reserve_table(&results, REPORTS[i].name);
-    results_add_tables(&results, make_tallied, cohort, 0, predictions - 1);
-    results_add_tables(&results, make_tallied, cohort, predictions - 1, predictions);
-    results_add_tables(&results, make_tallied, cohort, predictions, report_count(cohort));
+    results_add_tables(&results, make_tallied, cohort, 0, report_count(cohort));
     struct buffer prior = {0};
     if (results.status == CLONAL_OK)
         results.status = cohort_encode_prior(cohort, &prior);

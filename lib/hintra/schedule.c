@@ -1,4 +1,5 @@
 /* The cohort's steps and halves. */
+#include "base/parallel.h"
 #include "hintra/cohort.h"
 
 enum { USUAL_TRIALS = 12, USUAL_ROUNDS = 40 }; /* For the progress alone. */
@@ -97,7 +98,10 @@ clonal_status clonal_cohort_step(clonal_cohort *cohort)
     clonal_status status = cohort_check(cohort);
     if (status != CLONAL_OK || cohort->stage == COHORT_DONE)
         return status;
+    struct team team;
+    team_begin(&team);
     status = work(cohort, &cohort->groups[cohort->turn]);
+    team_end(&team);
     status = after_change(cohort, STAGES[cohort->stage].name, status);
     return status == CLONAL_OK && cohort->stage != COHORT_DONE ? CLONAL_CONTINUE : status;
 }
@@ -108,8 +112,11 @@ static clonal_status take_half(clonal_cohort *cohort, clonal_status (*half)(stru
     clonal_status status = cohort_check(cohort);
     if (status != CLONAL_OK)
         return status;
+    struct team team;
+    team_begin(&team);
     for (size_t g = 0; g < cohort->group_count && status == CLONAL_OK; g++)
         status = half(&cohort->groups[g]);
+    team_end(&team);
     return after_change(cohort, name, status);
 }
 

@@ -26,6 +26,8 @@ struct chain_pair {
     const struct profile *profile;
     struct chain chains[SIDES];
     struct weighted_tree draws[SIDES][DRAWS];
+    struct sparse terms[SIDES]; /* Of the draws, as one open row. */
+    bool listed[SIDES];
     struct pool pool;
     struct tree_scorer scorer;
 };
@@ -127,22 +129,37 @@ static clonal_status add_shared_sets(struct whole_trees *whole)
     return number < 0 ? CLONAL_ERROR_MEMORY : CLONAL_OK;
 }
 
-/* Lists the terms of every draw: a row for each side. */
-static clonal_status list_terms(const struct whole_trees *whole, struct sparse *rows)
+static clonal_status list_terms(const struct whole_trees *whole, size_t index, bool known)
 {
+    struct chain_pair *pair = &whole->pairs[index % whole->count];
+    const enum side side = (enum side)(index / whole->count);
+    struct sparse *row = &pair->terms[side];
     clonal_status status = CLONAL_OK;
-    for (size_t side = 0; side < SIDES && status == CLONAL_OK; side++) {
-        for (size_t i = 0; i < whole->count * DRAWS && status == CLONAL_OK; i++) {
-            const struct chain_pair *pair = &whole->pairs[i / DRAWS];
-            for (size_t j = 0; j < pair->profile->gene_count && status == CLONAL_OK; j++) {
-                const struct gene_set ancestors = ancestors_in(pair, (enum side)side, i % DRAWS, j);
-                status = prior_add_terms(whole->prior, &ancestors, pair->profile->mutations[j].gene,
-                                         (struct usage){0}, rows);
-            }
+    row->entries = 0;
+    for (size_t draw = 0; draw < DRAWS; draw++)
+        for (size_t j = 0; j < pair->profile->gene_count && status == CLONAL_OK; j++) {
+            const struct gene_set ancestors = ancestors_in(pair, side, draw, j);
+            status = prior_add_terms(whole->prior, &ancestors, pair->profile->mutations[j].gene,
+                                     (struct usage){.known = known}, row);
         }
-        if (status == CLONAL_OK)
-            status = sparse_end_row(rows);
-    }
+    pair->listed[side] = status == CLONAL_OK;
+    return status;
+}
+
+static clonal_status list_known_terms(void *context, size_t index, size_t worker)
+{
+    (void)worker;
+    return list_terms(context, index, true);
+}
+
+/* Threads list the draws that have no new term, which is soon nearly all of them. */
+static clonal_status list_all_terms(struct whole_trees *whole)
+{
+    const size_t count = SIDES * whole->count;
+    clonal_status status = parallel_for(whole->design->threads, count, list_known_terms, whole);
+    for (size_t i = 0; i < count && status == CLONAL_OK; i++)
+        if (!whole->pairs[i % whole->count].listed[i / whole->count])
+            status = list_terms(whole, i, false);
     return status;
 }
 
@@ -181,7 +198,7 @@ static void follow(struct whole_trees *whole, const double *gradient)
     }
 }
 
-static clonal_status take_step(struct whole_trees *whole, const struct sparse *rows)
+static clonal_status take_step(struct whole_trees *whole)
 {
     const struct pass pass = {.posterior = true,
                               .prior = true,
@@ -193,8 +210,12 @@ static clonal_status take_step(struct whole_trees *whole, const struct sparse *r
     clonal_status status = gradient ? grow_moments(whole) : CLONAL_ERROR_MEMORY;
     if (status == CLONAL_OK)
         status = design_pass(whole->design, pass, whole->prior->weights, &totals, gradient);
-    for (size_t i = 0; status == CLONAL_OK && i < rows->entries; i++)
-        gradient[rows->columns[i]] += (i < rows->ends[POSTERIOR] ? 1.0 : -1.0) / DRAWS;
+    for (size_t i = 0; status == CLONAL_OK && i < SIDES * whole->count; i++) {
+        const size_t side = i / whole->count;
+        const struct sparse *terms = &whole->pairs[i % whole->count].terms[side];
+        for (size_t j = 0; j < terms->entries; j++)
+            gradient[terms->columns[j]] += (side == POSTERIOR ? 1.0 : -1.0) / DRAWS;
+    }
     if (status == CLONAL_OK)
         follow(whole, gradient);
     free(gradient);
@@ -203,16 +224,14 @@ static clonal_status take_step(struct whole_trees *whole, const struct sparse *r
 
 static clonal_status iterate(struct whole_trees *whole)
 {
-    struct sparse rows = {0};
     clonal_status status = parallel_for(whole->design->threads, whole->count, run_chains, whole);
     whole->scored = true;
     if (status == CLONAL_OK)
         status = add_shared_sets(whole);
     if (status == CLONAL_OK)
-        status = list_terms(whole, &rows);
+        status = list_all_terms(whole);
     if (status == CLONAL_OK)
-        status = take_step(whole, &rows);
-    sparse_release(&rows);
+        status = take_step(whole);
     if (whole->step == WHOLE_TREE_STEPS)
         whole_trees_release(whole);
     return status;
@@ -266,8 +285,11 @@ void whole_trees_transfer(struct whole_trees *whole, struct archive *archive)
 
 void whole_trees_release(struct whole_trees *whole)
 {
-    for (size_t i = 0; whole->pairs && i < whole->count; i++)
+    for (size_t i = 0; whole->pairs && i < whole->count; i++) {
         pool_release(&whole->pairs[i].pool);
+        for (size_t side = 0; side < SIDES; side++)
+            sparse_release(&whole->pairs[i].terms[side]);
+    }
     free(whole->pairs);
     free(whole->moments);
     whole->pairs = NULL;

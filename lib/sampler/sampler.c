@@ -1,6 +1,7 @@
 /* The sampler handle: its life, its steps and its state. */
 #include "sampler/sampler.h"
 
+#include "base/parallel.h"
 #include "data/run_study.h"
 #include "method/content_order.h"
 #include "sampler/choice.h"
@@ -136,7 +137,10 @@ static clonal_status advance(clonal_sampler *sampler, clonal_status (*change)(vo
     clonal_status status = sampler_check(sampler);
     if (status != CLONAL_OK)
         return status;
+    struct team team;
+    team_begin(&team);
     status = after_change(sampler, change(sampler->state));
+    team_end(&team);
     if (status >= 0 && trace_add(&sampler->trace, stage, sampler->glance.log_likelihood) < 0)
         return after_change(sampler, CLONAL_ERROR_MEMORY);
     return status;

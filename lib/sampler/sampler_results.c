@@ -1,4 +1,5 @@
 /* The sampler handle: handing out and writing its results. */
+#include "base/parallel.h"
 #include "clones/clones.h"
 #include "sampler/report.h"
 #include "sampler/sampler.h"
@@ -94,7 +95,10 @@ static clonal_status prepare_report(clonal_sampler *sampler, struct report *repo
     if (status == CLONAL_OK && !sampler->solved) {
         pool_release(&sampler->solution.pool);
         sampler->solution = (struct solution){0};
+        struct team team;
+        team_begin(&team);
         status = sampler->method->solve(sampler->state, &sampler->solution);
+        team_end(&team);
         if (status == CLONAL_OK)
             note_input(sampler, &sampler->solution);
         if (status == CLONAL_OK)
