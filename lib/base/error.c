@@ -44,6 +44,13 @@ void error_record_file(const char *action, const char *path)
     error_record(CLONAL_ERROR_FILE, "cannot %s '%s': %s", action, path, reason);
 }
 
+clonal_status error_if_broken(bool broken)
+{
+    return broken ? error_raise(CLONAL_ERROR_STATE,
+                                "an earlier call failed halfway; finalize the handle")
+                  : CLONAL_OK;
+}
+
 const char *clonal_error_message(void)
 {
     return message;

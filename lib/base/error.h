@@ -34,6 +34,9 @@ void error_record_file(const char *action, const char *path);
                                          __func__, #index, (size_t)(index), (size_t)(count)),      \
                             true))
 
+/* CLONAL_ERROR_STATE for a handle that an earlier call left halfway through a change. */
+clonal_status error_if_broken(bool broken);
+
 /* A `_dump` function calls dump_begin, then dump_printf, and returns what dump_begin gave. Text
  * past a few kilobytes is dropped. */
 const char *dump_begin(void);

@@ -48,8 +48,8 @@ void summary_add_real(clonal_table *summary, const char *key, const char *of, do
 /* What follows the prefix in a warning's key; NULL for any other note. */
 static const char *warning_code(const struct note *note)
 {
-    static const char PREFIX[] = "warning:";
-    return strncmp(note->key, PREFIX, strlen(PREFIX)) == 0 ? note->key + strlen(PREFIX) : NULL;
+    const size_t length = strlen(WARNING_PREFIX);
+    return strncmp(note->key, WARNING_PREFIX, length) == 0 ? note->key + length : NULL;
 }
 
 void summary_add_notes(clonal_table *summary, const struct note *notes, size_t count)
@@ -71,17 +71,13 @@ void warnings_add(clonal_table *warnings, const char *code, const char *sample, 
     table_put_text(warnings, message);
 }
 
-void warnings_add_notes(clonal_table *warnings, const struct note *notes, size_t count)
+void warnings_add_notes(clonal_table *warnings, const struct note *notes, size_t count,
+                        const char *const *samples)
 {
-    for (size_t i = 0; i < count; i++) {
-        const char *rest = warning_code(&notes[i]);
-        if (!rest)
-            continue;
-        char code[64];
-        const size_t length = strcspn(rest, ":");
-        text_format(code, sizeof code, "%.*s", (int)length, rest);
-        warnings_add(warnings, code, rest[length] ? rest + length + 1 : NULL, notes[i].value);
-    }
+    for (const struct note *note = notes; count-- > 0; note++)
+        if (warning_code(note))
+            warnings_add(warnings, warning_code(note),
+                         note->sample == UNKNOWN ? NULL : samples[note->sample], note->value);
 }
 
 struct trace_point {

@@ -22,9 +22,10 @@ clonal_table *warnings_begin(void);
 void warnings_add(clonal_table *warnings, const char *code, const char *sample,
                   const char *message);
 
-/* Adds the notes whose keys are "warning:CODE" or "warning:CODE:SAMPLE". In the summary they have
- * the key "warning". */
-void warnings_add_notes(clonal_table *warnings, const struct note *notes, size_t count);
+/* Adds the notes that are warnings, which in the summary have the key "warning". `samples` names
+ * those that they are about, and may be NULL if there are none. */
+void warnings_add_notes(clonal_table *warnings, const struct note *notes, size_t count,
+                        const char *const *samples);
 
 /* The objective after each step; start from {0}. */
 struct trace {

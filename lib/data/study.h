@@ -79,8 +79,11 @@ struct contig {
 
 /* A line for the summary: rows read, used and set aside, and what was assumed. */
 struct note {
-    const char *key, *value;
+    const char *key, *value; /* A warning's key is WARNING_PREFIX and its code. */
+    int32_t sample;          /* That a tumour's warning is about, or UNKNOWN. */
 };
+
+#define WARNING_PREFIX "warning:"
 
 /* What became of a line of input. */
 enum fate {

@@ -8,7 +8,9 @@
 #include <string.h>
 
 /* The defaults of release 1.0.0 that have changed since. */
-static const struct note OLD_DEFAULTS[] = {{"max-clones", "60"}, {"exact-genes", "7"}};
+static const struct {
+    const char *key, *value;
+} OLD_DEFAULTS[] = {{"max-clones", "60"}, {"exact-genes", "7"}};
 
 static const char *old_default(size_t index)
 {

@@ -45,9 +45,6 @@ struct clonal_cohort {
     struct buffer given_prior; /* The file that the setting `prior` names, as it was. */
 };
 
-/* CLONAL_ERROR_STATE if an earlier call failed halfway. */
-clonal_status cohort_check(const clonal_cohort *cohort);
-
 /* Brings the handle's totals up to date, and moves the schedule on past whatever is done. */
 void cohort_settle(clonal_cohort *cohort);
 

@@ -113,7 +113,7 @@ const char *clonal_cohort_table_name(const clonal_cohort *cohort, size_t index)
 static clonal_status make_table(clonal_cohort *cohort, const struct report *report,
                                 clonal_table **table)
 {
-    clonal_status status = cohort_check(cohort);
+    clonal_status status = error_if_broken(cohort->broken);
     if (status == CLONAL_OK && report->needs_tally)
         status = cohort_tally(cohort);
     return status == CLONAL_OK ? report->make(cohort, table) : status;
@@ -142,7 +142,7 @@ clonal_status clonal_cohort_write(clonal_cohort *cohort, const char *folder)
         return CLONAL_ERROR_ARGUMENT;
     struct results results = results_begin(folder, "cohort", (size_t)cohort->settings->threads);
     if (results.status == CLONAL_OK)
-        results.status = cohort_check(cohort);
+        results.status = error_if_broken(cohort->broken);
     if (results.status == CLONAL_OK)
         results.status = cohort_tally(cohort);
     /* With the forecasts made too, the makers only read the groups, and can run side by side. */

@@ -103,7 +103,7 @@ clonal_status clonal_cohort_predict(clonal_cohort *cohort, const char *const *ge
     if (is_null_output(table) || is_null(cohort) || (count > 0 && is_null(genes)))
         return CLONAL_ERROR_ARGUMENT;
     struct query query = {0};
-    clonal_status status = cohort_check(cohort);
+    clonal_status status = error_if_broken(cohort->broken);
     for (size_t i = 0; i < count && status == CLONAL_OK; i++)
         status = is_null(genes[i]) ? CLONAL_ERROR_ARGUMENT : add_name(&query, genes[i]);
     if (status != CLONAL_OK)

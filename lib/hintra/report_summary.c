@@ -124,7 +124,7 @@ clonal_status cohort_warnings(clonal_cohort *cohort, clonal_table **table)
 {
     clonal_table *warnings = warnings_begin();
     const struct census census = take_census(cohort);
-    warnings_add_notes(warnings, cohort->study.notes, cohort->study.note_count);
+    warnings_add_notes(warnings, cohort->study.notes, cohort->study.note_count, NULL);
     add_warnings(warnings, cohort, &census, warn_in_table);
     return table_finish(warnings, table);
 }

@@ -16,14 +16,6 @@ static const struct {
               [COHORT_DECODING] = {"choosing trees", 0.8},
               [COHORT_DONE] = {"done", 1}};
 
-clonal_status cohort_check(const clonal_cohort *cohort)
-{
-    if (cohort->broken)
-        return error_raise(CLONAL_ERROR_STATE,
-                           "an earlier call failed halfway; finalize the cohort");
-    return CLONAL_OK;
-}
-
 static bool is_through(const struct group *group, enum cohort_stage stage)
 {
     switch (stage) {
@@ -95,7 +87,7 @@ clonal_status clonal_cohort_step(clonal_cohort *cohort)
 {
     if (is_null(cohort))
         return CLONAL_ERROR_ARGUMENT;
-    clonal_status status = cohort_check(cohort);
+    clonal_status status = error_if_broken(cohort->broken);
     if (status != CLONAL_OK || cohort->stage == COHORT_DONE)
         return status;
     struct team team;
@@ -109,7 +101,7 @@ clonal_status clonal_cohort_step(clonal_cohort *cohort)
 static clonal_status take_half(clonal_cohort *cohort, clonal_status (*half)(struct group *),
                                const char *name)
 {
-    clonal_status status = cohort_check(cohort);
+    clonal_status status = error_if_broken(cohort->broken);
     if (status != CLONAL_OK)
         return status;
     struct team team;

@@ -170,7 +170,7 @@ clonal_status clonal_cohort_save_prior(clonal_cohort *cohort, const char *path)
     if (is_null(cohort) || is_null(path))
         return CLONAL_ERROR_ARGUMENT;
     struct buffer bytes = {0};
-    clonal_status status = cohort_check(cohort);
+    clonal_status status = error_if_broken(cohort->broken);
     if (status == CLONAL_OK)
         status = cohort_encode_prior(cohort, &bytes);
     if (status == CLONAL_OK)
@@ -286,7 +286,7 @@ clonal_status clonal_cohort_save(clonal_cohort *cohort, const char *path)
 {
     if (is_null(cohort) || is_null(path))
         return CLONAL_ERROR_ARGUMENT;
-    const clonal_status status = cohort_check(cohort);
+    const clonal_status status = error_if_broken(cohort->broken);
     return status == CLONAL_OK ? archive_save(path, ARCHIVE_COHORT, transfer_checkpoint, cohort)
                                : status;
 }

@@ -39,36 +39,42 @@ clonal_status solution_begin_mutations(struct solution *solution, size_t sites, 
     return pool_status(pool);
 }
 
-void solution_note(struct solution *solution, const char *key, const char *format, ...)
+PRINTF_LIKE(4, 0)
+static void add_note(struct solution *solution, const char *key, int32_t sample, const char *format,
+                     va_list arguments)
 {
     struct pool *pool = &solution->pool;
-    if (!solution->notes)
-        solution->notes = POOL_ARRAY(pool, struct note, SOLUTION_MAX_NOTES);
-    if (!solution->notes || solution->note_count == SOLUTION_MAX_NOTES)
-        return;
+    if (solution->note_count == solution->note_capacity) {
+        const size_t capacity = 2 * solution->note_capacity + 16;
+        struct note *notes = POOL_ARRAY(pool, struct note, capacity);
+        if (!notes)
+            return;
+        for (size_t i = 0; i < solution->note_count; i++)
+            notes[i] = solution->notes[i];
+        solution->notes = notes;
+        solution->note_capacity = capacity;
+    }
     char value[ERROR_MESSAGE_SIZE];
+    text_vformat(value, sizeof value, format, arguments);
+    solution->notes[solution->note_count++] =
+        (struct note){pool_copy_text(pool, key), pool_copy_text(pool, value), sample};
+}
+
+void solution_note(struct solution *solution, const char *key, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    text_vformat(value, sizeof value, format, arguments);
+    add_note(solution, key, UNKNOWN, format, arguments);
     va_end(arguments);
-    solution->notes[solution->note_count++] =
-        (struct note){pool_copy_text(pool, key), pool_copy_text(pool, value)};
 }
 
 void solution_warn(struct solution *solution, const char *code, int32_t sample, const char *format,
                    ...)
 {
-    struct pool *pool = &solution->pool;
-    if (!solution->warnings)
-        solution->warnings = POOL_ARRAY(pool, struct warning, SOLUTION_MAX_NOTES);
-    if (!solution->warnings || solution->warning_count == SOLUTION_MAX_NOTES)
-        return;
-    char message[ERROR_MESSAGE_SIZE];
+    char key[ERROR_MESSAGE_SIZE];
+    text_format(key, sizeof key, WARNING_PREFIX "%s", code);
     va_list arguments;
     va_start(arguments, format);
-    text_vformat(message, sizeof message, format, arguments);
+    add_note(solution, key, sample, format, arguments);
     va_end(arguments);
-    solution->warnings[solution->warning_count++] =
-        (struct warning){code, pool_copy_text(pool, message), sample};
-    solution_note(solution, "warning", "%s", message);
 }

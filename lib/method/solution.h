@@ -78,14 +78,6 @@ struct rival {
     double tree_probability; /* Given those clones; NaN if unknown. */
 };
 
-/* A row of the `warnings` table. */
-struct warning {
-    const char *code, *message;
-    int32_t sample; /* Or UNKNOWN. */
-};
-
-enum { SOLUTION_MAX_NOTES = 8192 };
-
 struct solution {
     struct pool pool; /* Owns every array here. */
     size_t samples, clones;
@@ -116,9 +108,8 @@ struct solution {
     struct rival *rivals;
 
     bool converged;
-    size_t note_count, warning_count;
-    struct note *notes;
-    struct warning *warnings;
+    size_t note_count, note_capacity;
+    struct note *notes; /* Warnings among them. */
 };
 
 /* Sets the sizes, and takes the arrays from `parent` to `log_ratio_offset`: a star tree, and NaN
@@ -132,7 +123,7 @@ clonal_status solution_begin_mutations(struct solution *solution, size_t sites, 
 void solution_note(struct solution *solution, const char *key, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Adds a warning, and its line in the summary. The code is static. */
+/* Adds a warning, and its line in the summary. */
 void solution_warn(struct solution *solution, const char *code, int32_t sample, const char *format,
                    ...) PRINTF_LIKE(4, 5);
 

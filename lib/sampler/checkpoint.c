@@ -84,7 +84,7 @@ clonal_status clonal_sampler_save(clonal_sampler *sampler, const char *path)
 {
     if (is_null(sampler) || is_null(path))
         return CLONAL_ERROR_ARGUMENT;
-    const clonal_status status = sampler_check(sampler);
+    const clonal_status status = error_if_broken(sampler->broken);
     return status == CLONAL_OK ? archive_save(path, ARCHIVE_SAMPLER, save, sampler) : status;
 }
 

@@ -11,7 +11,6 @@ struct report {
     const struct study *study;
     const struct tumour *tumour;
     const bool *driver;   /* As in the problem. */
-    bool of_clones;       /* The default method made it. */
     const size_t *places; /* The tumour's samples, in order of name. */
     const struct regions *regions;
     const struct solution *solution;

@@ -1,4 +1,5 @@
-/* What is said of the tumour as a whole: its clones, their tree, the rival fits and the summary. */
+/* What is said of the tumour as a whole: its clones, their tree, the rival fits, the summary and
+ * the warnings. */
 #include "sampler/report.h"
 
 #include "tree/tree.h"
@@ -112,6 +113,15 @@ clonal_status report_summary(const struct report *report, clonal_table **table)
     summary_add_notes(summary, solution->notes, solution->note_count);
     summary_add_notes(summary, report->study->notes, report->study->note_count);
     return table_finish(summary, table);
+}
+
+clonal_status report_warnings(const struct report *report, clonal_table **table)
+{
+    const struct solution *solution = report->solution;
+    clonal_table *rows = warnings_begin();
+    warnings_add_notes(rows, solution->notes, solution->note_count, report->tumour->samples);
+    warnings_add_notes(rows, report->study->notes, report->study->note_count, NULL);
+    return table_finish(rows, table);
 }
 
 clonal_status report_trace(const struct report *report, clonal_table **table)

@@ -122,19 +122,11 @@ void clonal_sampler_finalize(clonal_sampler *sampler)
     free(sampler);
 }
 
-clonal_status sampler_check(const clonal_sampler *sampler)
-{
-    if (sampler->broken)
-        return error_raise(CLONAL_ERROR_STATE,
-                           "an earlier call failed halfway; finalize the sampler");
-    return CLONAL_OK;
-}
-
 /* Runs a step or a half, and adds its outcome to the trace. */
 static clonal_status advance(clonal_sampler *sampler, clonal_status (*change)(void *),
                              const char *stage)
 {
-    clonal_status status = sampler_check(sampler);
+    clonal_status status = error_if_broken(sampler->broken);
     if (status != CLONAL_OK)
         return status;
     struct team team;
@@ -151,7 +143,7 @@ clonal_status clonal_sampler_step(clonal_sampler *sampler)
     if (is_null(sampler))
         return CLONAL_ERROR_ARGUMENT;
     if (sampler->finished)
-        return sampler_check(sampler);
+        return error_if_broken(sampler->broken);
     const clonal_status status = advance(sampler, sampler->method->step, sampler->glance.stage);
     sampler->finished = status == CLONAL_OK;
     return sampler->finished ? after_change(sampler, status) : status;
@@ -205,7 +197,7 @@ const char *clonal_sampler_sample_name(const clonal_sampler *sampler, size_t sam
 
 double clonal_sampler_prevalence(const clonal_sampler *sampler, size_t sample, size_t clone)
 {
-    if (is_null(sampler) || sampler_check(sampler) != CLONAL_OK ||
+    if (is_null(sampler) || error_if_broken(sampler->broken) != CLONAL_OK ||
         is_outside(sample, sampler->problem.tumour->sample_count) ||
         is_outside(clone, sampler->glance.fit.clones + 1))
         return NAN;
@@ -235,7 +227,7 @@ clonal_status clonal_sampler_set_prevalences(clonal_sampler *sampler, size_t sam
     if (is_null(sampler) || is_null(values) ||
         is_outside(sample, sampler->problem.tumour->sample_count))
         return CLONAL_ERROR_ARGUMENT;
-    clonal_status status = sampler_check(sampler);
+    clonal_status status = error_if_broken(sampler->broken);
     if (status == CLONAL_OK)
         status = check_shares(values, count, sampler->method->glance(sampler->state).fit.clones);
     if (status != CLONAL_OK)

@@ -33,9 +33,6 @@ struct clonal_sampler {
     struct buffer tree_text;
 };
 
-/* CLONAL_ERROR_STATE if the sampler is broken. */
-clonal_status sampler_check(const clonal_sampler *sampler);
-
 /* Picks the method, and makes its state. */
 clonal_status sampler_start_method(clonal_sampler *sampler);
 

@@ -31,14 +31,15 @@ static const struct table_kind TABLES[] = {
 };
 
 /* The index-th table that applies to this tumour, or NULL. */
-static const struct table_kind *table_at(const struct tumour *tumour, bool of_clones,
-                                         const struct regions *regions, size_t index)
+static const struct table_kind *table_at(const clonal_sampler *sampler, size_t index)
 {
+    const struct tumour *tumour = sampler->problem.tumour;
+    const bool of_clones = sampler->method == &clones_method;
     const bool measured = of_clones && segments_apply(tumour);
     const bool applies[] = {[ALWAYS] = true,
                             [OF_CLONES] = of_clones,
                             [MEASURED] = measured,
-                            [WITH_REGIONS] = regions->count > 0,
+                            [WITH_REGIONS] = sampler->regions.count > 0,
                             [WITH_GERMLINE] = tumour->germline.count > 0 || measured,
                             [WITH_SOMATIC] = tumour->somatic.count > 0};
     for (const struct table_kind *kind = TABLES; kind < TABLES + COUNT_OF(TABLES); kind++)
@@ -89,42 +90,41 @@ static void note_input(const clonal_sampler *sampler, struct solution *solution)
                       "so it may be of other data; fit afresh to be sure");
 }
 
-static clonal_status prepare_report(clonal_sampler *sampler, struct report *report)
+static clonal_status solve(clonal_sampler *sampler)
 {
-    clonal_status status = sampler_check(sampler);
-    if (status == CLONAL_OK && !sampler->solved) {
-        pool_release(&sampler->solution.pool);
-        sampler->solution = (struct solution){0};
-        struct team team;
-        team_begin(&team);
-        status = sampler->method->solve(sampler->state, &sampler->solution);
-        team_end(&team);
-        if (status == CLONAL_OK)
-            note_input(sampler, &sampler->solution);
-        if (status == CLONAL_OK)
-            status = pool_status(&sampler->solution.pool);
-        sampler->solved = status == CLONAL_OK;
-    }
-    *report = (struct report){.model = sampler->model,
-                              .study = &sampler->study,
-                              .driver = sampler->problem.driver,
-                              .of_clones = sampler->method == &clones_method,
-                              .tumour = sampler->problem.tumour,
-                              .places = sampler->places,
-                              .regions = &sampler->regions,
-                              .solution = &sampler->solution,
-                              .trace = &sampler->trace,
-                              .log_likelihood = sampler->glance.log_likelihood,
-                              .finished = sampler->finished};
-    return status;
+    clonal_status status = error_if_broken(sampler->broken);
+    if (status != CLONAL_OK || sampler->solved)
+        return status;
+    pool_release(&sampler->solution.pool);
+    sampler->solution = (struct solution){0};
+    struct team team;
+    team_begin(&team);
+    status = sampler->method->solve(sampler->state, &sampler->solution);
+    team_end(&team);
+    if (status != CLONAL_OK)
+        return status;
+    note_input(sampler, &sampler->solution);
+    sampler->solved = !sampler->solution.pool.failed;
+    return pool_status(&sampler->solution.pool);
+}
+
+static struct report report_of(const clonal_sampler *sampler)
+{
+    return (struct report){.model = sampler->model,
+                           .study = &sampler->study,
+                           .driver = sampler->problem.driver,
+                           .tumour = sampler->problem.tumour,
+                           .places = sampler->places,
+                           .regions = &sampler->regions,
+                           .solution = &sampler->solution,
+                           .trace = &sampler->trace,
+                           .log_likelihood = sampler->glance.log_likelihood,
+                           .finished = sampler->finished};
 }
 
 const char *clonal_sampler_table_name(const clonal_sampler *sampler, size_t index)
 {
-    const struct table_kind *kind =
-        is_null(sampler) ? NULL
-                         : table_at(sampler->problem.tumour, sampler->method == &clones_method,
-                                    &sampler->regions, index);
+    const struct table_kind *kind = is_null(sampler) ? NULL : table_at(sampler, index);
     return kind ? kind->name : NULL;
 }
 
@@ -133,14 +133,12 @@ clonal_status clonal_sampler_table(clonal_sampler *sampler, const char *name, cl
     if (is_null_output(table) || is_null(sampler) || is_null(name))
         return CLONAL_ERROR_ARGUMENT;
     const struct table_kind *kind;
-    for (size_t i = 0; (kind = table_at(sampler->problem.tumour, sampler->method == &clones_method,
-                                        &sampler->regions, i)) &&
-                       strcmp(kind->name, name) != 0;)
+    for (size_t i = 0; (kind = table_at(sampler, i)) && strcmp(kind->name, name) != 0;)
         i++;
     if (!kind)
         return error_raise(CLONAL_ERROR_ARGUMENT, "this tumour has no table '%s'", name);
-    struct report report;
-    const clonal_status status = prepare_report(sampler, &report);
+    const struct report report = report_of(sampler);
+    const clonal_status status = solve(sampler);
     return status == CLONAL_OK ? kind->make(&report, table) : status;
 }
 
@@ -149,8 +147,8 @@ clonal_status clonal_sampler_tree(clonal_sampler *sampler, const char *format, c
     if (is_null_output(text) || is_null(sampler) || is_null(format))
         return CLONAL_ERROR_ARGUMENT;
     buffer_release(&sampler->tree_text);
-    struct report report;
-    clonal_status status = prepare_report(sampler, &report);
+    const struct report report = report_of(sampler);
+    clonal_status status = solve(sampler);
     if (status == CLONAL_OK)
         status = report_tree(&report, format, &sampler->tree_text);
     if (status == CLONAL_OK)
@@ -158,14 +156,13 @@ clonal_status clonal_sampler_tree(clonal_sampler *sampler, const char *format, c
     return status;
 }
 
-static clonal_status make_from_report(void *source, size_t index, const char **name,
-                                      clonal_table **table)
+static clonal_status make_solved(void *sampler, size_t index, const char **name,
+                                 clonal_table **table)
 {
-    const struct report *report = source;
-    const struct table_kind *kind =
-        table_at(report->tumour, report->of_clones, report->regions, index);
+    const struct report report = report_of(sampler);
+    const struct table_kind *kind = table_at(sampler, index);
     *name = kind->name;
-    return kind->make(report, table);
+    return kind->make(&report, table);
 }
 
 static void add_tree(clonal_sampler *sampler, const char *format, const char *file,
@@ -182,16 +179,14 @@ clonal_status clonal_sampler_write(clonal_sampler *sampler, const char *folder)
         return CLONAL_ERROR_ARGUMENT;
     struct results results =
         results_begin(folder, "tumour", (size_t)sampler->problem.settings->threads);
-    struct report report;
     if (results.status == CLONAL_OK)
-        results.status = prepare_report(sampler, &report);
+        results.status = solve(sampler);
     size_t count = 0;
-    while (table_at(sampler->problem.tumour, sampler->method == &clones_method, &sampler->regions,
-                    count))
+    while (table_at(sampler, count))
         count++;
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
         results_reserve_table(&results, TABLES[i].name);
-    results_add_tables(&results, make_from_report, &report, 0, count);
+    results_add_tables(&results, make_solved, sampler, 0, count);
     if (results.status == CLONAL_OK) {
         add_tree(sampler, "newick", "tree.nwk", &results);
         add_tree(sampler, "dot", "tree.dot", &results);

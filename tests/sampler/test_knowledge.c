@@ -152,7 +152,20 @@ START_TEST(drivers_are_genes_or_mutations)
 }
 END_TEST
 
-SUITE("sampler/knowledge", our_own_tables_are_taken_back,
-      pyclones_cluster_0_is_a_cluster_even_from_a_spreadsheet, a_table_in_memory_is_copied,
-      contradictions_name_their_rows, excluding_is_the_same_as_leaving_the_rows_out,
-      drivers_are_genes_or_mutations)
+START_TEST(a_warning_is_kept_after_any_number_of_notes)
+{
+    clonal_sampler *sampler;
+    ASSERT_OK(start(&sampler, model_with("")));
+    ck_assert(!has_warning(sampler, "last"));
+    for (int i = 0; i < 20000; i++)
+        solution_note(&sampler->solution, "note", "%d", i);
+    solution_warn(&sampler->solution, "last", (int32_t)sampler->places[1], "number %d", 1);
+    ck_assert(has_warning(sampler, "last\tS2\tnumber 1\n"));
+    clonal_sampler_finalize(sampler);
+}
+END_TEST
+
+SUITE("sampler/knowledge", a_warning_is_kept_after_any_number_of_notes,
+      our_own_tables_are_taken_back, pyclones_cluster_0_is_a_cluster_even_from_a_spreadsheet,
+      a_table_in_memory_is_copied, contradictions_name_their_rows,
+      excluding_is_the_same_as_leaving_the_rows_out, drivers_are_genes_or_mutations)

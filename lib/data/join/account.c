@@ -163,7 +163,7 @@ static void publish(struct study *study, const struct names *notes)
         const char *key =
             pool_copy(&study->pool, names_text(notes, i), names_length(notes, i) + 1, 1);
         if (key)
-            study->notes[study->note_count++] = (struct note){key, key + strlen(key) + 1};
+            study->notes[study->note_count++] = (struct note){key, key + strlen(key) + 1, UNKNOWN};
     }
 }
 
