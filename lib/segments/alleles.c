@@ -2,8 +2,6 @@
 
 #include "numeric/counts.h"
 
-static const double DEEPEST = 1000;
-
 struct counts alleles_counts(const struct segmentation *segmentation, size_t site, size_t sample)
 {
     const struct reading *reading =
@@ -18,7 +16,7 @@ struct counts alleles_counts(const struct segmentation *segmentation, size_t sit
 double alleles_read_share(const struct site_noise *noise, double fraction)
 {
     const double ref = fraction * noise->reference_bias;
-    return ALLELES_MISREAD + (1 - 2 * ALLELES_MISREAD) * ref / (ref + 1 - fraction);
+    return MISREAD + (1 - 2 * MISREAD) * ref / (ref + 1 - fraction);
 }
 
 double alleles_outlier_density(const struct site_noise *noise, struct counts counts)

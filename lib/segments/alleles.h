@@ -6,18 +6,21 @@
 
 #include "segments/segmentation.h"
 
-/* One base in a thousand is misread, and one of the three wrong ones is the other allele. */
-#define ALLELES_MISREAD (0.001 / 3)
-
-enum { ALLELES_MOST_SHARES = (CURVE_KNOTS + 7) / 8 * 8 }; /* Whole vectors. */
+enum { ALLELES_MOST_SHARES = 136 }; /* Whole vectors. */
 
 struct counts {
     double ref, alt;
 };
 
-/* No reads unless the normal cells have two alleles there. Very deep sites are scaled down to a
- * depth of 1,000, past which their errors are not those of counting. */
+/* No reads unless the normal cells have two alleles there. Very deep sites are scaled down. */
 struct counts alleles_counts(const struct segmentation *segmentation, size_t site, size_t sample);
+
+/* u = sqrt(f) - sqrt(1 - f) for an allele's fraction f: an axis along which counts are about
+ * equally informative everywhere. */
+static SIMD_BODY double allele_axis(double fraction)
+{
+    return sqrt(fraction) - sqrt(1 - fraction);
+}
 
 /* The expected share of reference reads, where the reference allele has this share of copies. */
 double alleles_read_share(const struct site_noise *noise, double fraction);
@@ -38,7 +41,7 @@ void alleles_densities(enum isa isa, const struct shares *shares, size_t n, stru
 double alleles_outlier_density(const struct site_noise *noise, struct counts counts);
 
 /* Learns one sample's precision, reference bias and share of outliers, given the segments' extents.
- * Leaves a rough fraction in each segment's evidence. */
+ * Leaves a rough fraction in each segment's summary. */
 void alleles_learn_noise(struct segmentation *segmentation, size_t sample, enum isa isa);
 
 /* Fills the sums of a segment's imbalance in one sample, given the noise. Phase is not used. */

@@ -3,17 +3,7 @@
 #include "segments/alleles.h"
 #include "segments/series.h"
 
-enum {
-    PLACES_PER_WINDOW = 8, /* A window moves by this part of its width. */
-
-    PRIOR_SITES = 20, /* The expected noise counts as this many sites against a stretch's own. */
-};
-
-/* The gain, in nats, that a breakpoint needs with two channels. Noise passes it in one stretch in
- * five. */
-static const double LEAST_GAIN = 5.5;
-static const double USUAL_CORRELATION = 0.003; /* Between reads; it only weighs the sites. */
-static const double REACH = 4;                 /* SDs at which a site's fraction is winsorised. */
+enum { PLACES_PER_WINDOW = 8 }; /* A window moves by this part of its width. */
 
 /* Running totals of one channel: a sample's log ratios, or its allele fractions. */
 struct total {
@@ -73,12 +63,12 @@ static void load_fractions(struct splitter *splitter, const struct segmentation 
         const double depth = counts.ref + counts.alt;
         splitter->weight[i] = (float)(2 * depth / (1 + depth * USUAL_CORRELATION));
         if (depth > 0) {
-            const double axis = curve_axis((counts.ref + 0.375) / (depth + 0.75));
+            const double axis = allele_axis((counts.ref + 0.375) / (depth + 0.75));
             splitter->value[known++] = (float)(phased ? axis : fabs(axis));
         }
     }
     const double spread = series_spread(known, splitter->value, 1);
-    series_winsorise(known, splitter->value, REACH * spread);
+    series_winsorise(known, splitter->value, BAF_REACH * spread);
     for (size_t i = splitter->sites; i-- > 0;)
         splitter->value[i] = splitter->weight[i] > 0 ? splitter->value[--known] : 0;
 }
@@ -105,7 +95,7 @@ static void load(struct splitter *splitter, const struct segmentation *segmentat
     for (size_t c = 0; c < splitter->channels; c++)
         degrees += splitter->total[splitter->sites * splitter->channels + c].weight > 0;
     splitter->threshold =
-        LEAST_GAIN + degrees / 2 - 1 + (sqrt(degrees) - M_SQRT2) * sqrt(LEAST_GAIN);
+        BREAKPOINT_GAIN + degrees / 2 - 1 + (sqrt(degrees) - M_SQRT2) * sqrt(BREAKPOINT_GAIN);
 }
 
 /* Log ratios are noisier where copies are few, and folded fractions where they are unequal, so each
@@ -115,14 +105,14 @@ static void measure_noise(struct splitter *splitter, size_t low, size_t high)
     const struct total *from = splitter->total + (low + 1) * splitter->channels;
     const struct total *to = splitter->total + high * splitter->channels;
     for (size_t c = 0; c < splitter->channels; c++) {
-        const double scale = (to[c].roughness - from[c].roughness + PRIOR_SITES) /
-                             (to[c].sites - from[c].sites + PRIOR_SITES);
+        const double scale = (to[c].roughness - from[c].roughness + ROUGHNESS_PRIOR_SITES) /
+                             (to[c].sites - from[c].sites + ROUGHNESS_PRIOR_SITES);
         splitter->scale[c] = c % 2 == 0 ? greater(scale, 1) : scale;
     }
 }
 
 /* The log-likelihood gained by giving [low, at) and [at, high) their own means. Waves bear on
- * whether to cut, but not on where. */
+ * whether to break, but not on where. */
 static double gain(const struct splitter *splitter, size_t low, size_t at, size_t high, bool waves)
 {
     const struct total *a = splitter->total + low * splitter->channels;
@@ -134,7 +124,7 @@ static double gain(const struct splitter *splitter, size_t low, size_t at, size_
     for (size_t side = 0; waves && side < 2; side++) {
         wave += wave_share(lengths[side]);
         local[0] += local_ratio_share(lengths[side]);
-        local[1] += 2 * local_baf_variance(lengths[side]); /* On the curve's axis. */
+        local[1] += 2 * local_baf_variance(lengths[side]); /* On the alleles' axis. */
     }
     double sum = 0;
     for (size_t i = 0; i < splitter->channels; i++) {
@@ -247,7 +237,6 @@ clonal_status breakpoints_find(const struct segmentation *segmentation, size_t f
                                 .weight = POOL_ARRAY(&pool, float, count)};
     const clonal_status status = pool_status(&pool);
     if (status == CLONAL_OK) {
-
         load(&splitter, segmentation, first);
         divide(&splitter);
         polish(&splitter);

@@ -1,25 +1,20 @@
 #include "segments/gc.h"
 
 #include "numeric/simd.h"
+#include "segments/constants.h"
 
 /* The genome is cut into this many stretches, of about 10 Mb, but each has at least so many sites.
  */
 enum { STRETCHES = 300, STRETCH_SITES = 10 };
 
-/* GC content is held within this of its mean, past which a quadratic would run away. */
-static const double WIDEST_GC = 0.25;
-/* The slope and the curvature have priors of mean 0, with the weight of one site at this distance.
- */
-static const double PRIOR_GC = 0.1;
-
-struct series {
+struct gc_series {
     size_t count;
     const float *log_ratio, *gc;
     const uint32_t *site;
     double mean_gc;
 };
 
-static double centred_gc(const struct series *series, size_t i)
+static double centred_gc(const struct gc_series *series, size_t i)
 {
     const double gc = series->gc[series->site[i]];
     return isnan(gc) ? 0 : clamp(gc - series->mean_gc, -WIDEST_GC, WIDEST_GC);
@@ -30,7 +25,8 @@ struct products {
     double xx, xq, qq, xy, qy;
 };
 
-static void add_stretch(const struct series *series, size_t first, size_t end, struct products *p)
+static void add_stretch(const struct gc_series *series, size_t first, size_t end,
+                        struct products *p)
 {
     double mean_x = 0, mean_q = 0;
     for (size_t i = first; i < end; i++) {
@@ -48,7 +44,7 @@ static void add_stretch(const struct series *series, size_t first, size_t end, s
 
 double gc_correct(size_t n, float *log_ratio, const uint32_t *site, const float *gc)
 {
-    struct series series = {n, log_ratio, gc, site, 0};
+    struct gc_series series = {n, log_ratio, gc, site, 0};
     double known = 0;
     for (size_t i = 0; i < n; i++)
         if (!isnan(gc[site[i]]))

@@ -21,7 +21,7 @@ static void add_site(struct imbalance_sums *sums, const struct site_noise *noise
     const double depth = counts.ref + counts.alt;
     const double variance = (noise->precision + depth) / ((noise->precision + 1) * depth);
     const double baf = counts.ref / (counts.ref + counts.alt * noise->reference_bias);
-    const double lean = (baf - 0.5) / (1 - 2 * ALLELES_MISREAD);
+    const double lean = (baf - 0.5) / (1 - 2 * MISREAD);
     const double weight = inlier * (1 - variance) / variance;
     sums->weight += weight;
     sums->square += inlier * (lean * lean - 0.25 * variance) / variance;

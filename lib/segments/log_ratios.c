@@ -6,7 +6,6 @@
 enum {
     STRETCHES = 64,     /* The genome is compared in this many parts for long-range errors. */
     FEWEST_SITES = 512, /* Fewer say too little about anything but the white noise. */
-    PRIOR_SITES = 10,   /* The usual spread counts as so many against a segment's own. */
     BIN_WINDOW = 6,     /* Spans the sites that took their log ratio from one bin. */
     WAVE_WINDOW = 8,    /* The least that shows waves. */
     MOST_RUNS = 2048,   /* Callers make fewer segments than this, and more bins. */
@@ -15,14 +14,7 @@ enum {
 /* Waves are looked for in this many windows of the genome: about 3 and 10 Mb wide. */
 static const size_t WAVE_WINDOWS[] = {1000, 300};
 
-static const double REACH = 3; /* SDs from its neighbours at which a site is winsorised. */
 static const double LARGEST_LOG_RATIO = 30; /* No read depth gives a ratio beyond this. */
-static const double LEAST_SPREAD = 0.01;    /* Below it, the log ratios were segmented already. */
-static const double SEGMENTED_WAVE = 0.03;  /* The usual error of a segment's mean log ratio. */
-static const double MOST_WAVE = 0.3;        /* Beyond it, log ratios would say nothing. */
-static const double MOST_TREND = 8;         /* Past this excess of variance, depth is left out. */
-static const double UNKNOWN_SPREAD = 0.3;   /* Stands in where there are too few sites to tell. */
-static const double CHANCE_EXCESS = 1.3;    /* A ratio of variances that white noise stays under. */
 
 /* One sample's sites that have a log ratio, packed. */
 struct series {
@@ -105,7 +97,7 @@ static double blend_in_depth(struct series *series)
         return 0;
     const double excess = long_range_excess(n, gap, spread) / CHANCE_EXCESS;
     const double weight =
-        excess > MOST_TREND ? 0 : clamp(shared / squares, 0, 1) / greater(excess, 1);
+        excess > MOST_EXCESS ? 0 : clamp(shared / squares, 0, 1) / greater(excess, 1);
     for (size_t i = 0; i < n; i++)
         log_ratio[i] -= (float)(weight * (gap[i] - mean));
     return weight;
@@ -128,7 +120,7 @@ static double measure_wave(const struct series *series, double spread)
 static void measure_noise(const struct series *series, bool phased, struct site_noise *noise)
 {
     const size_t n = series->count;
-    double spread = n > BIN_WINDOW ? series_spread(n, series->log_ratio, 1) : UNKNOWN_SPREAD;
+    double spread = n > BIN_WINDOW ? series_spread(n, series->log_ratio, 1) : USUAL_SPREAD;
     if (n >= FEWEST_SITES && !phased) {
         const double binned = series_spread(n, series->log_ratio, BIN_WINDOW) * sqrt(BIN_WINDOW);
         spread = greater(spread, binned / sqrt(CHANCE_EXCESS));
@@ -156,7 +148,7 @@ static void measure(struct segmentation *segmentation, size_t sample, struct ser
         const double spread = series_spread(series->count, series->log_ratio, 1);
         noise->segmented = !segmentation->phased && is_segmented(series);
         if (spread > LEAST_SPREAD && !noise->segmented) {
-            series_winsorise(series->count, series->log_ratio, REACH * spread);
+            series_winsorise(series->count, series->log_ratio, LOG_RATIO_REACH * spread);
             noise->depth_weight = blend_in_depth(series);
         }
     } else {
@@ -170,7 +162,7 @@ static void measure(struct segmentation *segmentation, size_t sample, struct ser
     measure_noise(series, segmentation->phased, noise);
     if (!noise->segmented || segmentation->phased)
         series_winsorise(series->count, series->log_ratio,
-                         REACH * hypot(noise->spread, noise->wave));
+                         LOG_RATIO_REACH * hypot(noise->spread, noise->wave));
 
     float *log_ratio = segmentation->site_log_ratio + sample * segmentation->sites->count;
     for (size_t i = 0; i < segmentation->sites->count; i++)
@@ -232,7 +224,8 @@ double log_ratios_pool(struct segmentation *segmentation, size_t segment, size_t
     summary->log_ratio = sum / greater(count, 1);
     /* Log ratios are noisier where copies are few. */
     const double scatter = squares - sum * summary->log_ratio;
-    const double variance = greater((scatter + PRIOR_SITES * usual) / (count + PRIOR_SITES), usual);
+    const double variance =
+        greater((scatter + SPREAD_PRIOR_SITES * usual) / (count + SPREAD_PRIOR_SITES), usual);
     summary->log_ratio_information = count / variance;
     return -0.5 * (scatter / variance + count * log(2 * M_PI * variance));
 }

@@ -9,24 +9,23 @@ enum {
 };
 
 /* Starting loose lets balanced segments be seen as such; from below, noise passes for imbalance. */
-static const double FIRST_PRECISION = 50, USUAL_PRECISION = 300;
-static const double LEAST_PRECISION = 2, MOST_PRECISION = 1e5;
-static const double USUAL_OUTLIERS = 0.002, LEAST_OUTLIERS = 1e-4, MOST_OUTLIERS = 0.1;
-static const double MOST_BIAS = 2;
-static const double LEAST_SAY =
-    0.01; /* At first, all of a segment's sites may look like outliers. */
-static const double IMBALANCE_PENALTY = 2.5; /* Nats by which a segment must beat exact balance. */
-static const double BIAS_INFORMATION = 400;  /* The prior on the log bias has an SD of 0.05. */
+static const double FIRST_PRECISION = 50;
+
+/* Bounds that keep the densities finite. */
+static const double LEAST_PRECISION = 2, MOST_PRECISION = 1e5, MOST_BIAS = 2;
+
+/* Of a site in its segment's fraction. At first, all of them may look like outliers. */
+static const double LEAST_WEIGHT = 0.01;
 
 /* Sums for the moment equations of the noise, each site weighed by its posterior. */
-struct moments {
+struct noise_moments {
     double log_likelihood, sites, outliers;
     double excess, excess_weight; /* Their ratio is the correlation between reads. */
     double bias_score, bias_information;
 };
 
-static void add_reads(struct moments *moments, struct counts counts, double share, double weight,
-                      double correlation, bool phased)
+static void add_reads(struct noise_moments *moments, struct counts counts, double share,
+                      double weight, double correlation, bool phased)
 {
     const double depth = counts.ref + counts.alt, variance = depth * share * (1 - share);
     const double inflation = 1 + (depth - 1) * correlation, gap = counts.ref - depth * share;
@@ -40,7 +39,7 @@ static void add_reads(struct moments *moments, struct counts counts, double shar
     }
 }
 
-static void add_moments(struct moments *to, const struct moments *from)
+static void add_moments(struct noise_moments *to, const struct noise_moments *from)
 {
     to->sites += from->sites;
     to->outliers += from->outliers;
@@ -50,58 +49,59 @@ static void add_moments(struct moments *to, const struct moments *from)
     to->bias_information += from->bias_information;
 }
 
-/* One segment under two accounts, its own fraction and exact balance. */
-struct survey {
+/* One segment under two hypotheses, its own fraction and exact balance. */
+struct segment_survey {
     const struct site_noise *noise;
     struct shares shares; /* The fraction, its mirror image, and a half. */
-    struct moments own, balanced;
+    struct noise_moments own, balanced;
     double weight, phased_weight, lean, spare_square; /* Moments that give the next fraction. */
 };
 
-static void survey_site(struct survey *survey, struct counts counts, bool phased, enum isa isa)
+static void survey_site(struct segment_survey *survey, struct counts counts, bool phased,
+                        enum isa isa)
 {
     double density[4], share[3];
     alleles_densities(isa, &survey->shares, COUNT_OF(density), counts, density);
     for (size_t i = 0; i < COUNT_OF(share); i++)
         share[i] = survey->shares.ref[i] / survey->shares.precision;
-    const double stray = alleles_outlier_density(survey->noise, counts);
+    const double outlier = alleles_outlier_density(survey->noise, counts);
     const double correlation = 1 / (survey->noise->precision + 1);
     const double same = phased ? density[0] : density[0] / 2, other = phased ? 0 : density[1] / 2;
-    const double own = same + other + stray, balanced = density[2] + stray;
+    const double own = same + other + outlier, balanced = density[2] + outlier;
 
     add_reads(&survey->own, counts, share[0], same / own, correlation, phased);
     add_reads(&survey->own, counts, share[1], other / own, correlation, phased);
     add_reads(&survey->balanced, counts, share[2], density[2] / balanced, correlation, phased);
     survey->own.log_likelihood += log(own / balanced);
-    survey->own.outliers += stray / own;
-    survey->balanced.outliers += stray / balanced;
+    survey->own.outliers += outlier / own;
+    survey->balanced.outliers += outlier / balanced;
     survey->balanced.sites = ++survey->own.sites;
 
     const double depth = counts.ref + counts.alt, lean = counts.ref / depth - share[2];
     const double noise = (1 + (depth - 1) * correlation) / depth;
-    const double weight = (1 - stray / own + LEAST_SAY) / noise;
+    const double weight = (1 - outlier / own + LEAST_WEIGHT) / noise;
     survey->weight += weight;
     survey->phased_weight += phased ? weight : 0;
     survey->lean += phased ? weight * lean : 0;
     survey->spare_square += weight * (lean * lean - share[0] * (1 - share[0]) * noise);
 }
 
-static double survey_fraction(const struct survey *survey)
+static double survey_fraction(const struct segment_survey *survey)
 {
     const double lean = 2 * survey->phased_weight > survey->weight
                             ? survey->lean / survey->phased_weight
                             : sqrt(greater(survey->spare_square / survey->weight, 0));
-    return clamp(0.5 + lean / (1 - 2 * ALLELES_MISREAD), 0, 1);
+    return clamp(0.5 + lean / (1 - 2 * MISREAD), 0, 1);
 }
 
 /* Adds a segment to the sums, and improves its fraction. */
 static void survey_segment(struct segmentation *segmentation, size_t segment, size_t sample,
-                           enum isa isa, struct moments *moments)
+                           enum isa isa, struct noise_moments *moments)
 {
     double *fraction = &segmentation->summary[segment * segmentation->samples + sample].fraction;
     const size_t stride = 1 + segmentation->sites->count / NOISE_SITES;
     const double fractions[] = {*fraction, 1 - *fraction, 0.5, 0.5};
-    struct survey survey = {.noise = &segmentation->noise[sample]};
+    struct segment_survey survey = {.noise = &segmentation->noise[sample]};
     alleles_set_shares(&survey.shares, survey.noise, COUNT_OF(fractions), fractions);
     for (size_t i = segmentation->segment[segment].first; i <= segmentation->segment[segment].last;
          i += stride) {
@@ -116,19 +116,17 @@ static void survey_segment(struct segmentation *segmentation, size_t segment, si
     *fraction = survey_fraction(&survey);
 }
 
-/* The usual noise, with the weight of about 20 sites for the precision and 200 for the rest. */
-static struct moments prior_moments(const struct site_noise *noise)
+static struct noise_moments prior_moments(const struct site_noise *noise)
 {
-    const double sites = 200, excess_weight = 5e4;
-    return (struct moments){.sites = sites,
-                            .outliers = sites * USUAL_OUTLIERS,
-                            .excess = excess_weight / (USUAL_PRECISION + 1),
-                            .excess_weight = excess_weight,
-                            .bias_score = -BIAS_INFORMATION * log(noise->reference_bias),
-                            .bias_information = BIAS_INFORMATION};
+    return (struct noise_moments){.sites = OUTLIER_PRIOR_SITES,
+                                  .outliers = OUTLIER_PRIOR_SITES * USUAL_OUTLIERS,
+                                  .excess = PRECISION_PRIOR_WEIGHT / (USUAL_PRECISION + 1),
+                                  .excess_weight = PRECISION_PRIOR_WEIGHT,
+                                  .bias_score = -BIAS_INFORMATION * log(noise->reference_bias),
+                                  .bias_information = BIAS_INFORMATION};
 }
 
-static void update_noise(struct site_noise *noise, const struct moments *moments)
+static void update_noise(struct site_noise *noise, const struct noise_moments *moments)
 {
     const double correlation =
         greater(moments->excess / moments->excess_weight, 1 / MOST_PRECISION);
@@ -147,7 +145,7 @@ void alleles_learn_noise(struct segmentation *segmentation, size_t sample, enum 
     for (size_t segment = 0; segment < segmentation->count; segment++)
         segmentation->summary[segment * segmentation->samples + sample].fraction = 0.5;
     for (int round = 0; round < NOISE_ROUNDS; round++) {
-        struct moments moments = prior_moments(noise);
+        struct noise_moments moments = prior_moments(noise);
         for (size_t segment = 0; segment < segmentation->count; segment++)
             survey_segment(segmentation, segment, sample, isa, &moments);
         if (round > 0) /* The first only finds the fractions. */

@@ -1,23 +1,20 @@
 /* Segmentation, in steps: sites go in, and out come runs of them within which nothing seems to
- * change, with each sample's noise. A segment is then summed up by its mean log ratio, and either
- * by the moments of its imbalance, for the default method, or by a tabulated likelihood of
- * haplotype A's share of its copies, for the independent chains. With those tables, the
- * log-likelihood of all the data is `saturated`, less each segment's misfit in each sample. */
+ * change, with each sample's noise. A segment is then summed up by its mean log ratio and the
+ * moments of its allelic imbalance. */
 #ifndef CLONAL_SEGMENTS_SEGMENTATION_H
 #define CLONAL_SEGMENTS_SEGMENTATION_H
 
 #include "method/method.h"
-#include "segments/curve.h"
+#include "numeric/simd.h"
+#include "segments/constants.h"
 
 struct segment_extent {
     size_t first, last; /* Sites, on one contig. */
     int32_t contig;
     int32_t normal_copies; /* 2; 1 for a man's X or Y; 0 where the readings are set aside. */
     bool opens_contig;     /* Or follows other normal copies: chains start afresh here. */
-    bool phased;           /* Any of its sites is. */
     /* Over how many gaps between sites the breakpoint before it might lie; at least 1. */
     double breakpoint_width;
-    double chance; /* That a clone tries one given gain or loss at that breakpoint. */
     double length; /* In bases, from its first site to its last. */
 };
 
@@ -33,8 +30,7 @@ struct imbalance_sums {
 struct segment_summary {
     double log_ratio; /* Expected: an offset + log2(mean copies * 2 / normal_copies). */
     double log_ratio_information;
-    double fraction;           /* The likeliest; the upper one, if two tie. */
-    double allele_information; /* On the curve's axis, were the phase known. */
+    double fraction; /* Haplotype A's, roughly, for learning the noise. */
     struct imbalance_sums imbalance;
 };
 
@@ -52,64 +48,55 @@ struct site_noise {
 
 struct segmentation {
     struct pool pool, scratch;
-    struct builder *builder; /* In the scratch; NULL once the segments are made. */
+    struct segmenter *builder; /* In the scratch; NULL once the segments are made. */
     const struct sites *sites;
     const struct contig *contigs;
     size_t count, samples;
     bool male;
     bool phased; /* Every site is. */
-    /* Phased neighbours have nothing in common, so each site is a segment. `spread` is then no more
-     * than an upper bound. Never so if the settings, or somatic sites, call for related clones. */
-    bool scattered;
     struct segment_extent *segment;
     struct segment_summary *summary; /* [segment * samples + sample] */
-    struct curve *curve;             /* [segment * samples + sample] */
     struct site_noise *noise;        /* [sample] */
     float *site_log_ratio; /* [sample * sites + site], outliers winsorised; NaN where unknown. */
-    double saturated;
 };
 
 /* Starts zeroed segments, which must not move and are to be released even on failure. Needs a site.
- * They get curves if `tabulated`, and otherwise the sums of their imbalance. */
+ * Their summaries are filled only if `summarised`. */
 clonal_status segmentation_init(struct segmentation *segmentation, const struct problem *problem,
-                                const struct sites *sites, bool tabulated);
+                                const struct sites *sites, bool summarised);
 
 /* CLONAL_CONTINUE, or CLONAL_OK from the last step. */
 clonal_status segmentation_step(struct segmentation *segmentation);
 
-/* Both of those to the end, for the germline sites, tabulated. */
-clonal_status segmentation_build(struct segmentation *segmentation, const struct problem *problem);
+/* Makes each site a segment of its own, with an empty summary. */
+clonal_status segmentation_split_all(struct segmentation *segmentation);
+
 void segmentation_release(struct segmentation *segmentation);
 
-/* The least error that waves leave in a segment's log ratio. They are measured over a few
- * megabases, and are larger over an arm. Samples share them, so several say no more of a wave than
- * one does. */
-static inline double segmentation_log_ratio_floor(const struct segmentation *segmentation,
-                                                  size_t sample)
-{
-    return segmentation->noise[sample].wave *
-           sqrt(2 * lesser((double)segmentation->samples, 3) + 1);
-}
+/* The end of the segments from `first` on that first hold this many readings: one step's work. With
+ * no segments, the items are samples. */
+size_t segmentation_step_end(const struct segmentation *segmentation,
+                             const struct segment_extent *segments, size_t first, size_t count,
+                             size_t readings);
 
-/* The share of the waves' variance that is left in the mean over so many bases. Waves follow GC
- * content: they average out over 15 Mb, but whole chromosomes differ too, and that fifth stays. */
+/* The share of the waves' variance that is left in the mean over so many bases. */
 static inline double wave_share(double length)
 {
-    return 0.2 + 0.8 / (1 + length / 15e6);
+    return WAVE_LASTING_SHARE + (1 - WAVE_LASTING_SHARE) / (1 + length / WAVE_LENGTH);
 }
 
-/* Neighbours share reads, capture targets and mapping faults. This is the share of one site's
- * variance in log ratio that stays in the mean over so many bases, however many sites they have. */
+/* The share of one site's variance in log ratio that stays in the mean over so many bases, however
+ * many sites they have. */
 static inline double local_ratio_share(double length)
 {
-    const double share = 1 / (1 + length / 50e3);
+    const double share = 1 / (1 + length / LOCAL_RATIO_LENGTH);
     return share * share;
 }
 
-/* Likewise the variance of BAF, which repeats and germline variants shift by about 0.1. */
+/* Likewise the variance of BAF. */
 static inline double local_baf_variance(double length)
 {
-    const double sd = 0.1 / (1 + length / 300e3);
+    const double sd = LOCAL_BAF_SD / (1 + length / LOCAL_BAF_LENGTH);
     return sd * sd;
 }
 

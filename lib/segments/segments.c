@@ -59,7 +59,7 @@ clonal_status segments_step(struct segments *segments)
                segments->gc_read < segments->loci->count) {
         status = read_reference(segments);
     } else if (!segmentation->sites) {
-        status = segmentation_init(segmentation, segments->problem, segments->loci, false);
+        status = segmentation_init(segmentation, segments->problem, segments->loci, true);
     } else if (segmentation->builder) {
         status = segmentation_step(segmentation);
     } else {
@@ -86,34 +86,31 @@ size_t segments_find(const struct segments *segments, int32_t contig, int64_t po
     return has_before && pos - span[after - 1].end <= span[after].start - pos ? after - 1 : after;
 }
 
-bool segments_has_sample(const struct segments *segments, size_t sample)
+static bool has_log_ratio(const struct segments *segments, size_t sample, bool or_baf)
 {
     for (size_t u = 0; u < segments->unit_count; u++) {
         const struct measurement *seen = &segments->measurement[u * segments->samples + sample];
-        if (isfinite(seen->log_ratio_variance) || isfinite(seen->imbalance_variance))
+        if (isfinite(seen->log_ratio_variance) || (or_baf && isfinite(seen->imbalance_variance)))
             return true;
     }
     return false;
 }
 
-static bool has_log_ratios(const struct segments *segments, size_t sample)
+bool segments_has_sample(const struct segments *segments, size_t sample)
 {
-    for (size_t u = 0; u < segments->unit_count; u++)
-        if (isfinite(segments->measurement[u * segments->samples + sample].log_ratio_variance))
-            return true;
-    return false;
+    return has_log_ratio(segments, sample, true);
 }
 
 static void warn_of_sample(const struct segments *segments, struct solution *solution,
                            size_t sample)
 {
     const char *name = segments->problem->tumour->samples[sample];
-    if (segments->noise[sample].stranger)
+    if (segments->noise[sample].swapped)
         solution_warn(solution, "swapped_sample", (int32_t)sample,
                       "sample %s is homozygous at many of the others' SNPs, so it may be another "
                       "person's; its SNPs and log ratios are set aside",
                       name);
-    else if (segments_has_sample(segments, sample) && !has_log_ratios(segments, sample))
+    else if (segments_has_sample(segments, sample) && !has_log_ratio(segments, sample, false))
         solution_warn(solution, "no_log_ratios", (int32_t)sample,
                       "sample %s has no log ratios, so its total copies rest on its BAFs alone",
                       name);

@@ -32,7 +32,7 @@ struct measurement {
 struct sample_noise {
     double spread; /* The SD of one site's log ratio. */
     double wave;   /* The SD of the error that log ratios share over a few megabases. */
-    bool stranger; /* Its genotypes are not those of the other samples, so it is set aside. */
+    bool swapped;  /* Its genotypes are not those of the other samples, so it is set aside. */
     double imbalance_shift; /* h, which makes the imbalance's variance the same at every d. */
 };
 

@@ -1,19 +1,10 @@
 #include "segments/units.h"
 
-/* Two groups merge while their chi-squared distance is under this, plus the second for each sample:
- * about its 99th percentile. */
-static const double MERGE_BASE = 6, MERGE_PER_SAMPLE = 3;
-/* The SDs by which segments of one copy number differ, however many sites they have. */
-static const double LOG_RATIO_FLOOR = 0.012, IMBALANCE_FLOOR = 0.003;
-/* Bases. A wider gap between sites says no more than one of this width. */
-static const double WIDEST_GAP = 1.5e6;
-/* Another person is homozygous at half of the SNPs, which no patient's own noise comes near. */
-static const double STRANGER_OUTLIERS = 0.09, STRANGER_PRECISION = 10;
 /* Stands in for h in a sample with no SNP: that of a depth of 50. */
 static const double USUAL_SHIFT = 0.0025;
 
 /* A group of segments in one sample. */
-struct sums {
+struct group_sums {
     double information, log_ratio; /* The second is weighted by the first. */
     struct imbalance_sums imbalance;
 };
@@ -22,7 +13,7 @@ struct sums {
 struct groups {
     struct segments *segments;
     struct unit *unit;
-    struct sums *sums;               /* [group * samples + sample] */
+    struct group_sums *sums;         /* [group * samples + sample] */
     struct measurement *measurement; /* Likewise. */
     size_t *merged_into, *nearest;
     double *distance; /* To the nearest later group. */
@@ -38,7 +29,7 @@ static void add_imbalance(struct imbalance_sums *to, const struct imbalance_sums
 
 /* A site's squared distance from a half has the variance 4 d^2 s^2 + 2 s^4, where s^2 is its BAF's.
  * So sqrt(d^2 + s^2 / 2) has about s^2 / n, whatever d is. */
-static struct measurement measure(const struct sums *sums, double shift)
+static struct measurement measure(const struct group_sums *sums, double shift)
 {
     struct measurement result = {0, INFINITY, sqrt(shift), INFINITY};
     if (sums->information > 0) {
@@ -117,7 +108,7 @@ static void merge(const struct groups *groups, size_t into, size_t from)
 {
     const size_t samples = groups->segments->samples;
     for (size_t s = 0; s < samples; s++) {
-        struct sums *to = &groups->sums[into * samples + s];
+        struct group_sums *to = &groups->sums[into * samples + s];
         to->information += groups->sums[from * samples + s].information;
         to->log_ratio += groups->sums[from * samples + s].log_ratio;
         add_imbalance(&to->imbalance, &groups->sums[from * samples + s].imbalance);
@@ -156,7 +147,7 @@ static void cluster(const struct groups *groups, size_t first, size_t end)
 
 static bool matches_genotypes(const struct site_noise *noise)
 {
-    return noise->outliers < STRANGER_OUTLIERS && noise->precision > STRANGER_PRECISION;
+    return noise->outliers < SWAPPED_OUTLIERS && noise->precision > SWAPPED_PRECISION;
 }
 
 static void set_noise(struct segments *segments, const struct segmentation *segmentation)
@@ -192,12 +183,12 @@ static bool start_group(const struct groups *groups, const struct segmentation *
     const size_t group = segments->count, samples = segments->samples;
     bool measured = false;
     for (size_t s = 0; s < samples; s++) {
-        const struct segment_summary *summary = segments->noise[s].stranger
+        const struct segment_summary *summary = segments->noise[s].swapped
                                                     ? &(struct segment_summary){0}
                                                     : &segmentation->summary[index * samples + s];
-        groups->sums[group * samples + s] =
-            (struct sums){summary->log_ratio_information,
-                          summary->log_ratio_information * summary->log_ratio, summary->imbalance};
+        groups->sums[group * samples + s] = (struct group_sums){
+            summary->log_ratio_information, summary->log_ratio_information * summary->log_ratio,
+            summary->imbalance};
         measured |= summary->log_ratio_information > 0 || summary->imbalance.weight > 0;
     }
     segments->span[group] = (struct segment_span){segment->contig,
@@ -253,7 +244,7 @@ clonal_status units_make(struct segments *segments, const struct segmentation *s
     struct pool scratch = {0};
     const struct groups groups = {.segments = segments,
                                   .unit = segments->unit,
-                                  .sums = POOL_ARRAY(&scratch, struct sums, cells),
+                                  .sums = POOL_ARRAY(&scratch, struct group_sums, cells),
                                   .measurement = segments->measurement,
                                   .merged_into = POOL_ARRAY(&scratch, size_t, count),
                                   .nearest = POOL_ARRAY(&scratch, size_t, count),

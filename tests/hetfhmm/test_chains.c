@@ -1,5 +1,5 @@
 #include "hetfhmm/chains/chains.h"
-#include "hetfhmm/chains/contest.h"
+#include "hetfhmm/chains/multistart.h"
 #include "hetfhmm/drawn.h"
 #include "support/support.h"
 
@@ -26,13 +26,12 @@ static struct recipe linked(size_t clones, const double *phi)
 enum { FEW = 3 };
 struct toy {
     struct drawn drawn;
-    struct segmentation segmentation;
     struct segment_extent segment[FEW];
-    struct profile_point points[FEW];
+    struct observation points[FEW];
     struct link links[FEW];
-    struct chain_profile profile;
-    struct blend blend;
-    struct benches benches;
+    struct chain_data data;
+    struct chain_fit fit;
+    struct pass_workspaces workspaces;
 };
 
 static void toy_init(struct toy *toy, size_t count, size_t clones)
@@ -41,29 +40,28 @@ static void toy_init(struct toy *toy, size_t count, size_t clones)
         (struct toy){.points = {{1.2, 9, 0.3, 14, 2.3}, {1.7, 6, -0.1, 20, 3.2}, {1, 8, 0.4, 9, 2}},
                      .links = {{0, false}, {4e5, true}, {1e6, false}}};
     drawn_init(&toy->drawn, "", (struct recipe){.samples = 1});
-    toy->segmentation.segment = toy->segment;
-    toy->profile = (struct chain_profile){.problem = &toy->drawn.problem,
-                                          .segmentation = &toy->segmentation,
-                                          .count = count,
-                                          .samples = 1,
-                                          .points = toy->points,
-                                          .links = toy->links};
-    toy->blend = blend_take(&toy->drawn.pool, &toy->profile, clones);
-    *toy->blend.shares = (struct chain_shares){.weight = {0.2, 0.4, 0.25, 0.1, 0.05}};
+    toy->data = (struct chain_data){.problem = &toy->drawn.problem,
+                                    .segmentation = {.segment = toy->segment},
+                                    .count = count,
+                                    .samples = 1,
+                                    .points = toy->points,
+                                    .links = toy->links};
+    toy->fit = chain_fit_take(&toy->drawn.pool, &toy->data, clones);
+    *toy->fit.shares = (struct chain_shares){.weight = {0.2, 0.4, 0.25, 0.1, 0.05}};
 }
 
 static void toy_release(struct toy *toy)
 {
-    benches_release(&toy->benches);
+    workspaces_release(&toy->workspaces);
     pool_release(&toy->drawn.pool);
 }
 
 static double plain_emission(const struct toy *toy, size_t segment, const int *genotype)
 {
-    const double *weight = toy->blend.shares->weight;
-    const struct profile_point *point = &toy->points[segment];
+    const double *weight = toy->fit.shares->weight;
+    const struct observation *point = &toy->points[segment];
     double a = weight[0], b = weight[0];
-    for (size_t k = 1; k <= toy->blend.clones; k++) {
+    for (size_t k = 1; k <= toy->fit.clones; k++) {
         a += weight[k] * genotype_a(genotype[k - 1]);
         b += weight[k] * genotype_b(genotype[k - 1]);
     }
@@ -90,10 +88,10 @@ struct census {
 
 static void enumerate(const struct toy *toy, struct chain_group group, struct census *census)
 {
-    const size_t count = toy->profile.count, clones = toy->blend.clones;
+    const size_t count = toy->data.count, clones = toy->fit.clones;
     int genotype[FEW][4] = {0};
     for (size_t i = 0; i < count * clones; i++)
-        genotype[i % count][i / count] = toy->blend.paths[i];
+        genotype[i % count][i / count] = toy->fit.paths[i];
     for (size_t code = 0; code < (size_t)pow(21, (double)(count * group.count)); code++) {
         double joint = 1;
         for (size_t i = 0, rest = code; i < count * group.count; i++, rest /= 21)
@@ -116,18 +114,18 @@ static void check_pass(size_t count, size_t clones, struct chain_group group)
     float probability[4 * FEW];
     toy_init(&toy, count, clones);
     for (size_t i = 0; i < count * clones; i++)
-        toy.blend.paths[i] = (uint8_t)(5 + i / 3);
+        toy.fit.paths[i] = (uint8_t)(5 + i / 3);
     enumerate(&toy, group, &census);
     for (enum isa isa = ISA_BASELINE; isa <= isa_detect(); isa++) {
         const struct chain_pass pass = {
             .group = group, .goal = PASS_DECODE, .probability = probability};
         toy.drawn.settings.isa = isa;
-        ASSERT_OK(pass_run(&toy.profile, &toy.benches, &pass, &toy.blend, 1));
-        ck_assert_double_eq_tol(toy.blend.log_likelihood, log(census.total), 1e-4);
+        ASSERT_OK(pass_run(&toy.data, &toy.workspaces, &pass, &toy.fit, 1));
+        ck_assert_double_eq_tol(toy.fit.log_likelihood, log(census.total), 1e-4);
         for (size_t i = 0; i < count * group.count; i++) {
             const size_t at = (group.clone[i / count] - 1) * count + i % count;
             ck_assert_double_eq_tol(probability[at],
-                                    census.posterior[at][toy.blend.paths[at]] / census.total, 1e-4);
+                                    census.posterior[at][toy.fit.paths[at]] / census.total, 1e-4);
         }
     }
     toy_release(&toy);
@@ -181,12 +179,12 @@ START_TEST(draws_of_three_chains_follow_the_posterior)
     }
     struct chain_pass pass = {
         .group = group_from(1, 3), .goal = PASS_DECODE, .probability = probability};
-    ASSERT_OK(pass_run(&toy.profile, &toy.benches, &pass, &toy.blend, 1));
-    memcpy(likeliest, toy.blend.paths, SIZE);
+    ASSERT_OK(pass_run(&toy.data, &toy.workspaces, &pass, &toy.fit, 1));
+    memcpy(likeliest, toy.fit.paths, SIZE);
     for (pass.goal = PASS_DRAW; pass.stream < DRAWS; pass.stream++) {
-        pass_run(&toy.profile, &toy.benches, &pass, &toy.blend, 1);
+        pass_run(&toy.data, &toy.workspaces, &pass, &toy.fit, 1);
         for (size_t i = 0; i < SIZE; i++)
-            seen[i] += (toy.blend.paths[i] == likeliest[i]) / (double)DRAWS;
+            seen[i] += (toy.fit.paths[i] == likeliest[i]) / (double)DRAWS;
     }
     for (size_t i = 0; i < SIZE; i++)
         ck_assert_double_eq_tol(seen[i], probability[i], 0.03);
@@ -197,51 +195,51 @@ END_TEST
 START_TEST(the_weights_gradient_matches_finite_differences)
 {
     struct toy toy;
-    struct slope slope;
+    struct derivatives derivatives;
     toy_init(&toy, FEW, 2);
-    memcpy(toy.blend.paths, (uint8_t[]){3, 11, 7, 20, 6, 1}, 6);
-    double *weight = toy.blend.shares->weight;
-    weights_loss(&toy.profile, &toy.blend, 0, &slope);
-    weights_prior(&toy.profile, &toy.blend, 0, &slope);
+    memcpy(toy.fit.paths, (uint8_t[]){3, 11, 7, 20, 6, 1}, 6);
+    double *weight = toy.fit.shares->weight;
+    weights_loss(&toy.data, &toy.fit, 0, &derivatives);
+    weights_prior(&toy.data, &toy.fit, 0, &derivatives);
     for (size_t k = 0; k < 3; k++) {
         double rise = 0;
         for (int side = -1; side <= 1; side += 2) {
             weight[k] += side * 1e-6;
-            rise += side * (weights_loss(&toy.profile, &toy.blend, 0, NULL) +
-                            weights_prior(&toy.profile, &toy.blend, 0, NULL));
+            rise += side * (weights_loss(&toy.data, &toy.fit, 0, NULL) +
+                            weights_prior(&toy.data, &toy.fit, 0, NULL));
             weight[k] -= side * 1e-6;
         }
-        ck_assert_double_eq_tol(slope.gradient[k], rise / 2e-6, 1e-4);
+        ck_assert_double_eq_tol(derivatives.gradient[k], rise / 2e-6, 1e-4);
     }
     toy_release(&toy);
 }
 END_TEST
 
-START_TEST(the_gradient_on_scattered_sites_matches_finite_differences)
+START_TEST(the_gradient_on_unlinked_sites_matches_finite_differences)
 {
     struct recipe recipe = linked(2, TWO_CLONES);
     recipe.unlinked = true;
     struct drawn drawn;
-    struct segmentation segmentation = {0};
-    struct contest contest = {0};
-    struct slope slope;
+    struct multistart search = {0};
+    struct derivatives derivatives;
     drawn_init(&drawn, "clones=2", recipe);
-    ASSERT_OK(segmentation_build(&segmentation, &drawn.problem));
-    ASSERT_OK(contest_init(&contest, &drawn.problem, &segmentation));
-    struct blend *blend = &contest.champions[2];
-    ASSERT_OK(scatter_evaluate(&contest.profile, &contest.cells, blend, &slope));
+    ASSERT_OK(multistart_init(&search, &drawn.problem));
+    while (search.data.count == 0)
+        ck_assert_int_ge(multistart_measure(&search), CLONAL_OK);
+    struct chain_fit *fit = &search.best[2];
+    ASSERT_OK(unlinked_evaluate(&search.data, &search.bins, fit, &derivatives));
     for (size_t k = 0; k < 4; k++) {
-        double *value = k < 3 ? &blend->shares->weight[k] : &blend->shares->noise, fall = 0;
+        double *value = k < 3 ? &fit->shares->weight[k] : &fit->shares->noise, fall = 0;
         for (int side = -1; side <= 1; side += 2) {
             *value += side * 1e-3;
-            ASSERT_OK(contest_evaluate(&contest, blend));
-            fall -= side * blend->log_likelihood * contest.cells.coverage;
+            ASSERT_OK(multistart_evaluate(&search, fit));
+            fall -= side * fit->log_likelihood * search.bins.coverage;
             *value -= side * 1e-3;
         }
-        ck_assert_double_eq_tol(slope.gradient[k], fall / 2e-3, 3 + 0.01 * fabs(slope.gradient[k]));
+        ck_assert_double_eq_tol(derivatives.gradient[k], fall / 2e-3,
+                                3 + 0.01 * fabs(derivatives.gradient[k]));
     }
-    contest_release(&contest);
-    segmentation_release(&segmentation);
+    multistart_release(&search);
     pool_release(&drawn.pool);
 }
 END_TEST
@@ -339,7 +337,7 @@ static int mostly_diploid(size_t run, size_t haplotype)
     return run % 6 != 1 ? 1 : haplotype ? 3 : 1;
 }
 
-START_TEST(the_verdict_tells_chains_from_gains_and_losses)
+START_TEST(the_model_choice_tells_chains_from_gains_and_losses)
 {
     struct drawn drawn;
     drawn_init(&drawn, "", linked(2, TWO_CLONES));
@@ -431,9 +429,9 @@ END_TEST
 SUITE("chains", forward_backward_matches_enumeration_on_every_vector_path,
       three_chains_advance_by_the_product_of_their_transitions,
       draws_of_three_chains_follow_the_posterior, the_weights_gradient_matches_finite_differences,
-      the_gradient_on_scattered_sites_matches_finite_differences,
+      the_gradient_on_unlinked_sites_matches_finite_differences,
       the_default_recovers_the_papers_simulation, unphased_sites_in_two_samples_are_recovered,
       sites_with_no_dependency_still_give_the_prevalences,
-      the_verdict_tells_chains_from_gains_and_losses,
+      the_model_choice_tells_chains_from_gains_and_losses,
       the_halves_return_to_the_fit_and_a_given_purity_holds, resuming_and_threads_change_nothing,
       odd_data_and_empty_clones_give_finite_results, too_many_clones_are_refused)

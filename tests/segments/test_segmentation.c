@@ -1,3 +1,4 @@
+#include "hetfhmm/chains/tabulate.h"
 #include "segments/karyotyped.h"
 #include "segments/segmentation.h"
 #include "segments/series.h"
@@ -17,9 +18,11 @@ struct built {
 static void build(struct built *built, struct sketch sketch)
 {
     karyotyped_init(&built->tumour, "", sketch);
-    struct segmentation segmentation = {0};
-    ASSERT_OK(segmentation_build(&segmentation, &built->tumour.problem));
-    built->segmentation = segmentation;
+    const struct problem *problem = &built->tumour.problem;
+    built->segmentation = (struct segmentation){0};
+    ASSERT_OK(segmentation_init(&built->segmentation, problem, &problem->tumour->germline, true));
+    while (built->segmentation.builder)
+        ck_assert_int_ge(segmentation_step(&built->segmentation), CLONAL_OK);
 }
 
 static void release(struct built *built)
@@ -100,24 +103,27 @@ START_TEST(curves_agree_with_the_sum_over_sites)
         size_t segment = 0;
         while (segmentation->segment[segment].last < 1900)
             segment++;
-        const struct segment_summary *summary = &segmentation->summary[segment * samples];
-        double fractions[] = {summary[0].fraction, summary[last].fraction};
+        struct pool *pool = &built.tumour.pool;
+        double height;
+        const struct allele_curve *curves =
+            tabulate_segment(tabulator_take(pool, samples), segmentation, segment, isa_detect(),
+                             POOL_ARRAY(pool, float, segmentation->sites->count), &height);
+        double fractions[] = {curves[0].fraction, curves[last].fraction};
         const double peak = sum_over_sites(segmentation, segment, fractions);
         ck_assert_double_eq_tol(fractions[0], 0.85, 0.01);
         for (int step = 1; step < 14; step++) {
             fractions[last] = 0.073 * step;
             const double exact = peak - sum_over_sites(segmentation, segment, fractions);
-            const struct curve_place place = curve_locate(curve_axis(fractions[last]));
-            ck_assert_double_eq_tol(
-                curve_misfit(&segmentation->curve[segment * samples + last], place), exact,
-                0.05 + 0.002 * exact);
+            const struct curve_place place = curve_locate(allele_axis(fractions[last]));
+            ck_assert_double_eq_tol(curve_misfit(&curves[last].curve, place), exact,
+                                    0.05 + 0.002 * exact);
         }
         release(&built);
     }
 }
 END_TEST
 
-START_TEST(a_curves_derivatives_match_finite_differences)
+START_TEST(a_curves_slope_matches_finite_differences)
 {
     struct curve curve;
     double log_likelihood[CURVE_KNOTS], peak;
@@ -129,13 +135,10 @@ START_TEST(a_curves_derivatives_match_finite_differences)
         const double axis = 0.1013 * i, step = 1e-5;
         const struct curve_place at = curve_locate(axis);
         const struct curve_place low = curve_locate(axis - step), high = curve_locate(axis + step);
-        ck_assert_double_eq_tol(curve_axis(curve_fraction(axis)), axis, 1e-9);
+        ck_assert_double_eq_tol(allele_axis(curve_fraction(axis)), axis, 1e-9);
         ck_assert_double_eq_tol(
             curve_slope(&curve, at),
             (curve_misfit(&curve, high) - curve_misfit(&curve, low)) / (2 * step), 1e-3);
-        ck_assert_double_eq_tol(curve_curvature(&curve, at),
-                                (curve_slope(&curve, high) - curve_slope(&curve, low)) / (2 * step),
-                                1e-2);
     }
 }
 END_TEST
@@ -186,5 +189,5 @@ START_TEST(a_series_keeps_its_steps_and_loses_its_spikes)
 END_TEST
 
 SUITE("segmentation", breakpoints_fall_at_every_change, curves_agree_with_the_sum_over_sites,
-      a_curves_derivatives_match_finite_differences, the_noise_is_learned,
+      a_curves_slope_matches_finite_differences, the_noise_is_learned,
       depth_that_ignores_copies_is_ignored, a_series_keeps_its_steps_and_loses_its_spikes)

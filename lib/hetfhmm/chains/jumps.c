@@ -13,58 +13,48 @@ enum {
     PROBES = 16, /* Jumps whose errors stand for those of all. */
 };
 
-/* The SD added to each jump's copies, for changes too small to cut at and for gaps between sizes.
- */
-static const double SLACK = 0.012;
-
-/* The shares of breakpoints at which no chain changes, and at which several do. */
-static const double FALSE_SHARE = 0.05, SEVERAL_SHARE = 0.08;
-
 /* A move whose best size leaves a greater log-likelihood unexplained is passed over. */
 static const double NEGLIGIBLE = 12;
 
-/* The gain in nats at which a change is as likely as not to be cut at. */
-static const double CUT_GAIN = 5;
-
 /* A pair of copies with its precision matrix, or on the way there its covariance. */
-struct pair {
+struct copy_pair {
     double a, b;
     double aa, ab, bb;
 };
 
-static double form(const struct pair *pair, double a1, double b1, double a2, double b2)
+static double form(const struct copy_pair *pair, double a1, double b1, double a2, double b2)
 {
     return pair->aa * a1 * a2 + pair->ab * (a1 * b2 + b1 * a2) + pair->bb * b1 * b2;
 }
 
-static struct pair measure(const struct profile_point *point, bool mirrored)
+static struct copy_pair measure(const struct observation *point, bool mirrored)
 {
     const double f = curve_fraction(mirrored ? -point->axis : point->axis), copies = point->copies;
     const double along = copies * copies / (point->log_ratio_information * LOG2_OF_E * LOG2_OF_E);
-    const double slope = curve_axis_slope(clamp(f, 0.01, 0.99));
+    const double slope = allele_axis_slope(clamp(f, 0.01, 0.99));
     const double across = copies * copies / (point->axis_information * slope * slope);
-    return (struct pair){copies * f, copies * (1 - f), along * f * f + across,
-                         along * f * (1 - f) - across, along * (1 - f) * (1 - f) + across};
+    return (struct copy_pair){copies * f, copies * (1 - f), along * f * f + across,
+                              along * f * (1 - f) - across, along * (1 - f) * (1 - f) + across};
 }
 
 /* The jump into a segment in one sample. Adds the log of its density's height. */
-static struct pair jump_into(const struct chain_profile *profile, size_t segment, size_t sample,
-                             bool mirrored, double *log_height)
+static struct copy_pair jump_into(const struct chain_data *data, size_t segment, size_t sample,
+                                  bool mirrored, double *log_height)
 {
-    const struct pair from = measure(profile_point(profile, segment - 1, sample), false);
-    const struct pair to = measure(profile_point(profile, segment, sample), mirrored);
-    const double aa = from.aa + to.aa + SLACK * SLACK, bb = from.bb + to.bb + SLACK * SLACK;
+    const struct copy_pair from = measure(observation_at(data, segment - 1, sample), false);
+    const struct copy_pair to = measure(observation_at(data, segment, sample), mirrored);
+    const double aa = from.aa + to.aa + JUMP_SD * JUMP_SD, bb = from.bb + to.bb + JUMP_SD * JUMP_SD;
     const double ab = from.ab + to.ab, determinant = aa * bb - ab * ab;
     *log_height -= 0.5 * log(determinant);
-    return (struct pair){to.a - from.a, to.b - from.b, bb / determinant, -ab / determinant,
-                         aa / determinant};
+    return (struct copy_pair){to.a - from.a, to.b - from.b, bb / determinant, -ab / determinant,
+                              aa / determinant};
 }
 
-static bool is_jump(const struct chain_profile *profile, size_t segment)
+static bool is_jump(const struct chain_data *data, size_t segment)
 {
-    bool measured = profile->links[segment].span > 0;
-    for (size_t i = 0; measured && i < 2 * profile->samples; i++) {
-        const struct profile_point *point = profile_point(profile, segment - 1, 0) + i;
+    bool measured = data->links[segment].span > 0;
+    for (size_t i = 0; measured && i < 2 * data->samples; i++) {
+        const struct observation *point = observation_at(data, segment - 1, 0) + i;
         measured = point->log_ratio_information > 0 && point->axis_information > 0;
     }
     return measured;
@@ -72,85 +62,86 @@ static bool is_jump(const struct chain_profile *profile, size_t segment)
 
 /* One jump in one orientation, under one move: its log density is, summed over samples,
  * that of no change + linear w - quadratic w^2 / 2 for a clone of weight w. */
-struct account {
+struct move_density {
     double peak;                /* At the best weights. */
     double *linear, *quadratic; /* [sample] */
 };
 
-struct builder {
-    const struct chain_profile *profile;
+struct jump_builder {
+    const struct chain_data *data;
     struct jumps *jumps;
     size_t segment[MOST_JUMPS];
     double prior[MOVES];
-    struct pair *pairs;           /* [sample], of the jump at hand. */
+    struct copy_pair *pairs;      /* [sample], of the jump at hand. */
     double log_height, log_still; /* Its log density at the peak, and at no change. */
-    struct account account;
+    struct move_density moved;
 };
 
-static void load_jump(struct builder *builder, size_t jump, bool mirrored)
+static void load_jump(struct jump_builder *builder, size_t jump, bool mirrored)
 {
     double distance = 0;
     builder->log_height = 0;
-    for (size_t s = 0; s < builder->profile->samples; s++) {
-        const struct pair *pair = &builder->pairs[s];
+    for (size_t s = 0; s < builder->data->samples; s++) {
+        const struct copy_pair *pair = &builder->pairs[s];
         builder->pairs[s] =
-            jump_into(builder->profile, builder->segment[jump], s, mirrored, &builder->log_height);
+            jump_into(builder->data, builder->segment[jump], s, mirrored, &builder->log_height);
         distance += form(pair, pair->a, pair->b, pair->a, pair->b);
     }
     builder->log_still = builder->log_height - distance / 2;
 }
 
-/* Fills the account of the loaded jump. Its peak is -INFINITY if the move is impossible. */
-static const struct account *account_for(struct builder *builder, int move)
+/* The density of the loaded jump under a move. Its peak is -INFINITY if the move is impossible. */
+static const struct move_density *density_under(struct jump_builder *builder, int move)
 {
     const int a = move / REACH - GENOTYPE_MAX_COPIES, b = move % REACH - GENOTYPE_MAX_COPIES;
-    struct account *account = &builder->account;
-    account->peak = builder->prior[move] > 0 ? builder->log_still : -INFINITY;
-    for (size_t s = 0; builder->prior[move] > 0 && s < builder->profile->samples; s++) {
-        const struct pair *pair = &builder->pairs[s];
-        const double linear = account->linear[s] = form(pair, a, b, pair->a, pair->b);
-        account->quadratic[s] = form(pair, a, b, a, b);
-        account->peak += linear > 0 ? linear * linear / (2 * account->quadratic[s]) : 0;
+    struct move_density *moved = &builder->moved;
+    moved->peak = builder->prior[move] > 0 ? builder->log_still : -INFINITY;
+    for (size_t s = 0; builder->prior[move] > 0 && s < builder->data->samples; s++) {
+        const struct copy_pair *pair = &builder->pairs[s];
+        const double linear = moved->linear[s] = form(pair, a, b, pair->a, pair->b);
+        moved->quadratic[s] = form(pair, a, b, a, b);
+        moved->peak += linear > 0 ? linear * linear / (2 * moved->quadratic[s]) : 0;
     }
-    return account;
+    return moved;
 }
 
-static size_t orientations(const struct builder *builder, size_t jump)
+static size_t orientations(const struct jump_builder *builder, size_t jump)
 {
-    const struct link *link = &builder->profile->links[builder->segment[jump]];
+    const struct link *link = &builder->data->links[builder->segment[jump]];
     return link[0].mirrored || link[-1].mirrored ? 2 : 1;
 }
 
 /* A size is the best weight for a random jump under a move drawn by how well it can fit. */
-static void draw_size(struct builder *builder, struct rng *rng, size_t size)
+static void draw_size(struct jump_builder *builder, struct rng *rng, size_t size)
 {
     struct jumps *jumps = builder->jumps;
     const size_t jump = size * jumps->count / JUMP_SIZES;
     double odds[MOVES];
     load_jump(builder, jump, rng_below(rng, orientations(builder, jump)));
     for (int move = 0; move < MOVES; move++)
-        odds[move] = account_for(builder, move)->peak + log(greater(builder->prior[move], 1e-300));
+        odds[move] =
+            density_under(builder, move)->peak + log(greater(builder->prior[move], 1e-300));
     vector_softmax(ISA_BASELINE, MOVES, odds);
-    const struct account *account = account_for(builder, (int)rng_choose(rng, odds, MOVES));
+    const struct move_density *moved = density_under(builder, (int)rng_choose(rng, odds, MOVES));
     for (size_t s = 0; s < jumps->samples; s++)
         jumps->sizes[s * JUMP_SIZES + size] =
-            clamp(account->linear[s] / account->quadratic[s], SLACK, MEAN_COPIES);
+            clamp(moved->linear[s] / moved->quadratic[s], JUMP_SD, MEAN_COPIES);
 }
 
 /* Adds the loaded jump's density under one move to each size's, relative to `unit`. */
-static void add_move(struct builder *builder, int move, double unit, double *density)
+static void add_move(struct jump_builder *builder, int move, double unit, double *density)
 {
     const struct jumps *jumps = builder->jumps;
-    const enum isa isa = builder->profile->problem->settings->isa;
-    const struct account *account = account_for(builder, move);
+    const enum isa isa = builder->data->problem->settings->isa;
+    const struct move_density *moved = density_under(builder, move);
     double term[JUMP_SIZES] = {0};
-    if (account->peak < builder->log_height - NEGLIGIBLE - (double)jumps->samples)
+    if (moved->peak < builder->log_height - NEGLIGIBLE - (double)jumps->samples)
         return;
     for (size_t s = 0; s < jumps->samples; s++) {
         const double *w = jumps->sizes + s * JUMP_SIZES;
 #pragma omp simd
         for (size_t i = 0; i < JUMP_SIZES; i++)
-            term[i] += w[i] * (account->linear[s] - account->quadratic[s] * w[i] / 2);
+            term[i] += w[i] * (moved->linear[s] - moved->quadratic[s] * w[i] / 2);
     }
     vector_exp(isa, JUMP_SIZES, term, unit - builder->log_still, term);
     vector_add_scaled(isa, JUMP_SIZES, builder->prior[move], term, density);
@@ -158,7 +149,7 @@ static void add_move(struct builder *builder, int move, double unit, double *den
 
 /* Several changes at once give a jump anywhere, with an SD of about one copy: a density of about
  * 1/e in each sample, since every density here leaves out 2 pi. */
-static void tabulate(struct builder *builder, size_t jump)
+static void tabulate(struct jump_builder *builder, size_t jump)
 {
     struct jumps *jumps = builder->jumps;
     double density[JUMP_SIZES] = {0}, still = 0, unit = 0;
@@ -175,20 +166,20 @@ static void tabulate(struct builder *builder, size_t jump)
         jumps->likelihood[size * jumps->count + jump] = density[size];
 }
 
-/* A clone's small changes leave no cut, and must not count against it. */
-static void add_visibility(struct builder *builder, size_t jump)
+/* A clone's small changes leave no breakpoint, and must not count against it. */
+static void add_visibility(struct jump_builder *builder, size_t jump)
 {
     struct jumps *jumps = builder->jumps;
     load_jump(builder, jump, false);
     for (int move = 0; move < MOVES; move++) {
-        const struct account *account = account_for(builder, move);
+        const struct move_density *moved = density_under(builder, move);
         for (size_t size = 0; builder->prior[move] > 0 && size < JUMP_SIZES; size++) {
             double gain = 0;
             for (size_t s = 0; s < jumps->samples; s++) {
                 const double w = jumps->sizes[s * JUMP_SIZES + size];
-                gain += account->quadratic[s] * w * w / 2;
+                gain += moved->quadratic[s] * w * w / 2;
             }
-            jumps->visibility[size] += builder->prior[move] / PROBES * (gain > CUT_GAIN);
+            jumps->visibility[size] += builder->prior[move] / PROBES * (gain > VISIBLE_GAIN);
         }
     }
 }
@@ -205,27 +196,26 @@ static void count_moves(double prior[MOVES])
     }
 }
 
-clonal_status jumps_build(struct jumps *jumps, struct pool *pool,
-                          const struct chain_profile *profile)
+clonal_status jumps_build(struct jumps *jumps, struct pool *pool, const struct chain_data *data)
 {
-    struct builder builder = {
-        .profile = profile,
+    struct jump_builder builder = {
+        .data = data,
         .jumps = jumps,
-        .pairs = POOL_ARRAY(pool, struct pair, profile->samples),
-        .account = {.linear = POOL_ARRAY(pool, double, profile->samples),
-                    .quadratic = POOL_ARRAY(pool, double, profile->samples)},
+        .pairs = POOL_ARRAY(pool, struct copy_pair, data->samples),
+        .moved = {.linear = POOL_ARRAY(pool, double, data->samples),
+                  .quadratic = POOL_ARRAY(pool, double, data->samples)},
     };
-    for (size_t segment = 1; segment < profile->count && jumps->count < MOST_JUMPS; segment++)
-        if (is_jump(profile, segment))
+    for (size_t segment = 1; segment < data->count && jumps->count < MOST_JUMPS; segment++)
+        if (is_jump(data, segment))
             builder.segment[jumps->count++] = segment;
-    jumps->samples = profile->samples;
-    jumps->sizes = POOL_ARRAY(pool, double, profile->samples *JUMP_SIZES);
+    jumps->samples = data->samples;
+    jumps->sizes = POOL_ARRAY(pool, double, data->samples *JUMP_SIZES);
     jumps->likelihood = POOL_ARRAY(pool, double, jumps->count *JUMP_SIZES);
     jumps->visibility = POOL_ARRAY(pool, double, JUMP_SIZES);
     jumps->unexplained = POOL_ARRAY(pool, double, jumps->count);
     if (pool_status(pool) != CLONAL_OK || jumps->count == 0)
         return pool_status(pool);
-    struct rng rng = rng_seeded((uint64_t)profile->problem->settings->seed, 0);
+    struct rng rng = rng_seeded((uint64_t)data->problem->settings->seed, 0);
     count_moves(builder.prior);
     for (size_t size = 0; size < JUMP_SIZES; size++)
         draw_size(&builder, &rng, size);
@@ -259,13 +249,13 @@ static size_t best_size(const struct jumps *jumps, enum isa isa, const double *e
     return vector_argmax(JUMP_SIZES, score);
 }
 
-void jumps_propose(const struct jumps *jumps, enum isa isa, struct rng *rng, struct blend *blend)
+void jumps_propose(const struct jumps *jumps, enum isa isa, struct rng *rng, struct chain_fit *fit)
 {
     /* A Dirichlet with half the spread of the Bayesian bootstrap. */
     const double steadiness = 4;
-    const size_t clones = blend->clones;
+    const size_t clones = fit->clones;
     double emphasis[MOST_JUMPS];
-    size_t chosen[BLEND_MAX_CLONES];
+    size_t chosen[CHAINS_MAX_CLONES];
     rng_dirichlet(rng, steadiness, jumps->count, emphasis);
     for (size_t k = 0; k < clones; k++)
         chosen[k] = rng_below(rng, JUMP_SIZES);
@@ -273,5 +263,5 @@ void jumps_propose(const struct jumps *jumps, enum isa isa, struct rng *rng, str
         chosen[i % clones] = best_size(jumps, isa, emphasis, chosen, clones, i % clones);
     for (size_t s = 0; s < jumps->samples; s++)
         for (size_t k = 1; k <= clones; k++)
-            blend->shares[s].weight[k] = jumps->sizes[s * JUMP_SIZES + chosen[k - 1]];
+            fit->shares[s].weight[k] = jumps->sizes[s * JUMP_SIZES + chosen[k - 1]];
 }

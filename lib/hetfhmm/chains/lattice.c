@@ -38,7 +38,7 @@ void lattice_mix(size_t chains, const double *weight, float *a, float *b)
     }
 }
 
-/* curve_axis and genotype_log_ratio in single precision, which is four times as fast. */
+/* allele_axis and genotype_log_ratio in single precision, which is four times as fast. */
 static SIMD_BODY void lattice_locate_body(size_t size, const float *a, const float *b,
                                           float other_a, float other_b, float *axis,
                                           float *log_ratio)
@@ -56,14 +56,14 @@ SIMD_KERNEL(lattice_locate,
              float *log_ratio),
             (size, a, b, other_a, other_b, axis, log_ratio))
 
-static SIMD_BODY void lattice_add_misfit_body(size_t size, const struct profile_point *point,
-                                              const struct bell *bell, float sign,
+static SIMD_BODY void lattice_add_misfit_body(size_t size, const struct observation *point,
+                                              const struct gaussian *gaussian, float sign,
                                               const float *axis, const float *log_ratio,
                                               float *misfit)
 {
     const float seen_axis = sign * (float)point->axis, seen_log_ratio = (float)point->log_ratio;
-    const float axis_weight = (float)(bell->axis_information / 2);
-    const float log_ratio_weight = (float)(bell->log_ratio_information / 2);
+    const float axis_weight = (float)(gaussian->axis_information / 2);
+    const float log_ratio_weight = (float)(gaussian->log_ratio_information / 2);
 #pragma omp simd
     for (size_t i = 0; i < size; i++) {
         const float across = axis[i] - seen_axis, along = log_ratio[i] - seen_log_ratio;
@@ -71,9 +71,9 @@ static SIMD_BODY void lattice_add_misfit_body(size_t size, const struct profile_
     }
 }
 SIMD_KERNEL(lattice_add_misfit,
-            (size_t size, const struct profile_point *point, const struct bell *bell, float sign,
-             const float *axis, const float *log_ratio, float *misfit),
-            (size, point, bell, sign, axis, log_ratio, misfit))
+            (size_t size, const struct observation *point, const struct gaussian *gaussian,
+             float sign, const float *axis, const float *log_ratio, float *misfit),
+            (size, point, gaussian, sign, axis, log_ratio, misfit))
 
 static SIMD_BODY void lattice_keep_lesser_body(size_t size, const float *other, float *misfit)
 {

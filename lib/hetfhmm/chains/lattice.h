@@ -7,7 +7,7 @@
 #define CLONAL_HETFHMM_CHAINS_LATTICE_H
 
 #include "base/rng.h"
-#include "hetfhmm/chains/blend.h"
+#include "hetfhmm/chains/fit.h"
 
 enum {
     LATTICE_MAX_CHAINS = 3,
@@ -47,8 +47,8 @@ void lattice_locate(enum isa isa, size_t size, const float *a, const float *b, f
                     float other_b, float *axis, float *log_ratio);
 
 /* Adds each state's misfit to a point. A sign of -1 mirrors the point. */
-void lattice_add_misfit(enum isa isa, size_t size, const struct profile_point *point,
-                        const struct bell *bell, float sign, const float *axis,
+void lattice_add_misfit(enum isa isa, size_t size, const struct observation *point,
+                        const struct gaussian *gaussian, float sign, const float *axis,
                         const float *log_ratio, float *misfit);
 
 /* Keeps the lesser of each state's two misfits. */

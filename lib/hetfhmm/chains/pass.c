@@ -10,28 +10,28 @@ static const double LEAST_CHANGE = 1e-6;
 
 static const struct transition RESTART = {0, GENOTYPE_RESTART};
 
-/* One sample's view of the group's states. */
-struct view {
+/* The group's states in one sample. */
+struct sample_states {
     float a[LATTICE_MAX_SIZE], b[LATTICE_MAX_SIZE];
     float axis[LATTICE_MAX_SIZE], log_ratio[LATTICE_MAX_SIZE];
     _Alignas(64) float other_a; /* What `axis` and `log_ratio` were found for. */
     float other_b;
 };
 
-struct bench {
+struct pass_workspace {
     struct pool pool;
-    struct view *views; /* [sample] */
-    float *beliefs;     /* [segment of the window][state], given the segments up to it. */
+    struct sample_states *states; /* [sample] */
+    float *beliefs;               /* [segment of the window][state], given the segments up to it. */
     float *misfit, *mirrored;
     struct transition transitions[PASS_WINDOW + 1];
 };
 
-/* One blend over one window of segments. */
-struct walk {
-    const struct chain_profile *profile;
+/* One fit over one window of segments. */
+struct window {
+    const struct chain_data *data;
     const struct chain_pass *pass;
-    struct blend *blend;
-    struct bench *bench;
+    struct chain_fit *fit;
+    struct pass_workspace *space;
     enum isa isa;
     size_t first, end, size;
     double length; /* Equation 3's L. */
@@ -54,103 +54,104 @@ static bool is_in_group(const struct chain_group *group, size_t clone)
     return false;
 }
 
-static float *belief_at(const struct walk *walk, size_t segment)
+static float *belief_at(const struct window *window, size_t segment)
 {
-    return walk->bench->beliefs + (segment - walk->first) * walk->size;
+    return window->space->beliefs + (segment - window->first) * window->size;
 }
 
-static struct transition *transition_into(const struct walk *walk, size_t segment)
+static struct transition *transition_into(const struct window *window, size_t segment)
 {
-    return &walk->bench->transitions[segment - walk->first];
+    return &window->space->transitions[segment - window->first];
 }
 
-/* Noise is drawn afresh for each segment, as if by one more chain that changed at every cut. Where
- * it swamps a segment's own error, which `cost` measures, the fit must pay for that change, or
- * noise would beat any clone. Each chain is then as likely as the noise to have made the
- * breakpoint. Sets the transition, and returns the toll in nats. */
-static double cross_cut(const struct walk *walk, size_t segment, double cost)
+/* Noise is drawn afresh for each segment, as if by one more chain that changed at every breakpoint.
+ * Where it swamps a segment's own error, which `cost` measures, the fit must pay for that change,
+ * or noise would beat any clone. Each chain is then as likely as the noise to have made the
+ * breakpoint. Sets the transition, and returns the penalty in nats. */
+static double cross_breakpoint(const struct window *window, size_t segment, double cost)
 {
-    const double span = segment == walk->first ? 0 : walk->profile->links[segment].span;
-    *transition_into(walk, segment) = RESTART;
+    const double span = segment == window->first ? 0 : window->data->links[segment].span;
+    *transition_into(window, segment) = RESTART;
     if (span == 0)
         return 0;
-    const double change = greater(1 - genotype_stickiness(span, walk->length), LEAST_CHANGE);
-    const double clones = (double)walk->blend->clones, any_change = lesser(clones * change, 1);
-    const double swamped = -expm1(-cost / (double)walk->profile->samples);
+    const double change = greater(1 - genotype_stickiness(span, window->length), LEAST_CHANGE);
+    const double clones = (double)window->fit->clones, any_change = lesser(clones * change, 1);
+    const double swamped = -expm1(-cost / (double)window->data->samples);
     const double rho = 1 - change * pow(1 / ((clones + 1) * change), swamped);
-    *transition_into(walk, segment) =
+    *transition_into(window, segment) =
         (struct transition){rho - genotype_move(rho), genotype_move(rho)};
     return -swamped * log(any_change);
 }
 
-static void mix_group(const struct walk *walk)
+static void mix_group(const struct window *window)
 {
-    const struct chain_group *group = &walk->pass->group;
-    for (size_t s = 0; s < walk->profile->samples; s++) {
-        struct view *view = &walk->bench->views[s];
+    const struct chain_group *group = &window->pass->group;
+    for (size_t s = 0; s < window->data->samples; s++) {
+        struct sample_states *states = &window->space->states[s];
         double weight[LATTICE_MAX_CHAINS] = {0};
         for (size_t i = 0; i < group->count; i++)
-            weight[i] = walk->blend->shares[s].weight[group->clone[i]];
-        lattice_mix(group->count, weight, view->a, view->b);
-        view->other_a = 0; /* The normal cells always add some. */
+            weight[i] = window->fit->shares[s].weight[group->clone[i]];
+        lattice_mix(group->count, weight, states->a, states->b);
+        states->other_a = 0; /* The normal cells always add some. */
     }
 }
 
 /* Adds one sample's misfits, and returns what its noise costs. */
-static double add_sample(const struct walk *walk, size_t segment, size_t sample,
+static double add_sample(const struct window *window, size_t segment, size_t sample,
                          const struct chain_column *column)
 {
-    const struct chain_shares *shares = &walk->blend->shares[sample];
-    const struct profile_point *point = profile_point(walk->profile, segment, sample);
-    struct bench *bench = walk->bench;
-    struct view *view = &bench->views[sample];
+    const struct chain_shares *shares = &window->fit->shares[sample];
+    const struct observation *point = observation_at(window->data, segment, sample);
+    struct pass_workspace *space = window->space;
+    struct sample_states *states = &space->states[sample];
     double a = 0, b = 0, undrawn = 0;
-    for (size_t k = 0; k <= walk->blend->clones; k++) {
-        const double weight = is_in_group(&walk->pass->group, k) ? 0 : shares->weight[k];
+    for (size_t k = 0; k <= window->fit->clones; k++) {
+        const double weight = is_in_group(&window->pass->group, k) ? 0 : shares->weight[k];
         a += weight * column->a[k];
         b += weight * column->b[k];
         undrawn += column->undrawn[k] * weight * weight;
     }
-    if (view->other_a != (float)a || view->other_b != (float)b) {
-        view->other_a = (float)a;
-        view->other_b = (float)b;
-        lattice_locate(walk->isa, walk->size, view->a, view->b, view->other_a, view->other_b,
-                       view->axis, view->log_ratio);
+    if (states->other_a != (float)a || states->other_b != (float)b) {
+        states->other_a = (float)a;
+        states->other_b = (float)b;
+        lattice_locate(window->isa, window->size, states->a, states->b, states->other_a,
+                       states->other_b, states->axis, states->log_ratio);
     }
-    const struct bell bell = blend_bell(walk->profile, point, shares->noise, undrawn);
-    lattice_add_misfit(walk->isa, walk->size, point, &bell, 1, view->axis, view->log_ratio,
-                       bench->misfit);
-    if (walk->profile->links[segment].mirrored)
-        lattice_add_misfit(walk->isa, walk->size, point, &bell, -1, view->axis, view->log_ratio,
-                           bench->mirrored);
-    return bell.cost;
+    const struct gaussian gaussian =
+        observation_gaussian(window->data, point, shares->noise, undrawn);
+    lattice_add_misfit(window->isa, window->size, point, &gaussian, 1, states->axis,
+                       states->log_ratio, space->misfit);
+    if (window->data->links[segment].mirrored)
+        lattice_add_misfit(window->isa, window->size, point, &gaussian, -1, states->axis,
+                           states->log_ratio, space->mirrored);
+    return gaussian.cost;
 }
 
 /* Fills each state's misfit to a segment, and returns what the noise costs. */
-static double measure(const struct walk *walk, size_t segment)
+static double measure(const struct window *window, size_t segment)
 {
-    const bool mirrored = walk->profile->links[segment].mirrored;
-    struct bench *bench = walk->bench;
+    const bool mirrored = window->data->links[segment].mirrored;
+    struct pass_workspace *space = window->space;
     struct chain_column column;
     double cost = 0;
-    blend_column(walk->profile, walk->blend, segment, &column);
-    memset(bench->misfit, 0, walk->size * sizeof(float));
+    chain_fit_column(window->data, window->fit, segment, &column);
+    memset(space->misfit, 0, window->size * sizeof(float));
     if (mirrored)
-        memset(bench->mirrored, 0, walk->size * sizeof(float));
-    for (size_t s = 0; s < walk->profile->samples; s++)
-        cost += add_sample(walk, segment, s, &column);
+        memset(space->mirrored, 0, window->size * sizeof(float));
+    for (size_t s = 0; s < window->data->samples; s++)
+        cost += add_sample(window, segment, s, &column);
     if (mirrored)
-        lattice_keep_lesser(walk->isa, walk->size, bench->mirrored, bench->misfit);
+        lattice_keep_lesser(window->isa, window->size, space->mirrored, space->misfit);
     return cost;
 }
 
 /* The log prior of the drawn paths outside the group, on entering a segment. */
-static double held_prior(const struct walk *walk, size_t segment, struct transition transition)
+static double held_prior(const struct window *window, size_t segment, struct transition transition)
 {
     double prior = 1;
-    for (size_t k = 1; k <= walk->blend->clones; k++) {
-        const uint8_t *path = blend_path(walk->profile, walk->blend, k);
-        if (is_in_group(&walk->pass->group, k) || path[segment] == GENOTYPE_UNDRAWN)
+    for (size_t k = 1; k <= window->fit->clones; k++) {
+        const uint8_t *path = chain_fit_path(window->data, window->fit, k);
+        if (is_in_group(&window->pass->group, k) || path[segment] == GENOTYPE_UNDRAWN)
             continue;
         const bool stays = transition.stay > 0 && path[segment] == path[segment - 1];
         prior *= transition.move + (stays ? transition.stay : 0);
@@ -158,150 +159,151 @@ static double held_prior(const struct walk *walk, size_t segment, struct transit
     return log(prior);
 }
 
-static double forward(const struct walk *walk)
+static double forward(const struct window *window)
 {
     double sum = 0;
-    mix_group(walk);
-    for (size_t segment = walk->first; segment < walk->end; segment++) {
-        const double cost = measure(walk, segment), toll = cross_cut(walk, segment, cost);
-        const struct transition transition = *transition_into(walk, segment);
+    mix_group(window);
+    for (size_t segment = window->first; segment < window->end; segment++) {
+        const double cost = measure(window, segment),
+                     penalty = cross_breakpoint(window, segment, cost);
+        const struct transition transition = *transition_into(window, segment);
         if (transition.stay > 0)
-            lattice_advance(walk->isa, walk->pass->group.count, transition,
-                            belief_at(walk, segment - 1), belief_at(walk, segment));
+            lattice_advance(window->isa, window->pass->group.count, transition,
+                            belief_at(window, segment - 1), belief_at(window, segment));
         else
-            lattice_restart(walk->isa, walk->size, belief_at(walk, segment));
-        sum +=
-            lattice_observe(walk->isa, walk->size, walk->bench->misfit, belief_at(walk, segment)) +
-            held_prior(walk, segment, transition) - cost - toll;
+            lattice_restart(window->isa, window->size, belief_at(window, segment));
+        sum += lattice_observe(window->isa, window->size, window->space->misfit,
+                               belief_at(window, segment)) +
+               held_prior(window, segment, transition) - cost - penalty;
     }
-    *transition_into(walk, walk->end) = RESTART;
+    *transition_into(window, window->end) = RESTART;
     return sum;
 }
 
-static void draw_backward(const struct walk *walk, struct rng *rng)
+static void draw_backward(const struct window *window, struct rng *rng)
 {
-    const struct chain_group *group = &walk->pass->group;
-    for (size_t segment = walk->end, state = 0; segment-- > walk->first;) {
-        state = lattice_draw(walk->isa, group->count, belief_at(walk, segment),
-                             *transition_into(walk, segment + 1), state, rng);
+    const struct chain_group *group = &window->pass->group;
+    for (size_t segment = window->end, state = 0; segment-- > window->first;) {
+        state = lattice_draw(window->isa, group->count, belief_at(window, segment),
+                             *transition_into(window, segment + 1), state, rng);
         for (size_t i = 0; i < group->count; i++)
-            blend_path(walk->profile, walk->blend, group->clone[i])[segment] =
+            chain_fit_path(window->data, window->fit, group->clone[i])[segment] =
                 (uint8_t)lattice_genotype(state, i);
     }
 }
 
 /* Turns a segment's belief into its posterior, given the next segment's: it is multiplied by the
  * transition of posterior / prediction, the transition being its own transpose. */
-static void smooth(const struct walk *walk, size_t segment, struct transition transition)
+static void smooth(const struct window *window, size_t segment, struct transition transition)
 {
-    const size_t chains = walk->pass->group.count;
-    float *belief = belief_at(walk, segment), *ratio = walk->bench->misfit;
-    const float *next = belief_at(walk, segment + 1);
-    lattice_advance(walk->isa, chains, transition, belief, ratio);
-    for (size_t i = 0; i < walk->size; i++)
+    const size_t chains = window->pass->group.count;
+    float *belief = belief_at(window, segment), *ratio = window->space->misfit;
+    const float *next = belief_at(window, segment + 1);
+    lattice_advance(window->isa, chains, transition, belief, ratio);
+    for (size_t i = 0; i < window->size; i++)
         ratio[i] = ratio[i] > 0 ? next[i] / ratio[i] : 0;
-    lattice_advance(walk->isa, chains, transition, ratio, ratio);
-    for (size_t i = 0; i < walk->size; i++)
+    lattice_advance(window->isa, chains, transition, ratio, ratio);
+    for (size_t i = 0; i < window->size; i++)
         belief[i] *= ratio[i];
 }
 
-static void smooth_backward(const struct walk *walk)
+static void smooth_backward(const struct window *window)
 {
-    const struct chain_group *group = &walk->pass->group;
-    for (size_t segment = walk->end; segment-- > walk->first;) {
-        const struct transition transition = *transition_into(walk, segment + 1);
+    const struct chain_group *group = &window->pass->group;
+    for (size_t segment = window->end; segment-- > window->first;) {
+        const struct transition transition = *transition_into(window, segment + 1);
         if (transition.stay > 0)
-            smooth(walk, segment, transition);
+            smooth(window, segment, transition);
         for (size_t i = 0; i < group->count; i++) {
-            const size_t at = (group->clone[i] - 1) * walk->profile->count + segment;
-            walk->pass->probability[at] =
-                lattice_marginal(group->count, belief_at(walk, segment), i, walk->blend->paths[at]);
+            const size_t at = (group->clone[i] - 1) * window->data->count + segment;
+            window->pass->probability[at] = lattice_marginal(
+                group->count, belief_at(window, segment), i, window->fit->paths[at]);
         }
     }
 }
 
-struct job {
-    const struct chain_profile *profile;
+struct pass_task {
+    const struct chain_data *data;
     const struct chain_pass *pass;
-    struct benches *benches;
-    struct blend *blends;
+    struct pass_workspaces *workspaces;
+    struct chain_fit *fits;
     size_t windows;
-    double *log_likelihood; /* [blend * windows + window] */
+    double *log_likelihood; /* [fit * windows + window] */
 };
 
-static clonal_status take_bench(struct bench **slot, size_t samples)
+static clonal_status take_workspace(struct pass_workspace **slot, size_t samples)
 {
     if (*slot)
         return pool_status(&(*slot)->pool);
-    struct bench *bench = *slot = memory_zeroed(1, sizeof *bench);
-    if (!bench)
+    struct pass_workspace *space = *slot = memory_zeroed(1, sizeof *space);
+    if (!space)
         return CLONAL_ERROR_MEMORY;
-    bench->views = POOL_ARRAY(&bench->pool, struct view, samples);
-    bench->beliefs = POOL_ARRAY(&bench->pool, float, (size_t)PASS_WINDOW *LATTICE_MAX_SIZE);
-    bench->misfit = POOL_ARRAY(&bench->pool, float, LATTICE_MAX_SIZE);
-    bench->mirrored = POOL_ARRAY(&bench->pool, float, LATTICE_MAX_SIZE);
-    return pool_status(&bench->pool);
+    space->states = POOL_ARRAY(&space->pool, struct sample_states, samples);
+    space->beliefs = POOL_ARRAY(&space->pool, float, (size_t)PASS_WINDOW *LATTICE_MAX_SIZE);
+    space->misfit = POOL_ARRAY(&space->pool, float, LATTICE_MAX_SIZE);
+    space->mirrored = POOL_ARRAY(&space->pool, float, LATTICE_MAX_SIZE);
+    return pool_status(&space->pool);
 }
 
-static clonal_status walk_window(void *context, size_t index, size_t worker)
+static clonal_status run_window(void *context, size_t index, size_t worker)
 {
-    const struct job *job = context;
-    const struct chain_profile *profile = job->profile;
-    const struct settings *settings = profile->problem->settings;
-    const size_t member = index / job->windows, window = index % job->windows;
-    const clonal_status status = take_bench(&job->benches->bench[worker], profile->samples);
+    const struct pass_task *job = context;
+    const struct chain_data *data = job->data;
+    const struct settings *settings = data->problem->settings;
+    const size_t member = index / job->windows, part = index % job->windows;
+    const clonal_status status = take_workspace(&job->workspaces->space[worker], data->samples);
     if (status != CLONAL_OK)
         return status;
-    const struct walk walk = {
-        .profile = profile,
+    const struct window window = {
+        .data = data,
         .pass = job->pass,
-        .blend = &job->blends[member],
-        .bench = job->benches->bench[worker],
+        .fit = &job->fits[member],
+        .space = job->workspaces->space[worker],
         .isa = settings->isa,
-        .first = window * profile->count / job->windows,
-        .end = (window + 1) * profile->count / job->windows,
+        .first = part * data->count / job->windows,
+        .end = (part + 1) * data->count / job->windows,
         .size = lattice_size(job->pass->group.count),
-        .length = profile_transition_length(profile, job->blends[member].clones),
+        .length = chain_data_transition_length(data, job->fits[member].clones),
     };
     struct rng rng =
-        rng_seeded((uint64_t)settings->seed, (job->pass->stream + member) << 32 | window);
-    job->log_likelihood[index] = forward(&walk);
+        rng_seeded((uint64_t)settings->seed, (job->pass->stream + member) << 32 | part);
+    job->log_likelihood[index] = forward(&window);
     if (job->pass->goal != PASS_SCORE)
-        draw_backward(&walk, job->pass->goal == PASS_DRAW ? &rng : NULL);
+        draw_backward(&window, job->pass->goal == PASS_DRAW ? &rng : NULL);
     if (job->pass->goal == PASS_DECODE)
-        smooth_backward(&walk);
+        smooth_backward(&window);
     return CLONAL_OK;
 }
 
 /* The log prior that no chain changes within any segment, where equation 3 is 1 - d / 2L. */
-static double staying_prior(const struct chain_profile *profile, size_t clones)
+static double staying_prior(const struct chain_data *data, size_t clones)
 {
-    return -(double)clones * profile->length / (2 * profile_transition_length(profile, clones));
+    return -(double)clones * data->length / (2 * chain_data_transition_length(data, clones));
 }
 
-clonal_status pass_run(const struct chain_profile *profile, struct benches *benches,
-                       const struct chain_pass *pass, struct blend *blends, size_t count)
+clonal_status pass_run(const struct chain_data *data, struct pass_workspaces *workspaces,
+                       const struct chain_pass *pass, struct chain_fit *fits, size_t count)
 {
-    const size_t threads = (size_t)profile->problem->settings->threads;
-    const size_t windows = (profile->count + PASS_WINDOW - 1) / PASS_WINDOW;
-    struct job job = {profile, pass,    benches,
-                      blends,  windows, memory_zeroed(count * windows, sizeof(double))};
+    const size_t threads = (size_t)data->problem->settings->threads;
+    const size_t windows = (data->count + PASS_WINDOW - 1) / PASS_WINDOW;
+    struct pass_task job = {data, pass,    workspaces,
+                            fits, windows, memory_zeroed(count * windows, sizeof(double))};
     if (!job.log_likelihood)
         return CLONAL_ERROR_MEMORY;
-    const clonal_status status = parallel_for(threads, count * windows, walk_window, &job);
+    const clonal_status status = parallel_for(threads, count * windows, run_window, &job);
     for (size_t i = 0; i < count; i++)
-        blends[i].log_likelihood =
-            profile->segmentation->saturated + staying_prior(profile, blends[i].clones) +
+        fits[i].log_likelihood =
+            data->saturated + staying_prior(data, fits[i].clones) +
             vector_sum(ISA_BASELINE, windows, job.log_likelihood + i * windows);
     free(job.log_likelihood);
     return status;
 }
 
-void benches_release(struct benches *benches)
+void workspaces_release(struct pass_workspaces *workspaces)
 {
     for (size_t i = 0; i < PARALLEL_MAX_THREADS; i++) {
-        if (benches->bench[i])
-            pool_release(&benches->bench[i]->pool);
-        free(benches->bench[i]);
+        if (workspaces->space[i])
+            pool_release(&workspaces->space[i]->pool);
+        free(workspaces->space[i]);
     }
 }

@@ -26,20 +26,20 @@ enum pass_goal {
 struct chain_pass {
     struct chain_group group;
     enum pass_goal goal;
-    uint64_t stream;    /* Of random numbers, below 2^32; blend i takes stream + i. */
-    float *probability; /* For PASS_DECODE, of one blend; laid out as its paths. */
+    uint64_t stream;    /* Of random numbers, below 2^32; fit i takes stream + i. */
+    float *probability; /* For PASS_DECODE, of one fit; laid out as its paths. */
 };
 
 /* Working space for each thread, taken when first needed; start from {0}. */
-struct benches {
-    struct bench *bench[PARALLEL_MAX_THREADS];
+struct pass_workspaces {
+    struct pass_workspace *space[PARALLEL_MAX_THREADS];
 };
 
-void benches_release(struct benches *benches);
+void workspaces_release(struct pass_workspaces *workspaces);
 
-/* Runs the pass on each blend. Its log-likelihood becomes that of the data and the other chains'
+/* Runs the pass on each fit. Its log-likelihood becomes that of the data and the other chains'
  * paths, with the group's chains summed out. */
-clonal_status pass_run(const struct chain_profile *profile, struct benches *benches,
-                       const struct chain_pass *pass, struct blend *blends, size_t count);
+clonal_status pass_run(const struct chain_data *data, struct pass_workspaces *workspaces,
+                       const struct chain_pass *pass, struct chain_fit *fits, size_t count);
 
 #endif

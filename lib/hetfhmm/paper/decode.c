@@ -5,7 +5,7 @@
 #include "hetfhmm/unrelated.h"
 #include "numeric/simplex.h"
 
-struct decoder {
+struct paper_decoder {
     const struct sequence *sequence;
     const struct paper_fit *fit;
     struct solution *solution;
@@ -14,7 +14,7 @@ struct decoder {
     struct names carriers;             /* For each cluster, a flag for each tumour clone. */
 };
 
-static void add_segments(const struct decoder *decoder, size_t clone)
+static void add_segments(const struct paper_decoder *decoder, size_t clone)
 {
     const struct sites *germline = &decoder->sequence->problem->tumour->germline;
     const uint8_t *chain = paper_chain(decoder->sequence, decoder->fit, clone);
@@ -25,7 +25,7 @@ static void add_segments(const struct decoder *decoder, size_t clone)
     }
 }
 
-static void add_genotypes(const struct decoder *decoder, size_t clone)
+static void add_genotypes(const struct paper_decoder *decoder, size_t clone)
 {
     const uint8_t *chain = paper_chain(decoder->sequence, decoder->fit, clone);
     struct solution *solution = decoder->solution;
@@ -40,7 +40,7 @@ static void add_genotypes(const struct decoder *decoder, size_t clone)
 
 /* The site's cluster is its set of carriers, numbered in order of first appearance. Cluster 0 means
  * that memory ran out. */
-static struct mutation_call call_mutation(struct decoder *decoder, size_t t)
+static struct mutation_call call_mutation(struct paper_decoder *decoder, size_t t)
 {
     const struct paper_fit *fit = decoder->fit;
     bool carries[SIMPLEX_MAX_SIZE];
@@ -63,7 +63,7 @@ static struct mutation_call call_mutation(struct decoder *decoder, size_t t)
 
 /* The clusters must be counted before the solution has room for the calls, so there are two passes.
  */
-static clonal_status add_mutations(struct decoder *decoder)
+static clonal_status add_mutations(struct paper_decoder *decoder)
 {
     const size_t count = decoder->sequence->problem->tumour->somatic.count;
     for (size_t m = 0; m < count; m++)
@@ -80,7 +80,7 @@ static clonal_status add_mutations(struct decoder *decoder)
 }
 
 /* The carriers' share of tumour cells, and its error by the delta method. */
-static void add_cell_fraction(const struct decoder *decoder, size_t sample, size_t cluster)
+static void add_cell_fraction(const struct paper_decoder *decoder, size_t sample, size_t cluster)
 {
     const char *carries = names_text(&decoder->carriers, (int32_t)cluster - 1);
     const size_t n = decoder->fit->clones + 1;
@@ -101,7 +101,7 @@ static void add_cell_fraction(const struct decoder *decoder, size_t sample, size
     decoder->solution->cell_fraction_std[at] = lesser(sqrt(greater(variance, 0)) / purity, 0.5);
 }
 
-static clonal_status add_sample(const struct decoder *decoder, size_t sample)
+static clonal_status add_sample(const struct paper_decoder *decoder, size_t sample)
 {
     const struct sequence *sequence = decoder->sequence;
     struct solution *solution = decoder->solution;
@@ -123,7 +123,7 @@ static clonal_status add_sample(const struct decoder *decoder, size_t sample)
     return CLONAL_OK;
 }
 
-static clonal_status decode(struct decoder *decoder)
+static clonal_status decode(struct paper_decoder *decoder)
 {
     const struct sequence *sequence = decoder->sequence;
     struct solution *solution = decoder->solution;
@@ -147,7 +147,7 @@ clonal_status paper_decode(const struct sequence *sequence, const struct paper_f
                            struct solution *solution)
 {
     struct pool pool = {0};
-    struct decoder decoder = {
+    struct paper_decoder decoder = {
         .sequence = sequence,
         .fit = fit,
         .solution = solution,

@@ -3,14 +3,9 @@
 #ifndef CLONAL_HETFHMM_PAPER_FIT_H
 #define CLONAL_HETFHMM_PAPER_FIT_H
 
+#include "hetfhmm/constants.h"
 #include "method/method.h"
 #include "numeric/genotype.h"
-
-/* Added to each allele's mixed copies, so that no read is impossible. */
-#define COPY_FLOOR 1e-9
-
-/* The narrowest log-ratio noise: a fit that is exact would otherwise have infinite likelihood. */
-#define SIGMA_FLOOR 0.01
 
 /* One sample's observations at each site. */
 struct paper_track {

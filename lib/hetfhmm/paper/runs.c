@@ -68,12 +68,12 @@ clonal_status runs_init(struct runs *runs, const struct sequence *sequence,
 }
 
 /* Mixed copies on the way in, and the loss's slope along each on the way out. */
-struct batch {
+struct run_batch {
     size_t first, count;
     double a[BATCH], b[BATCH];
 };
 
-static SIMD_BODY void mix(const struct runs *runs, const double *phi, struct batch *batch)
+static SIMD_BODY void mix(const struct runs *runs, const double *phi, struct run_batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++)
         batch->a[i] = batch->b[i] = COPY_FLOOR;
@@ -89,7 +89,7 @@ static SIMD_BODY void mix(const struct runs *runs, const double *phi, struct bat
 }
 
 /* Returns the counts' loss, and adds to the misfit and to the loss's slope along the offset. */
-static SIMD_BODY double differentiate(struct runs *runs, double offset, struct batch *batch,
+static SIMD_BODY double differentiate(struct runs *runs, double offset, struct run_batch *batch,
                                       double *along_offset)
 {
     const double *ref = runs->ref + batch->first, *alt = runs->alt + batch->first;
@@ -100,11 +100,11 @@ static SIMD_BODY double differentiate(struct runs *runs, double offset, struct b
     for (size_t i = 0; i < batch->count; i++) {
         const double a = batch->a[i], b = batch->b[i], total = a + b;
         const double mean = genotype_log_ratio(total, offset);
-        const double pull = precision * (count[i] * mean - sum[i]);
-        const double along_total = (ref[i] + alt[i] + pull * LOG2_OF_E) / total;
+        const double along_ratio = precision * (count[i] * mean - sum[i]);
+        const double along_total = (ref[i] + alt[i] + along_ratio * LOG2_OF_E) / total;
         loss -= counts_log_binomial(ref[i], alt[i], genotype_allele_fraction(b, total));
         misfit += mean * (count[i] * mean - 2 * sum[i]);
-        along_mean += pull;
+        along_mean += along_ratio;
         batch->a[i] = along_total - ref[i] / a;
         batch->b[i] = along_total - alt[i] / b;
     }
@@ -113,7 +113,7 @@ static SIMD_BODY double differentiate(struct runs *runs, double offset, struct b
     return loss;
 }
 
-static SIMD_BODY void add_gradient(const struct runs *runs, const struct batch *batch,
+static SIMD_BODY void add_gradient(const struct runs *runs, const struct run_batch *batch,
                                    double *gradient)
 {
     for (size_t k = 0; k <= runs->clones; k++) {
@@ -134,7 +134,7 @@ static SIMD_BODY double evaluate_body(struct runs *runs, const double *phi, doub
     const double ploidy = runs->settings->paper_ploidy;
     const double offset = genotype_paper_offset(phi[0], ploidy);
     double loss = 0, along_offset = 0;
-    struct batch batch;
+    struct run_batch batch;
     runs->misfit = runs->ratio_squares;
     if (gradient)
         memset(gradient, 0, (runs->clones + 1) * sizeof *gradient);

@@ -1,4 +1,4 @@
-#include "segments/curve.h"
+#include "hetfhmm/chains/curve.h"
 
 /* Solves (c[i-1] + 4 c[i] + c[i+1]) / 6 = misfit[i] by Thomas's algorithm. The fraction is an even
  * function of the axis about either end, so the coefficients are reflected there. */
