@@ -97,6 +97,33 @@ def test_names_that_look_like_numbers_read_back_as_text(tmp_path):
     assert set(mutations.sample_id) == {"007"}
 
 
+def read_clones(folder, text):
+    (folder / "summary.tsv").write_text("key\tvalue\nversion\t1.1.0\n")
+    (folder / "clones.tsv").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    return clonal.Result.read(folder).clones
+
+
+def test_a_table_that_a_spreadsheet_saved_keeps_its_numbers(tmp_path):
+    text = "clone\tparent\tprevalence\tprevalence_std\tnote\n0\t\t0\tNA\t\n1\t0\t1E-3\t2\tmine\n"
+    expected = {"clone": [0, 1], "parent": pd.array([None, 0], "Int64"), "prevalence": [0, 0.001]}
+    expected |= {"prevalence_std": [np.nan, 2], "note": [None, "mine"]}
+    pd.testing.assert_frame_equal(read_clones(tmp_path, text), pd.DataFrame(expected))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("clone,prevalence\n0,0.5\n", "tab-separated"),
+        ("My clones\t\nclone\tprevalence\n0\t0.5\n", "not a header"),
+        ("clone\tprevalence\n0\t0,5\n", "0,5"),
+        ("clone\tprevalence\n0\t0.5\n1\t#DIV/0!\n", "#DIV/0!"),
+    ],
+)
+def test_a_damaged_table_is_refused_with_the_cause(text, cause, tmp_path):
+    with pytest.raises(clonal.InputError, match=rf"clones\.tsv.*{cause}"):
+        read_clones(tmp_path, text)
+
+
 def test_a_result_pickles_and_names_its_tables(tumour_fit):
     assert pickle.loads(pickle.dumps(tumour_fit)) == tumour_fit
     with pytest.raises(AttributeError, match=r"no table 'trees' among .*'clones'"):

@@ -1,9 +1,12 @@
 """A job's tables, from memory or from a result folder."""
 
-import contextlib
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
+import numpy as np
 import pandas as pd
 
 from ._library import StrPath
@@ -22,7 +25,10 @@ TABLE_NAMES = [
 # Text, whatever it looks like: sample 007 is not 7, and a gene may be called NA.
 GENE_COLUMNS = {"gene", "ancestors", "node", "first", "second"}
 NAME_COLUMNS = {"sample_id", "mutation_id", "tumour_id", "group", "chrom", *GENE_COLUMNS}
-NAME_COLUMNS |= {"name", "regions"}
+NAME_COLUMNS |= {"name", "regions", "private_to", "key", "value", "message"}
+REAL = re.compile(r"(NA|-?\d+\.\d+(e[-+]\d+)?)$")
+NUMBER = re.compile(r"(NA|-?\d[\d.,]*([eE][-+]\d+)?)$")
+ESCAPE = re.compile(r"%(22|3B)|(?<!\w)%(3D|2B|2D|40)")
 
 
 class Result(Mapping[str, "pd.DataFrame"]):
@@ -72,21 +78,38 @@ class Result(Mapping[str, "pd.DataFrame"]):
         return "\n".join([f"Result: {sizes}", *(f"warning: {text}" for text in self.warnings)])
 
 
+def unescape(text: str) -> str:
+    """Gives names their quotes, semicolons and leading signs again, to show them to a reader."""
+    return ESCAPE.sub(lambda match: unquote(match[0]), text)
+
+
 def _read_table(path: Path) -> pd.DataFrame:
+    """The first rows show the reals. Of other columns, only the distinct cells are parsed."""
+    options = {"sep": "\t", "keep_default_na": False}
     try:
-        table = pd.read_csv(path, sep="\t", dtype=str, na_filter=False)
+        header, *first = pd.read_csv(path, dtype=object, header=None, nrows=30, **options).values
+        if len(set(header) - {""}) < max(len(header), 2):
+            raise ValueError("the first line is not a header of tab-separated columns")
+        names = NAME_COLUMNS if "clone" in header else NAME_COLUMNS | {"parent"}  # Or it is a gene.
+        reals = {key for row in first for key in header[[bool(REAL.match(c)) for c in row]]} - names
+        types = {key: float if key in reals else "category" for key in header}
+        table = pd.read_csv(path, dtype=types, na_values={k: ["NA", ""] for k in reals}, **options)
+        columns = {
+            key: cells.to_numpy() if key in reals else _parse(cells.array, key in names)
+            for key, cells in table.items()
+        }
     except ValueError as error:
         raise InputError(f"{path}: {error}") from error
-    names = NAME_COLUMNS if "clone" in table else NAME_COLUMNS | {"parent"}  # A clone, or a gene.
-    table = table.reset_index(drop=True)  # One with no rows has no numbered index.
-    return pd.DataFrame({name: _parse(cells, name in names) for name, cells in table.items()})
+    return pd.DataFrame(columns, copy=False)
 
 
-def _parse(cells: pd.Series, is_name: bool) -> pd.Series:
+def _parse(cells: pd.Categorical, is_name: bool) -> Any:
     """A missing real is NA, and a missing integer or name is an empty cell."""
-    given = cells != ""
-    if not is_name:
-        with contextlib.suppress(ValueError):
-            numbers = pd.to_numeric(cells.where(cells != "NA", ""))
-            return numbers if given.all() else numbers.astype("Int64")
-    return cells.where(given, None)
+    distinct = cells.categories.to_numpy(object)
+    values = distinct.copy()
+    values[distinct == ""] = None
+    if not is_name and (not any(distinct) or any(map(NUMBER.match, distinct))):
+        values = pd.to_numeric(np.where(distinct == "NA", "", distinct))
+        if (distinct == "").any():
+            values = pd.Series(values).convert_dtypes().array
+    return values[cells.codes]
