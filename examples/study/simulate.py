@@ -14,19 +14,9 @@ import clonal
 
 PATIENTS = 6
 COVERAGE = 150
-FIRST = {
-    "clone_count": 5,
-    "snp_count": 2000,
-    "mutation_count": 400,
-    "event_count": 12,
-    "doubling": True,
-}
-OTHERS = {
-    "clone_count": 3,
-    "snp_count": 500,
-    "mutation_count": 120,
-    "event_count": 6,
-}  # Quick to fit.
+# The first patient has five clones and a doubled genome. The others are quick to fit.
+FIRST = {"clone_count": 5, "snp_count": 2000, "mutation_count": 400, "event_count": 12}
+OTHERS = {"clone_count": 3, "snp_count": 500, "mutation_count": 120, "event_count": 6}
 SAMPLES = {"S1": ("R1", 0), "S2": ("R2", 0), "S3": ("Node", 9), "S4": ("Liver", 26)}  # Months.
 EARLY, LATE = ["KRAS", "EGFR"], ["PIK3CA", "NF1", "ARID1A", "SMAD4"]
 REGIONS = "chr3\t181711000\t181715000\tSOX2\nchr4\t54657000\t54741000\tKIT\n"
@@ -70,7 +60,7 @@ def write_pileup(snps: pd.DataFrame, blood: pd.DataFrame, path: Path) -> None:
 
 
 def write_patient(seed: int, folder: Path) -> None:
-    sizes = FIRST if seed == 1 else OTHERS
+    sizes = {**FIRST, "doubling": True} if seed == 1 else OTHERS
     truth = clonal.simulate(seed=seed, sample_count=len(SAMPLES), coverage=COVERAGE, **sizes)
     random, sites = np.random.default_rng(seed), truth.sites
     folder.mkdir(parents=True, exist_ok=True)

@@ -138,7 +138,9 @@ def plot_rows() -> Iterator[Row]:
     drawers = [plot.genome, plot.clusters, plot.tree, plot.prevalence, plot.timeline, plot.trace]
     for draw in drawers:
         yield plot_row(draw.__name__, partial(save_plot, draw), TUMOURS)
-    yield plot_row("progression", partial(save_plot, plot.progression), COHORTS)
+    drawers = [plot.ranking, plot.progression, plot.interactions, plot.subgroups, plot.routes]
+    for draw in drawers:
+        yield plot_row(draw.__name__, partial(save_plot, draw), COHORTS)
     write = partial(report.write, path=SCRATCH / "report.html")
     yield plot_row("A tumour's report", write, TUMOURS)
     yield plot_row("A cohort's report", write, COHORTS)

@@ -49,6 +49,13 @@ def cohort_fit(cohort):
     return clonal.fit_cohort(cohort.sites)
 
 
+@pytest.fixture
+def fork():
+    from drawing import make_fork
+
+    return make_fork()
+
+
 @pytest.fixture(scope="session")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("prefix")

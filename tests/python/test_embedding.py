@@ -1,7 +1,8 @@
-"""C, C++ and Python hosts, against copies installed outside the checkout."""
+"""C, C++, Python and R hosts, against copies installed outside the checkout."""
 
 import zipfile
 
+import pandas as pd
 import pytest
 
 import clonal
@@ -128,3 +129,19 @@ def test_pip_from_git(pip_install, tmp_path):
 def test_the_python_pipeline(everything, pipeline_row):
     output = run("python3", HOSTS / "pipeline.py", TUMOUR, TUMOUR, env=everything)
     assert rows(output) == [pipeline_row] * 2
+
+
+def test_r_reads_the_tree_and_the_ccfs(tmp_path):
+    sites = pd.read_csv(TUMOUR, sep="\t").query("kind == 'somatic'")
+    gene = sites.gene.dropna().iloc[0]
+    sites = sites.replace({"sample_id": {"S1": "007"}})
+    result = clonal.fit(sites, drivers=[gene], clones=3, output=tmp_path)
+    header, *body = rows(run("Rscript", HOSTS / "read_results.R", tmp_path, tmp_path / "tree.pdf"))
+    read = pd.DataFrame(body, columns=header)
+    clones = result.clones.query("sample_id == '007' and clone > 0")
+    assert read.parent.astype(int).tolist() == clones.parent.tolist()
+    ccf = clones.subtree_prevalence / clones.prevalence.sum()
+    assert read["007"].astype(float).tolist() == pytest.approx(ccf.tolist(), abs=1e-3)
+    (driven,) = result.mutations.query("driver == 1").cluster_id.unique()
+    assert read.clone[read.drivers == gene].tolist() == [str(driven)]
+    assert (tmp_path / "tree.pdf").read_bytes().startswith(b"%PDF")

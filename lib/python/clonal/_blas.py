@@ -1,11 +1,12 @@
-"""As it loads, OpenBLAS reserves 128 MB of address space for each of its threads, and spins for
-ever if a cap refuses that. The package imports this module first."""
+"""OpenBLAS reserves 128 MB of address space for each thread that it starts, and as much again at
+its first product. It spins for ever if a cap refuses that. The package imports this module first.
+"""
 
-import importlib
 import os
 import resource
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from typing import Any
 
 THREADS = "OPENBLAS_NUM_THREADS"
 
@@ -25,6 +26,26 @@ def one_thread() -> Iterator[None]:
 
 
 # NumPy may share libclonal's OpenBLAS, so it loads first, and keeps its threads if there is room.
-_capped = resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
-with one_thread() if _capped and THREADS not in os.environ else nullcontext():
-    importlib.import_module("numpy")
+_caps = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
+with nullcontext() if _caps == {resource.RLIM_INFINITY} else one_thread():
+    import numpy as np
+
+
+def keep_from_matplotlib() -> None:
+    """Does matplotlib's 3 by 3 algebra without BLAS. It alters NumPy, so is only for a command.
+
+    The bounds of a bar or a curved patch would call BLAS too, so no figure asks for them.
+    """
+    from matplotlib import transforms
+
+    dot = np.dot
+
+    def product(a: Any, b: Any) -> Any:
+        return dot(np.asarray(a, np.longdouble), b).astype(float)  # BLAS has no such type.
+
+    def inverse(matrix: Any) -> Any:
+        (a, b, x), (c, d, y), _ = matrix
+        adjugate = np.array([[d, -b, b * y - d * x], [-c, a, c * x - a * y], [0, 0, a * d - b * c]])
+        return adjugate / adjugate[2, 2]
+
+    vars(np)["dot"], vars(transforms)["inv"] = product, inverse

@@ -41,8 +41,7 @@ def of_tumour(result: Result) -> Iterator[str]:
 def _overview(history: History) -> Iterator[str]:
     clones, samples = _count(len(history.order), "tumour clone"), len(history.samples)
     yield f"The best fit has {clones} in {_count(samples, 'sample')}."
-    keys = [f"ploidy.{sample}" for sample in history.samples]
-    ploidy = pd.to_numeric(pd.Series(map(history.summary.get, keys)), errors="coerce")
+    ploidy = history.ploidy
     purity = _range(history.purity, ".0%") if history.purity.notna().any() else "unknown"
     yield f"Purity is {purity}" + (
         f", and ploidy is {_range(ploidy, '.1f')}." if ploidy.notna().any() else "."
@@ -109,17 +108,9 @@ def _doubts(history: History) -> Iterator[str]:
     if doubted:
         yield f"The parent is in doubt for clone{'s' * (len(doubted) > 1)} {_join(doubted)}."
     rivals = history.result.solutions.drop_duplicates("solution")
-    differences = {"clones": "another number of clones", "doubled": "another answer on doubling"}
-    for column, difference in differences.items():
-        weight = rivals.weight[rivals[column] != rivals[column].iloc[0]].sum()
-        if weight > 1 - SURE:
-            yield f"Fits with {difference} hold {weight:.0%} of the weight."
-    if "measured" in history.result:
-        measured = history.result.measured
-        lengths = measured.end - measured.start + 1
-        missed = lengths[measured.fits == 0].sum() / lengths.sum()
-        if missed >= 0.005:
-            yield f"The clones do not explain the copy number of {missed:.0%} of the genome."
+    weight = rivals.weight[rivals.doubled != rivals.doubled.iloc[0]].sum()
+    if weight > 1 - SURE:
+        yield f"Fits that differ on whether the genome doubled hold {weight:.0%} of the weight."
 
 
 def of_cohort(result: Result, group: str | None) -> Iterator[str]:
@@ -152,7 +143,7 @@ def _timing(result: Result, group: str | None) -> Iterator[str]:
     judged = max(int((orders.before + orders.after >= FEWEST_ORDERED).sum()) // 2, len(clear))
     yield (
         f"The 95% interval favours one order in {len(clear):,} of {_count(judged, 'pair')} of "
-        f"genes with enough tumours; chance alone would give about {(1 - SURE) * judged:.2f}."
+        f"genes with enough tumours; chance alone would give about {(1 - SURE) * judged:,.1f}."
     )
     best = clear.iloc[0]
     yield (

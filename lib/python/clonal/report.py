@@ -2,22 +2,22 @@
 
 import argparse
 import base64
+import html
 import io
 import sys
 from collections.abc import Callable, Iterator
-from html import escape
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from . import __version__, _findings, plot
+from . import __version__, _blas, _findings, plot
 from ._library import StrPath
 from .errors import Error, InputError
 from .plot._cohort import of_group
 from .plot._genome import MOST_DETAILED_SAMPLES
 from .plot._history import History
-from .result import Result
+from .result import Result, unescape
 
 MOST_ROWS = 200  # Of each table; the folder has the rest.
 DOTS_PER_INCH = 160  # Of the clouds of points; lines and text are vectors.
@@ -26,8 +26,8 @@ DOTS_PER_INCH = 160  # Of the clouds of points; lines and text are vectors.
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 CAPTIONS = {
-    "Clone tree": "An edge is as long as the mutations that arose on it. A clone's CCF, its cancer "
-    "cell fraction, is the share of a sample's tumour cells that are of it or descend from it.",
+    "Clone tree": "A clone's CCF, its cancer cell fraction, is the share of a sample's tumour "
+    "cells that are of it or descend from it.",
     "Time course": "Each clone lies within its parent. The shares are fitted only at the samples: "
     "the curves between them, and the moments of origin, are drawn by convention.",
     "Prevalence": "Each sample's cells, divided among the clones. Normal cells are grey.",
@@ -36,8 +36,9 @@ CAPTIONS = {
     "Drivers": "Each named mutation's own CCF, with its 95% interval. It is clonal in a sample if "
     "every tumour cell there descends from its clone, and early if it came before that clone's "
     "doubling or gain.",
-    "Genome": "The fit should run through the measured segments. Where it misses many, doubt the "
-    "purity and ploidy. Each clone has a strip for each haplotype.",
+    "Genome": "The fit should run through the measured segments. A misfit is one that no whole "
+    "copies on the tree explain; if there are many, doubt the purity and ploidy. Each clone has a "
+    "strip for each haplotype.",
     "Named regions": "The call in each sample, with the measured copies and its probability.",
     "Rival fits": "Solution 1 is the one shown. A rival with much weight is a real doubt; the "
     "solutions table has its tree and prevalences.",
@@ -47,9 +48,8 @@ CAPTIONS = {
     "Interactions": "The surest effects of one gene on another, with 95% intervals. A hollow "
     "point may be no effect at all.",
     "Subgroups": "A column for each tumour, with each gene's depth in its reported tree.",
-    "Routes": "The commonest routes from the germline. Each step gives the probability that a "
-    "clone with exactly the genes to its left has a child that gains this one, and in brackets "
-    "the expected number of tumours that took it.",
+    "Routes": "The commonest routes from the germline. A step's probability is that a clone with "
+    "exactly the genes to its left has a child that gains this one.",
     "Trace": "The objective after each step. It can jump where a stage changes the model.",
 }
 
@@ -63,7 +63,7 @@ def write(result: Result, path: StrPath, title: str = "libclonal report") -> Non
         '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{escape(title)}</title>\n<style>\n{style}</style>\n<h1>{escape(title)}</h1>",
+        f"<title>{_text(title)}</title>\n<style>\n{style}</style>\n<h1>{_text(title)}</h1>",
         _headline(result),
         *(_cohort_sections if "trees" in result else _tumour_sections)(result),
         _figure("Trace", plot.trace(result)),
@@ -74,13 +74,17 @@ def write(result: Result, path: StrPath, title: str = "libclonal report") -> Non
     Path(path).write_text("\n".join(page), encoding="utf-8", errors="replace")
 
 
+def _text(text: str) -> str:
+    return html.escape(unescape(text))
+
+
 def _headline(result: Result) -> str:
     if "trees" in result:
         found = [text for g in plot.groups(result) for text in _findings.of_cohort(result, g)]
     else:
         found = list(_findings.of_tumour(result))
-    findings = "".join(f"<p>{escape(text)}</p>" for text in found)
-    doubts = "".join(f"<li>{escape(text)}</li>" for text in result.warnings)
+    findings = "".join(f"<p>{_text(text)}</p>" for text in found)
+    doubts = "".join(f"<li>{_text(text)}</li>" for text in result.warnings)
     return f'<div class="findings">{findings}</div>' + (
         f'<ul class="warnings">{doubts}</ul>' if doubts else ""
     )
@@ -168,7 +172,7 @@ def _cohort_sections(result: Result) -> Iterator[str]:
 
 
 def _title(topic: str, detail: str | None) -> str:
-    return escape(topic if detail is None else f"{topic}: {detail}")
+    return _text(topic if detail is None else f"{topic}: {detail}")
 
 
 def _section(topic: str, content: str, detail: str | None = None) -> str:
@@ -190,7 +194,7 @@ def _svg(figure: Figure) -> str:
 def _cell(value: object) -> str:
     if pd.isna(value):
         return ""
-    return escape(f"{value:.10g}" if isinstance(value, float) else str(value))
+    return _text(f"{value:.10g}" if isinstance(value, float) else str(value))
 
 
 def _rows(table: pd.DataFrame) -> str:
@@ -205,7 +209,7 @@ def _rows(table: pd.DataFrame) -> str:
 def _folded_table(name: str, table: pd.DataFrame) -> str:
     shown = table if name == "summary" else table.head(MOST_ROWS)
     part = f"the first {len(shown)} of " if len(shown) < len(table) else ""
-    label = f"<b>{escape(name)}</b>: {part}{len(table):,} rows"
+    label = f"<b>{_text(name)}</b>: {part}{len(table):,} rows"
     return f"<details><summary>{label}</summary>{_rows(shown)}</details>"
 
 
@@ -219,10 +223,13 @@ def main() -> None:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     options = parser.parse_args()
     path = options.output or options.folder / "report.html"
+    _blas.keep_from_matplotlib()
     try:
         write(Result.read(options.folder), path, options.title or options.folder.resolve().name)
     except (Error, OSError) as error:
         sys.exit(f"{parser.prog}: {error}")
+    except MemoryError:
+        sys.exit(f"{parser.prog}: out of memory")
 
 
 if __name__ == "__main__":

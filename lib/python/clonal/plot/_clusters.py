@@ -17,7 +17,7 @@ MOST_PAIRED_SAMPLES = 4  # Six panels.
 MOST_NAMED = 40  # Drivers; more would hide the figure.
 MOST_ROWS = 1500  # Of the heat map, which has no pixels for more.
 BINS = 60
-ABSENT = 0.02  # A cloud below this in both samples lies with others at the origin, unnumbered.
+ABSENT = 0.02  # A cluster below this in both samples lies with others at the origin, unnumbered.
 
 # The classes that are no clone: a name, a marker and a grey.
 OTHERS = {
@@ -29,7 +29,7 @@ OTHERS = {
 }
 
 
-class Clouds:
+class Clusters:
     """A value for each mutation and sample, and the mutations of each clone and other class."""
 
     def __init__(self, history: History) -> None:
@@ -38,9 +38,7 @@ class Clouds:
         has_ccf = rows.ccf.notna().any()
         self.measure = "CCF" if has_ccf else "VAF"
         value = (rows.ccf if has_ccf else rows.alt_counts / depth).where(depth > 0).astype(float)
-        wide = rows.assign(value=value).pivot(
-            index="mutation_id", columns="sample_id", values="value"
-        )
+        wide = value.set_axis([rows.mutation_id, rows.sample_id]).unstack()
         self.values = wide[history.samples]
         self.limit = 1.0 if has_ccf else float(np.nanmax(wide.to_numpy(), initial=0.1))
         calls = rows.drop_duplicates("mutation_id").set_index("mutation_id").loc[wide.index]
@@ -51,8 +49,8 @@ class Clouds:
         named = history.drivers.drop_duplicates("mutation_id").head(MOST_NAMED)
         self.names = named.set_index("mutation_id")["name"].map(style.label)
 
-    def middles(self) -> pd.DataFrame:
-        """The median of each clone's cloud, with a row a clone."""
+    def medians(self) -> pd.DataFrame:
+        """The median of each clone's cluster, with a row a clone."""
         medians = {key: own.median() for key, own in self.groups.items() if key not in OTHERS}
         return pd.DataFrame(medians, self.values.columns).T
 
@@ -75,35 +73,35 @@ def clusters(result: Result, samples: Sequence[str] | None = None) -> style.Figu
 
     A result that has no CCF for each mutation, as under the paper's method, shows VAFs.
     """
-    clouds = Clouds(History(result, samples))
-    count = clouds.values.shape[1]
+    data = Clusters(History(result, samples))
+    count = data.values.shape[1]
     if count == 1:
-        return _histogram(clouds)
-    return _pairs(clouds) if count <= MOST_PAIRED_SAMPLES else _heat_map(clouds)
+        return _histogram(data)
+    return _pairs(data) if count <= MOST_PAIRED_SAMPLES else _heat_map(data)
 
 
-def _histogram(clouds: Clouds) -> style.Figure:
+def _histogram(data: Clusters) -> style.Figure:
     figure = style.new_figure(3.8, 8)
     axes = figure.subplots()
-    values = [own.iloc[:, 0].fillna(-1).clip(upper=clouds.limit) for own in clouds.groups.values()]
-    fills = [_look(key)[2] for key in clouds.groups]
-    edges = np.linspace(0, clouds.limit, BINS + 1)
-    axes.hist(values, edges, stacked=True, color=fills)
-    _cut_end_bars(axes, np.histogram(np.concatenate(values), edges)[0], edges)
-    sample = style.label(clouds.values.columns[0])
-    axes.set(xlim=(0, clouds.limit), xlabel=f"{clouds.measure} in {sample}", ylabel="Mutations")
-    middles = clouds.middles().iloc[:, 0].dropna().sort_values(kind="stable")
-    gap, top = 0.032 * clouds.limit, axes.get_ylim()[1]
+    edges, total = np.linspace(0, data.limit, BINS + 1), np.zeros(BINS, int)
+    for key, own in data.groups.items():
+        below, total = total, total + np.histogram(own.dropna().clip(upper=data.limit), edges)[0]
+        style.draw_boxes(axes, (edges[:-1], edges[1:]), (below, total), fc=_look(key)[2])
+    _cut_end_bars(axes, total, edges)
+    sample = style.label(data.values.columns[0])
+    axes.set(xlim=(0, data.limit), xlabel=f"{data.measure} in {sample}", ylabel="Mutations")
+    medians = data.medians().iloc[:, 0].dropna().sort_values(kind="stable")
+    gap, top = 0.032 * data.limit, axes.get_ylim()[1]
     for clone, x in zip(
-        middles.index, style.spread(middles, gap, gap, clouds.limit - gap), strict=True
+        medians.index, style.spread(medians, gap, gap, data.limit - gap), strict=True
     ):
-        axes.plot([x, middles[clone]], [0.9 * top, 0.84 * top], color=style.MUTED, lw=0.5)
+        axes.plot([x, medians[clone]], [0.9 * top, 0.84 * top], color=style.MUTED, lw=0.5)
         style.mark_clone(axes, x, 0.9 * top, clone, 0.17)
-    drivers = clouds.values.iloc[:, 0][clouds.names.index].dropna().sort_values()
+    drivers = data.values.iloc[:, 0][data.names.index].dropna().sort_values()
     if len(drivers):
-        style.name_above(axes, drivers, list(clouds.names[drivers.index]))
+        style.name_above(axes, drivers, list(data.names[drivers.index]))
     style.tidy(axes)
-    clouds.add_legend(axes, markers=False)
+    data.add_legend(axes, markers=False)
     return figure
 
 
@@ -117,47 +115,47 @@ def _cut_end_bars(axes: Axes, counts: Any, edges: Any) -> None:
             axes.text(x, top, f" bar cut: {count:,} ", size=style.TINY, ha=side, va="top")
 
 
-def _pairs(clouds: Clouds) -> style.Figure:
-    pairs = list(itertools.combinations(clouds.values.columns, 2))
+def _pairs(data: Clusters) -> style.Figure:
+    pairs = list(itertools.combinations(data.values.columns, 2))
     rows, columns = -(-len(pairs) // 3), min(len(pairs), 3)
     figure = style.new_figure(*((4.8, 6.6) if len(pairs) == 1 else (3 * rows, style.WIDTH + 0.6)))
     grid = figure.subplots(rows, columns, squeeze=False)
-    limits = (-0.05 * clouds.limit, 1.05 * clouds.limit)
+    limits = (-0.05 * data.limit, 1.05 * data.limit)
     for axes, pair in zip(grid.flat, pairs, strict=True):
-        x, y = (f"{clouds.measure} in {style.label(sample)}" for sample in pair)
+        x, y = (f"{data.measure} in {style.label(sample)}" for sample in pair)
         axes.set(xlim=limits, ylim=limits, xlabel=x, ylabel=y)
-        _draw_clouds(axes, clouds, list(pair))
-        _name_points(axes, clouds, list(pair), 4.2 if len(pairs) == 1 else 2.4)
+        _draw_points(axes, data, list(pair))
+        _name_points(axes, data, list(pair), 4.2 if len(pairs) == 1 else 2.4)
         style.tidy(axes)
-    clouds.add_legend(grid[0, -1], markers=True)
+    data.add_legend(grid[0, -1], markers=True)
     return figure
 
 
-def _draw_clouds(axes: Axes, clouds: Clouds, pair: list[str]) -> None:
+def _draw_points(axes: Axes, data: Clusters, pair: list[str]) -> None:
     """Small clusters go on top, and points shrink as they crowd."""
-    size = np.clip(20 / len(clouds.values) ** 0.25, 1.2, 5)
-    look = {"ls": "", "ms": size, "mew": 0, "alpha": 0.7, "rasterized": len(clouds.values) > 500}
-    for key, own in sorted(clouds.groups.items(), key=lambda group: -len(group[1])):
+    size = np.clip(20 / len(data.values) ** 0.25, 1.2, 5)
+    look = {"ls": "", "ms": size, "mew": 0, "alpha": 0.7, "rasterized": len(data.values) > 500}
+    for key, own in sorted(data.groups.items(), key=lambda group: -len(group[1])):
         _, marker, fill = _look(key)
         axes.plot(*own[pair].to_numpy().T, marker=marker, color=fill, **look)
 
 
-def _name_points(axes: Axes, clouds: Clouds, pair: list[str], inches: float) -> None:
-    """Numbers each cloud, and names each driver at the nearest place that is still free."""
-    inch = clouds.limit / inches
+def _name_points(axes: Axes, data: Clusters, pair: list[str], inches: float) -> None:
+    """Numbers each cluster, and names each driver at the nearest place that is still free."""
+    inch = data.limit / inches
     taken: list[Any] = []
-    middles = clouds.middles()[pair].dropna()
-    for clone, middle in middles[middles.max(axis=1) > ABSENT * clouds.limit].iterrows():
-        place = _free_place(middle.to_numpy() / inch, 0.17, taken, inches, nearest=0) * inch
-        axes.plot(*np.c_[middle, place], color=style.INK, lw=0.5, zorder=4)
+    medians = data.medians()[pair].dropna()
+    for clone, median in medians[medians.max(axis=1) > ABSENT * data.limit].iterrows():
+        place = _free_place(median.to_numpy() / inch, 0.17, taken, inches, nearest=0) * inch
+        axes.plot(*np.c_[median, place], color=style.INK, lw=0.5, zorder=4)
         style.mark_clone(axes, place[0], place[1], clone, 0.17)
     leader = {"arrowstyle": "-", "lw": 0.5, "color": style.INK, "shrinkA": 0, "shrinkB": 2}
     box = dict(style.BACKING, alpha=0.75)
     look = {"size": style.TINY, "style": "italic", "ha": "center", "va": "center", "zorder": 6}
-    points = clouds.values.loc[clouds.names.index, pair].dropna()
+    points = data.values.loc[data.names.index, pair].dropna()
     taken += [(x, y, 0.05) for x, y in points.to_numpy() / inch]
     for mutation, point in points.iterrows():
-        name = clouds.names[mutation]
+        name = data.names[mutation]
         width = style.text_width(name, style.TINY)
         place = _free_place(point.to_numpy() / inch, width, taken, inches, nearest=0.22) * inch
         axes.plot(*point, "o", ms=4, mfc="none", mec=style.INK, mew=0.8, zorder=6)
@@ -178,32 +176,32 @@ def _free_place(point: Any, width: float, taken: list[Any], side: float, nearest
     return best
 
 
-def _heat_map(clouds: Clouds) -> style.Figure:
+def _heat_map(data: Clusters) -> style.Figure:
     """A band for each clone, as tall as the root of its mutations, so that the small ones show."""
-    sizes = np.sqrt([len(own) for own in clouds.groups.values()])
+    sizes = np.sqrt([len(own) for own in data.groups.values()])
     inches = np.maximum(4.5 * sizes / sizes.sum(), 0.19)
-    edges, count = np.r_[0, inches.cumsum()], clouds.values.shape[1]
-    figure = style.new_figure(edges[-1] + 1.4, min(4.5 + 0.5 * count, style.WIDTH))
+    edges, count = np.r_[0, inches.cumsum()], data.values.shape[1]
+    figure = style.new_figure(edges[-1] + 1.4, style.width_for(count))
     axes = figure.subplots()
-    look = {"cmap": "Blues", "vmin": 0, "vmax": clouds.limit, "interpolation": "nearest"}
+    look = {"cmap": "Blues", "vmin": 0, "vmax": data.limit, "interpolation": "none"}
     named = {}
-    for (key, own), top, height in zip(clouds.groups.items(), edges, inches, strict=False):
+    for (key, own), top, height in zip(data.groups.items(), edges, inches, strict=False):
         if key in OTHERS:  # Mutations that are in the same samples go together.
-            own = own.iloc[np.lexsort((own < 0.2 * clouds.limit).to_numpy().T[::-1])]
+            own = own.iloc[np.lexsort((own < 0.2 * data.limit).to_numpy().T[::-1])]
         extent = (-0.5, count - 0.5, top + height, top)
         image = axes.imshow(own[:: len(own) // MOST_ROWS + 1], extent=extent, aspect="auto", **look)
         axes.fill_between([-0.5 - count / 40, -0.5], top, top + height, fc=_look(key)[2])
-        for row in np.flatnonzero(own.index.isin(clouds.names.index)):
+        for row in np.flatnonzero(own.index.isin(data.names.index)):
             named[own.index[row]] = top + height * (row + 0.5) / len(own)
     axes.set(xlim=(-0.5 - count / 40, count - 0.5), ylim=(edges[-1], 0), facecolor=style.FAINT)
     axes.hlines(edges, *axes.get_xlim(), color=style.MUTED, lw=0.5)
-    names = [f"{_look(key)[0]} ({len(own):,})" for key, own in clouds.groups.items()]
+    names = [f"{_look(key)[0]} ({len(own):,})" for key, own in data.groups.items()]
     axes.set_yticks(edges[:-1] + inches / 2, names)
     axes.set_ylabel("Clone (mutations)")
     style.tidy(axes)
-    style.name_columns(axes, clouds.values.columns.tolist())
-    style.name_beside(axes, list(named.values()), list(clouds.names[list(named)]), 0.12)
+    style.name_columns(axes, data.values.columns.tolist())
+    style.name_beside(axes, list(named.values()), list(data.names[list(named)]), 0.12)
     bar = figure.colorbar(image, ax=axes, location="top", shrink=0.3, pad=0.01, aspect=15)
-    bar.set_label(f"{clouds.measure} of each mutation", size=style.SMALL)
+    bar.set_label(f"{data.measure} of each mutation", size=style.SMALL)
     bar.ax.tick_params(labelsize=style.TINY)
     return figure

@@ -61,8 +61,12 @@ def ranking(result: Result, group: str | None = None, genes: int = 30) -> style.
     early, clonal, count = figure.subplots(1, 3, sharey=True, width_ratios=[3, 2, 1.2])
     _draw_intervals(early, rows[["early", "low", "high"]], 0.5)
     _draw_intervals(clonal, rows[["clonal", "clonal_low", "clonal_high"]], None)
-    bars = count.barh(range(len(rows)), rows.tumours, 0.7, color=style.FAINT)
-    count.bar_label(bars, [f"{n:,}" for n in rows.tumours], size=style.TINY, padding=2)
+    y = np.arange(len(rows))
+    style.draw_boxes(count, (0, rows.tumours), (y - 0.35, y + 0.35), fc=style.FAINT)
+    for row, tumours in enumerate(rows.tumours):
+        count.text(
+            tumours + rows.tumours.max() / 30, row, f"{tumours:,}", size=style.TINY, va="center"
+        )
     count.set(xlabel="Tumours", xticks=[], xlim=(0, 1.35 * max(rows.tumours, default=1)))
     early.set_yticks(range(len(rows)), map(style.label, rows.gene), style="italic")
     for axes, name in ((early, "Comes first, of its ordered pairs"), (clonal, "Clonal")):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import ArgumentError
-from ..result import Result
+from ..result import Result, unescape
 
 SURE = 0.95  # A probability below this is shown as a doubt.
 MOST_NAMED_GENES = 30  # If no more mutations than this have a gene, someone chose them.
@@ -15,11 +15,6 @@ LARGE_EVENT = 10_000_000  # Bases.
 PART_EVENT, WHOLE_EVENT = 0.25, 0.8  # Shares of a chromosome.
 EVENT_SIGNS = {"gain": "+", "loss": "\N{MINUS SIGN}", "loh": "LOH "}
 NO_EVENTS = pd.DataFrame(columns=["clone", "kind"])
-
-
-def stated(result: Result) -> dict[str, str]:
-    """The summary's values by key."""
-    return dict(result.summary[["key", "value"]].to_numpy()) if "summary" in result else {}
 
 
 def table(result: Result, name: str) -> pd.DataFrame:
@@ -33,19 +28,26 @@ class History:
     """One tumour's fit, in the samples asked for, or else in all of them in order of time."""
 
     def __init__(self, result: Result, samples: Sequence[str] | None = None) -> None:
-        self.result, self.summary = result, stated(result)
+        self.result = result
+        rows = result.summary[["key", "value"]].to_numpy() if "summary" in result else []
+        self.summary = {unescape(key): value for key, value in rows}
         known = list(table(result, "clones").sample_id.unique())
         for sample in samples or ():
             if sample not in known:
                 raise ArgumentError(f"there is no sample {sample!r} among {known}")
-        times = pd.Series({name: float(self.summary.get(f"time.{name}", "nan")) for name in known})
+        times = self._stated("time", known)
         self.times = times[list(samples)] if samples else times.sort_values(kind="stable")
         self.samples: list[str] = list(self.times.index)
+        self.ploidy = self._stated("ploidy", self.samples)
         self.clones = result.clones.groupby("clone").first()
         self.parents: dict[int, int] = self.clones.parent.drop(0).astype(int).to_dict()
         self.order = list(self.subtree(0))[1:]
         # Under the paper's method a cluster is a set of carriers, and has no place on the tree.
         self.clusters_are_clones = self.summary.get("setting.method") != "paper"
+
+    def _stated(self, key: str, samples: list[str]) -> pd.Series:
+        values = [self.summary.get(unescape(f"{key}.{sample}")) for sample in samples]
+        return pd.to_numeric(pd.Series(values, samples), errors="coerce").astype(float)
 
     def children(self, clone: int) -> list[int]:
         return [child for child, parent in self.parents.items() if parent == clone]
@@ -83,7 +85,8 @@ class History:
     def mutations(self) -> pd.DataFrame:
         """The table's rows for these samples. Those of release 1.0.0 lack some columns."""
         rows = table(self.result, "mutations")
-        rows = rows[rows.sample_id.isin(self.samples)]
+        shown = rows.sample_id.isin(self.samples)
+        rows = rows if shown.all() else rows[shown]
         if "class" in rows:
             return rows
         kinds = np.where(rows.outlier == 1, "outlier", "clone")

@@ -153,7 +153,7 @@ def _draw_edge(
 
 
 def _draw_gene(axes: Axes, node: Node, x: float, box: float) -> None:
-    look = {"boxstyle": "round,pad=0,rounding_size=0.05", "fc": "#e3eef7", "lw": 0, "zorder": 3}
-    axes.add_patch(FancyBboxPatch((x, node.y - node.height / 2), box, node.height, **look))
+    look = {"boxstyle": "round,pad=0,rounding_size=0.05", "fc": style.PALE, "lw": 0, "zorder": 3}
+    axes.add_artist(FancyBboxPatch((x, node.y - node.height / 2), box, node.height, **look))
     text = {"size": style.SMALL, "style": "italic", "ha": "center", "va": "center", "zorder": 4}
     axes.text(x + box / 2, node.y, style.label(node.gene), **text)

@@ -35,12 +35,13 @@ def routes(result: Result, group: str | None = None, steps: int = 24) -> style.F
     kept = ~first | (first.cumsum() <= max(steps // 3, FEWEST_FIRST_STEPS))
     root = _grow(factors[kept & (factors.evidence >= LEAST_EVIDENCE)], steps)
     rows = _place(root, 0)
-    figure = style.new_figure(0.5 + ROW_HEIGHT * rows)
-    axes = figure.subplots()
+    axes = style.new_canvas(0.6 + ROW_HEIGHT * rows, style.WIDTH)
     most = max((child.evidence for child in root.children), default=1)
     depth = _draw(axes, root, 0, most)
-    axes.set(xlim=(-0.3, max(depth, 2) + 0.5), ylim=(rows - 0.3, -0.7))
-    axes.set_axis_off()
+    axes.set(xlim=(-0.3, max(depth, 2) + 0.5), ylim=(rows + 0.6, -1))
+    note = "Each step gives its probability, and in brackets the tumours expected to have taken it."
+    axes.text(-0.2, rows + 0.1, note, size=style.TINY, color=style.MUTED)
+    figure: style.Figure = axes.figure
     return figure
 
 
@@ -78,11 +79,14 @@ def _place(node: Node, row: int) -> int:
 
 def _draw(axes: Axes, node: Node, depth: int, most: float) -> int:
     """Draws a node's subtree, and returns its greatest depth."""
-    box = {"boxstyle": "round,pad=0.35", "fc": "#e3eef7" if depth else style.FAINT, "lw": 0}
-    axes.text(depth, node.row, style.label(node.gene), ha="center", va="center", size=9, bbox=box)
+    box = {"boxstyle": "round,pad=0.35", "fc": style.PALE if depth else style.FAINT, "lw": 0}
+    look = {"ha": "center", "va": "center", "style": "italic" if depth else "normal", "bbox": box}
+    axes.text(depth, node.row, style.label(node.gene), size=style.SMALL + 1, **look)
     for child in node.children:
         xs, ys = [depth, depth + 0.3, depth + 0.3, depth + 1], [node.row] * 2 + [child.row] * 2
-        axes.plot(xs, ys, color=style.colour(1), lw=0.6 + 4 * child.evidence / most, zorder=1)
+        axes.plot(xs, ys, color=style.BLUE, lw=0.6 + 4 * child.evidence / most, zorder=1)
         note = f"{child.probability:.0%} ({child.evidence:,.0f})"
-        axes.text(depth + 0.34, child.row - 0.12, note, size=7, color=style.INK, va="bottom")
+        axes.text(
+            depth + 0.34, child.row - 0.12, note, size=style.TINY, color=style.INK, va="bottom"
+        )
     return max((_draw(axes, child, depth + 1, most) for child in node.children), default=depth)

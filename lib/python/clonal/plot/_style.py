@@ -1,5 +1,6 @@
 """The look that the figures share."""
 
+import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,10 +9,13 @@ import numpy as np
 from matplotlib import figure, rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import ScaledTranslation
+
+from ..result import unescape
 
 WIDTH = 10  # Inches.
 SMALL, TINY = 8, 7  # Points.
@@ -19,9 +23,10 @@ LINE = 0.14  # Inches that a line of small text takes.
 DISC = 0.2  # Inches across a clone's numbered disc.
 INK, MUTED, FAINT = "#222222", "#707070", "#dddddd"
 BLUE, ORANGE, RED = "#0072b2", "#e69f00", "#d55e00"
+PALE = "#e3eef7"  # Behind a gene's name.
 BACKING = {"boxstyle": "round,pad=0.15", "fc": "white", "lw": 0}  # Of text that lies on a line.
 LONGEST_LABEL = 28  # Characters; longer names would squeeze the axes to nothing.
-LEGEND_ROWS = 20
+LEGEND_ROWS = 18
 
 # Okabe and Ito's colours, then some of Tol's, which colour-blind readers can tell apart. No set
 # of thirty can be told apart, so these return in other shades, and each figure numbers its clones.
@@ -39,16 +44,21 @@ DOTS_PER_INCH = 200  # Of a PNG, and of the clouds of points in an SVG or a PDF.
 class Figure(figure.Figure):  # type: ignore[misc]
     """Saves itself fit for print, and leaves the host's matplotlib settings alone."""
 
-    def savefig(self, *arguments: Any, **options: Any) -> None:
+    def savefig(self, fname: Any, **options: Any) -> None:
         with rc_context(SAVING), warnings.catch_warnings():
-            if options.get("format") == "svg":  # The viewer's fonts draw its text.
+            if str(options.get("format") or fname).endswith("svg"):  # The viewer has the fonts.
                 warnings.filterwarnings("ignore", "Glyph .* missing")
-            super().savefig(*arguments, **{"dpi": DOTS_PER_INCH, **options})
+            super().savefig(fname, **{"dpi": DOTS_PER_INCH, **options})
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:
     """Made without pyplot, so it needs no display and leaves the host's figures alone."""
     return Figure(figsize=(width, height), layout="constrained")
+
+
+def width_for(columns: int) -> float:
+    """A figure grows to the page's width, and past it only to keep its columns' names apart."""
+    return max(min(4 + 0.55 * columns, WIDTH), 0.18 * columns)
 
 
 def new_canvas(height: float, width: float) -> Axes:
@@ -73,7 +83,7 @@ def ink_on(fill: Any) -> str:
 
 def label(name: object) -> str:
     """A user's name as plain text: matplotlib would read a pair of dollar signs as mathematics."""
-    text = "".join(char if char.isprintable() else " " for char in str(name))
+    text = "".join(char if char.isprintable() else " " for char in unescape(str(name)))
     if len(text) > LONGEST_LABEL:
         half = LONGEST_LABEL // 2
         text = f"{text[: half - 1]}…{text[-half:]}"
@@ -82,7 +92,9 @@ def label(name: object) -> str:
 
 def text_width(text: str, size: float = SMALL) -> float:
     """About how many inches a line takes."""
-    return sum(0.34 if char in " ,.:il" else 0.68 for char in text) * size / 72
+    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    narrow = sum(char in " ,.:il" for char in text)
+    return (0.68 * len(text) + 0.34 * (wide - narrow)) * size / 72
 
 
 def listed(names: Sequence[str], inches: float, size: float = SMALL) -> str:
@@ -105,6 +117,14 @@ def spread(places: Iterable[float], gap: float, low: float, high: float) -> Any:
     return np.clip((pushed_up + pushed_down) / 2, low, high - steps.max(initial=0)) + steps
 
 
+def draw_boxes(axes: Axes, xs: tuple[Any, Any], ys: tuple[Any, Any], **look: Any) -> None:
+    """Rectangles between two xs and two ys each, as one artist: a patch for each takes seconds."""
+    left, right, low, high = np.broadcast_arrays(*xs, *ys)
+    corners = np.array([(left, low), (right, low), (right, high), (left, high)], dtype=float)
+    boxes = PolyCollection(corners.transpose(2, 0, 1), **{"lw": 0, **look})
+    axes.add_collection(boxes, autolim=False)
+
+
 def mark_clone(axes: Axes, x: float, y: float, clone: int, across: float = DISC) -> None:
     """A clone's number on a disc of its colour."""
     fill = colour(clone)
@@ -117,6 +137,7 @@ def mark_clone(axes: Axes, x: float, y: float, clone: int, across: float = DISC)
 def _lead(axes: Axes, name: str, point: Any, place: Any, anchor: Any, **look: Any) -> None:
     """A name, with a line to its point from `anchor`, a spot on the name's box."""
     line = {"arrowstyle": "-", "color": MUTED, "lw": 0.5, "shrinkA": 0, "shrinkB": 0}
+    line["connectionstyle"] = "arc"  # With no arms it is straight; the default is a flat curve.
     look = {"size": TINY, "annotation_clip": False, **look}
     axes.annotate(name, point, place, arrowprops={**line, "relpos": anchor}, **look)
 
@@ -174,8 +195,16 @@ def add_key(axes: Axes, entries: Sequence[Artist]) -> None:
 
 
 def add_legend(axes: Axes, title: str, entries: Sequence[Artist]) -> None:
-    """A legend in columns, to the right of the axes."""
-    rows = max(LEGEND_ROWS, len(entries) // 3)
-    place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": -(-len(entries) // rows)}
-    look = {"fontsize": SMALL, "title_fontsize": SMALL, "labelspacing": 0.3, "frameon": False}
-    axes.legend(handles=entries, title=title, alignment="left", **place, **look)
+    """A legend to the right of the axes or, if it is long, in a strip added below them."""
+    look = {"handles": entries, "title": title, "alignment": "left", "frameon": False}
+    look |= {"fontsize": SMALL, "title_fontsize": SMALL, "labelspacing": 0.3}
+    if len(entries) <= LEGEND_ROWS:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), **look)
+        return
+    width, height = axes.figure.get_size_inches()
+    columns = max(int(width / (0.5 + max(text_width(entry.get_label()) for entry in entries))), 1)
+    strip = 0.35 + 1.1 * LINE * -(-len(entries) // columns)
+    axes.figure.set_figheight(height + strip)
+    share = strip / (height + strip)
+    axes.figure.get_layout_engine().set(rect=(0, share, 1, 1 - share))
+    axes.figure.legend(loc="lower center", ncols=columns, columnspacing=1, **look)

@@ -25,6 +25,12 @@ def _cell_shares(history: History, ccf: bool) -> tuple[pd.DataFrame, str]:
     return history.ccf.fillna(0) * history.purity, "Share of all cells"
 
 
+def _new_figure(history: History, least_width: float) -> style.Figure:
+    """Many samples need more height, for their upright names."""
+    count = len(history.samples)
+    return style.new_figure(HEIGHT + (count > 10), max(least_width, style.width_for(count)))
+
+
 def _finish(axes: Axes, history: History, measure: str) -> None:
     axes.set(ylim=(0, 1), ylabel=measure)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -44,23 +50,26 @@ def prevalence(result: Result, samples: Sequence[str] | None = None) -> style.Fi
     history = History(result, samples)
     shares, measure = _cell_shares(history, ccf=False)
     count = len(history.samples)
-    figure = style.new_figure(HEIGHT, min(3.5 + 0.6 * count, style.WIDTH))
+    figure = _new_figure(history, 0)
     axes = figure.subplots()
     bottom = np.zeros(count)
-    for clone in history.order:
-        own = (shares.loc[clone] - shares.loc[history.children(clone)].sum()).to_numpy()
-        fill = style.colour(clone)
-        held = np.flatnonzero(own > 1e-4)
-        axes.bar(held, own[held], bottom=bottom[held], color=fill, ec="white", lw=0.3)
-        look = {"ha": "center", "va": "center", "color": style.ink_on(fill), "in_layout": False}
-        for x in np.flatnonzero(own > 0.035):
-            axes.text(x, bottom[x] + own[x] / 2, clone, size=min(style.TINY, 280 / count), **look)
-        bottom = bottom + own
-    axes.bar(range(count), 1 - bottom, bottom=bottom, color=style.colour(0), ec="white", lw=0.3)
+    for clone in [*history.order, 0]:
+        own = shares.loc[clone] - shares.loc[history.children(clone)].sum() if clone else 1 - bottom
+        _draw_bars(axes, clone, bottom, np.asarray(own))
+        bottom = bottom + np.asarray(own)
     axes.set_xlim(-0.7, count - 0.3)
-    _finish(axes, history, measure)
     style.name_columns(axes, history.samples)
+    _finish(axes, history, measure)
     return figure
+
+
+def _draw_bars(axes: Axes, clone: int, bottom: Any, share: Any) -> None:
+    fill, x, top = style.colour(clone), np.flatnonzero(share > 1e-4), bottom + share
+    style.draw_boxes(axes, (x - 0.42, x + 0.42), (bottom[x], top[x]), fc=fill, ec="white", lw=0.3)
+    look = {"ha": "center", "va": "center", "color": style.ink_on(fill), "in_layout": False}
+    size = style.TINY if len(share) <= 30 else style.TINY - 2
+    for at in np.flatnonzero((share > 0.035) & (clone > 0)):
+        axes.text(at, top[at] - share[at] / 2, clone, size=size, **look)
 
 
 def timeline(
@@ -81,7 +90,7 @@ def timeline(
     span = np.ptp(times) or 1
     knots = np.r_[times[0] - LEAD_IN * span, times]
     grid = np.union1d(np.linspace(knots[0], times[-1] + 0.02 * span, POINTS), knots)
-    figure = style.new_figure(HEIGHT)
+    figure = _new_figure(history, style.WIDTH)
     axes = figure.subplots()
     _draw_fish(axes, history, grid, _widths(history, shares, knots, grid))
     axes.set_xlim(grid[0], grid[-1])
@@ -148,7 +157,10 @@ def _number_band(
     axes: Axes, clone: int, grid: Any, middle: Any, gap: Any, taken: list[tuple[float, float]]
 ) -> None:
     """Numbers a clone where it is first thick enough, or thickest, and no other number lies."""
-    x, y = (grid - grid[0]) / np.ptp(grid) * 0.75 * style.WIDTH, middle * 0.8 * HEIGHT
+    x, y = (
+        (grid - grid[0]) / np.ptp(grid) * 0.75 * axes.figure.get_figwidth(),
+        middle * 0.8 * HEIGHT,
+    )
     merit = np.minimum(gap, 0.07) * (x < x[-1] - 0.1)
     for other_x, other_y in taken:
         merit = np.where(np.hypot(x - other_x, y - other_y) < style.DISC, merit / 1000, merit)
