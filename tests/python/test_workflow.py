@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 import clonal
 from support import ROOT, run
 
@@ -34,3 +36,17 @@ def test_a_rerun_redoes_only_a_failed_patient(everything, tmp_path):
     assert after == before
     assert set(clonal.Result.read(folder / "results/cohort").trees.tumour_id) == {"P1", "P2", "P3"}
     assert {path.stem for path in folder.glob("reports/**/*.html")} == {"P1", "P2", "P3", "cohort"}
+
+
+@pytest.mark.parametrize(
+    ("sheet", "status", "shown"),
+    [
+        ("Our study;\r\nPatient ID;File\r\nP7; config.yaml\r\n;\r\n", 0, "patient=P7"),
+        ("tumour_id,path\nP7,config.yaml\n", 1, "no header has the columns"),
+        ("tumour_id,file\nP7\n", 1, "P7 has no file"),
+    ],
+)
+def test_a_sheet_as_a_spreadsheet_saves_it(sheet, status, shown, tmp_path):
+    folder = shutil.copytree(ROOT / "examples/workflow", tmp_path / "study")
+    (folder / "patients.tsv").write_text(sheet, encoding="utf-8-sig")
+    assert shown in run(*SNAKEMAKE, "--dry-run", cwd=folder, status=status)
