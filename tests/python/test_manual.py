@@ -55,10 +55,18 @@ def test_the_c_is_a_program_or_quotes_one(page, installed, tmp_path):
             assert squeeze(code) in hosts
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!\w+:)([^)#\s]+)[^)]*\)", BLOCK.sub("", page.read_text()))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)]*)\)", BLOCK.sub("", page.read_text()))
+    for file, heading in links:
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not heading or heading in anchors(target), f"{file}#{heading}"
 
 
 @pytest.mark.parametrize("name", generate.PAGES)
