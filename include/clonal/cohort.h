@@ -34,7 +34,7 @@ CLONAL_API clonal_status clonal_cohort_resume(clonal_cohort **cohort, const clon
 CLONAL_API void clonal_cohort_finalize(clonal_cohort *cohort);
 
 /* Does the next short piece of the whole schedule: CLONAL_CONTINUE while more remains, then
- * CLONAL_OK. After CLONAL_ERROR_MEMORY or CLONAL_ERROR_THREAD from a step or a half, the cohort
+ * CLONAL_OK. After CLONAL_ERROR_MEMORY from a step or a half, the cohort
  * answers CLONAL_ERROR_STATE and should be finalized. Needs sole use of the cohort. */
 CLONAL_API clonal_status clonal_cohort_step(clonal_cohort *cohort);
 

@@ -36,7 +36,7 @@ CLONAL_API clonal_status clonal_sampler_resume(clonal_sampler **sampler, const c
 CLONAL_API void clonal_sampler_finalize(clonal_sampler *sampler);
 
 /* Does the next short piece of the whole schedule: CLONAL_CONTINUE while more remains, then
- * CLONAL_OK. After CLONAL_ERROR_MEMORY or CLONAL_ERROR_THREAD from a step or a half, the sampler
+ * CLONAL_OK. After CLONAL_ERROR_MEMORY from a step or a half, the sampler
  * answers CLONAL_ERROR_STATE and should be finalized. Needs sole use of the sampler. */
 CLONAL_API clonal_status clonal_sampler_step(clonal_sampler *sampler);
 

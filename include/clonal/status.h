@@ -32,7 +32,7 @@ typedef enum clonal_status {
     CLONAL_ERROR_LIMIT = -4,    /* The data pass a stated limit. */
     CLONAL_ERROR_FILE = -5,     /* A file or folder could not be read or written. */
     CLONAL_ERROR_MEMORY = -6,   /* An allocation failed. */
-    CLONAL_ERROR_THREAD = -7,   /* A thread could not be started. */
+    CLONAL_ERROR_THREAD = -7,   /* Not returned: calls use the threads that they can start. */
     CLONAL_ERROR_STATE = -8     /* The call makes no sense at this point. */
 } clonal_status;
 

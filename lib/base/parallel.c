@@ -98,18 +98,20 @@ static void *serve(void *argument)
 /* Threads start with signals blocked, so that the host's handlers run on the host's threads. */
 static void grow(struct team *team, size_t size)
 {
+    const size_t room = machine_address_cap() / CAP_FOR_A_THREAD;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) == 0) {
         pthread_attr_setstacksize(&attributes, STACK_SIZE);
-        while (team->size < size &&
+        while (team->size < size && team->size < room &&
                pthread_create(&team->threads[team->size], &attributes, serve, team) == 0)
             team->size++;
         pthread_attr_destroy(&attributes);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    team->is_full = team->size < size;
 }
 
 void team_begin(struct team *team)
@@ -133,13 +135,9 @@ void team_end(struct team *team)
  * aside delays nothing. */
 static clonal_status share(struct team *team, size_t helpers, struct parallel_loop *loop)
 {
-    if (team->size < helpers) {
-        const size_t room = machine_address_cap() / CAP_FOR_A_THREAD;
-        helpers = helpers < room ? helpers : room;
+    if (team->size < helpers && !team->is_full)
         grow(team, helpers);
-    }
-    if (team->size < helpers)
-        return error_raise(CLONAL_ERROR_THREAD, "cannot start a thread; set fewer threads");
+    helpers = helpers < team->size ? helpers : team->size;
     team->loop = loop;
     team->busy = helpers;
     team->offers = helpers;

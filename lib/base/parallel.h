@@ -5,6 +5,7 @@
 #include <clonal/status.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { PARALLEL_MAX_THREADS = 256 };
@@ -13,8 +14,9 @@ enum { PARALLEL_MAX_THREADS = 256 };
 typedef clonal_status parallel_task(void *context, size_t index, size_t worker);
 
 /* Runs task for each index below `count`, handing indices out in order. The caller is worker 0.
- * Returns the error of the lowest failing index, with its message. A loop within a task that shares
- * its own loop with other threads runs on that task's thread alone, as its worker 0. */
+ * It has fewer threads if the system allows no more, so it fails only if a task does: with the
+ * error of the lowest failing index, and its message. A loop within a task that shares its own loop
+ * with other threads runs on that task's thread alone, as its worker 0. */
 clonal_status parallel_for(size_t threads, size_t count, parallel_task *task, void *context);
 
 /* Threads that all of the caller's loops share, from team_begin to team_end. Starting a thread
@@ -27,6 +29,7 @@ struct team {
     atomic_size_t offers;       /* A thread that takes one has the count it saw for its number. */
     atomic_size_t busy;         /* Offers that are open, or taken and not yet finished. */
     atomic_bool ended;
+    bool is_full; /* The system allows it no more threads. */
     size_t size;
     pthread_t threads[PARALLEL_MAX_THREADS];
 };

@@ -122,9 +122,8 @@ static void fail_each(enum resource resource, action *act, const struct setup *s
     const clonal_status status = act(setup);
     scarce = NOTHING;
     if (is_refused_child) {
-        const bool right =
-            live_blocks == before &&
-            status == (resource == THREAD ? CLONAL_ERROR_THREAD : CLONAL_ERROR_MEMORY);
+        const bool right = live_blocks == before &&
+                           status == (resource == THREAD ? CLONAL_OK : CLONAL_ERROR_MEMORY);
         if (!right)
             fprintf(stderr, "%s: request %ld: status %d, %ld blocks leaked: %s\n", setup->label,
                     requests, status, live_blocks - before, clonal_error_message());

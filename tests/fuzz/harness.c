@@ -26,7 +26,7 @@ void require(bool holds, const char *claim)
 
 bool accepted(clonal_status status)
 {
-    require(status != CLONAL_ERROR_MEMORY && status != CLONAL_ERROR_THREAD, "no lack of resources");
+    require(status != CLONAL_ERROR_MEMORY, "no lack of memory");
     require(status >= 0 || *clonal_error_message(), "a message");
     return status >= 0;
 }
