@@ -5,6 +5,9 @@
 
 enum { NEWTON_STEPS = 8 };
 
+/* Of a BAF. Newton's steps all go down, and after one this small the error is about its square. */
+static const double LEAST_CHANGE = 1e-6;
+
 /* Each SNP gives its rarer allele to one sum, so a balanced bin seems imbalanced: at a depth of 50
  * it shows 0.44. A SNP's distance from 1/2 is folded normal, with the mean
  *     s sqrt(2 / pi) exp(-d^2 / 2 s^2) + d erf(d / s sqrt 2),
@@ -14,10 +17,10 @@ static double unfold(double observed, double depth)
     const double width = M_SQRT1_2 / sqrt(depth), balanced = width * M_2_SQRTPI / 2;
     if (observed <= balanced)
         return 0;
-    double distance = observed;
-    for (int step = 0; step < NEWTON_STEPS; step++) {
+    double distance = observed, change = 1;
+    for (int step = 0; step < NEWTON_STEPS && change > LEAST_CHANGE; step++) {
         const double z = distance / width, slope = erf(z);
-        distance -= (balanced * exp(-z * z) + distance * slope - observed) / slope;
+        distance -= change = (balanced * exp(-z * z) + distance * slope - observed) / slope;
     }
     return distance;
 }

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { ROWS_PER_TASK = 1024 }; /* Several microseconds of work. */
+enum { ROWS_PER_TASK = 256 }; /* A few microseconds of work. */
 
 clonal_status sparse_add(struct sparse *matrix, int32_t column)
 {

@@ -1,7 +1,9 @@
 #include "clones/copy_number/climb.h"
 
+#include "base/parallel.h"
 #include "clones/copy_number/term.h"
 #include "clones/objective.h"
+#include "data/dataset.h"
 #include "numeric/nnls.h"
 
 enum { MOST_SIZE = CLIMB_MOST_CLONES + 3, ROUNDS_PER_SEARCH = 3, MOST_MEDIAN_COPIES = 6 };
@@ -91,10 +93,29 @@ static double log_occam_factor(const struct fit *fit, size_t sample, const struc
     return total;
 }
 
+struct sample_task {
+    const struct measured *measured;
+    struct fit *fit;
+    double *occam_factors; /* [sample], to fill; if NULL, the samples take a step. */
+};
+
+static clonal_status visit_sample(void *context, size_t sample, size_t worker)
+{
+    (void)worker;
+    const struct sample_task *task = context;
+    struct slopes slopes;
+    find_slopes(task->measured, task->fit, sample, &slopes);
+    if (task->occam_factors)
+        task->occam_factors[sample] = log_occam_factor(task->fit, sample, &slopes);
+    else
+        step_sample(task->fit, sample, &slopes);
+    return CLONAL_OK;
+}
+
 void climb(struct measured *measured, struct fit *fit, int rounds)
 {
     struct topology topology;
-    struct slopes slopes;
+    double occam_factors[MAX_SAMPLES];
     topology_build(&topology, fit);
     double before = -INFINITY;
     for (int round = 0;; round++) {
@@ -104,16 +125,15 @@ void climb(struct measured *measured, struct fit *fit, int rounds)
         if (round == rounds || fabs(fit->score - before) < LEAST_GAIN)
             break;
         before = fit->score;
-        for (size_t s = 0; s < fit->samples; s++) {
-            find_slopes(measured, fit, s, &slopes);
-            step_sample(fit, s, &slopes);
-        }
+        parallel_for(measured->threads, fit->samples, visit_sample,
+                     &(struct sample_task){measured, fit, NULL});
         measured_update(measured, fit, measured->lists);
     }
     fit->score -= (double)(fit->clones - 1) * log((double)fit->clones); /* The trees. */
+    parallel_for(measured->threads, fit->samples, visit_sample,
+                 &(struct sample_task){measured, fit, occam_factors});
     for (size_t s = 0; s < fit->samples; s++) {
-        find_slopes(measured, fit, s, &slopes);
-        fit->score += log_occam_factor(fit, s, &slopes);
+        fit->score += occam_factors[s];
         if (has_all_samples(measured))
             fit->score += purity_log_likelihood(measured->evidence, s, fit_purity(fit, s));
     }

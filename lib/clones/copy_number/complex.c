@@ -113,15 +113,16 @@ static void guess_copies(const struct measured *measured, size_t unit, double co
 }
 
 /* The complex states of one unit: the founder's copies, each with the three ways to stray. */
-
 struct candidates {
     double copies[2]; /* Those that they lie around. */
     size_t count;
     int32_t whole[NEAR_STATES][2];
     double weight[NEAR_STATES][KINDS];
+    float *real_copies; /* [state][kind][sample][haplotype] */
 };
 
-static void list_candidates(struct measured *measured, size_t unit, struct candidates *all)
+static void list_candidates(const struct measured *measured, struct edge_memo *memo, size_t unit,
+                            struct candidates *all)
 {
     const bool haploid = measured->segments->unit[unit].normal_copies == 1;
     const double *copies = all->copies;
@@ -132,8 +133,9 @@ static void list_candidates(struct measured *measured, size_t unit, struct candi
         whole[1] = (int32_t)copies[1] + i / 2;
         if (whole[1] > whole[0] || (haploid && whole[1] > 0))
             continue;
-        const double prior = measured_founder_chance(measured, 2 - haploid, whole[0], whole[1]) *
-                             (whole[0] == 0 ? exp(-measured->penalty[unit]) : 1);
+        const double prior =
+            measured_founder_chance(measured, memo, 2 - haploid, whole[0], whole[1]) *
+            (whole[0] == 0 ? exp(-measured->penalty[unit]) : 1);
         /* Of two equal haplotypes, or with one that is lost, the first stands for either. */
         const double second = whole[1] == whole[0] || haploid ? 0 : ONE_FREE_SHARE / 2;
         double *weight = all->weight[all->count++];
@@ -144,13 +146,13 @@ static void list_candidates(struct measured *measured, size_t unit, struct candi
 }
 
 /* Returns the sum of the weights. */
-static double weigh_sample(struct measured *measured, size_t unit, size_t sample,
+static double weigh_sample(const struct measured *measured, size_t unit, size_t sample,
                            struct candidates *all)
 {
     const struct view view =
         view_of(measured, measured->fit, measured_x(measured, sample), unit, sample);
     const double total = exp2(view.seen.ratio - view.offset);
-    float *copies = measured->copies + 2 * sample;
+    float *copies = all->real_copies + 2 * sample;
     double sum = 1e-300, seen[2];
     view_invert(&view, all->copies, seen);
     for (size_t i = 0; i < all->count * KINDS; i++, copies += 2 * measured->samples) {
@@ -167,11 +169,11 @@ static double weigh_sample(struct measured *measured, size_t unit, size_t sample
     return sum;
 }
 
-double complex_weigh(struct measured *measured, size_t unit, struct state *state,
-                     float *real_copies)
+double complex_weigh(const struct measured *measured, struct unit_scratch *scratch, size_t unit,
+                     struct state *state, float *real_copies)
 {
-    struct candidates all = {0};
-    list_candidates(measured, unit, &all);
+    struct candidates all = {.real_copies = scratch->copies};
+    list_candidates(measured, &scratch->memo, unit, &all);
     double log_density = log(measured->fit->complex_share);
     for (size_t s = 0; s < measured->samples; s++)
         log_density += log(weigh_sample(measured, unit, s, &all));
@@ -182,6 +184,6 @@ double complex_weigh(struct measured *measured, size_t unit, struct state *state
     *state = (struct state){.copies = {(int16_t)whole[0], (int16_t)whole[1]},
                             .complex = (uint8_t)(FIRST_FREE + best % KINDS)};
     for (size_t i = 0; i < 2 * measured->samples; i++)
-        real_copies[i] = measured->copies[best * 2 * measured->samples + i];
+        real_copies[i] = all.real_copies[best * 2 * measured->samples + i];
     return log_density;
 }

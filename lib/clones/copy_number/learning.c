@@ -1,4 +1,5 @@
 /* The measured term's own parameters: a step of EM on its rates and noise, and their priors. */
+#include "base/parallel.h"
 #include "clones/copy_number/term.h"
 
 /* Bounds on a rate, and on the floor as a share of h. */
@@ -133,8 +134,8 @@ static void add_chance(struct rate_slopes *slopes, size_t clone, double weight,
 }
 
 /* Returns the weight of the complex units. */
-static double score_rates(const struct measured *measured, const struct shortlist *lists,
-                          struct rate_slopes *slopes)
+static double score_rates(const struct measured *measured, struct edge_memo *memo,
+                          const struct shortlist *lists, struct rate_slopes *slopes)
 {
     double complex = 0;
     for (size_t u = 0; u < measured->segments->unit_count; u++)
@@ -145,16 +146,17 @@ static double score_rates(const struct measured *measured, const struct shortlis
             if (weight < LEAST_POSTERIOR)
                 continue;
             add_chance(slopes, FOUNDER, weight,
-                       founder_chance(&measured->priors[FOUNDER],
+                       founder_chance(memo, &measured->priors[FOUNDER],
                                       measured->segments->unit[u].normal_copies,
                                       (int32_t[]){state->copies[0], state->copies[1]}));
             for (const struct event *e = state->event; e < state->event + state->event_count; e++)
-                add_chance(slopes, (size_t)e->clone, weight,
-                           event_chance(&measured->priors[e->clone], measured->topology, state, e));
+                add_chance(
+                    slopes, (size_t)e->clone, weight,
+                    event_chance(memo, &measured->priors[e->clone], measured->topology, state, e));
         }
     for (size_t k = FOUNDER + 1; k <= measured->fit->clones; k++)
         add_chance(slopes, k, measured->units - complex,
-                   event_chance(&measured->priors[k], NULL, NULL, NULL));
+                   event_chance(memo, &measured->priors[k], NULL, NULL, NULL));
     return complex;
 }
 
@@ -173,24 +175,43 @@ static bool has_doubling(const struct fit *fit)
     return doubled;
 }
 
+struct measured_step {
+    const struct measured *measured;
+    struct fit *fit;
+    const struct shortlist *lists;
+    struct rate_slopes slopes;
+    double complex;
+};
+
+/* Each sample's noise, and after those the rates' slopes. */
+static clonal_status update_part(void *context, size_t part, size_t worker)
+{
+    struct measured_step *step = context;
+    if (part < step->fit->samples)
+        update_noise(step->measured, step->fit, step->lists, part);
+    else
+        step->complex = score_rates(step->measured, &step->measured->scratch[worker].memo,
+                                    step->lists, &step->slopes);
+    return CLONAL_OK;
+}
+
 void measured_update(struct measured *measured, struct fit *fit, const struct shortlist *lists)
 {
-    for (size_t s = 0; s < fit->samples; s++)
-        update_noise(measured, fit, lists, s);
+    struct measured_step step = {measured, fit, lists, {.fit = fit}, 0};
+    const struct rate_slopes *slopes = &step.slopes;
+    parallel_for(measured->threads, fit->samples + 1, update_part, &step);
     update_wave(measured, fit, lists);
-    struct rate_slopes slopes = {.fit = fit};
-    const double complex = score_rates(measured, lists, &slopes);
     fit->complex_share =
-        (complex + COMPLEX_UNITS) / (measured->units + COMPLEX_UNITS + EXPLAINED_UNITS);
+        (step.complex + COMPLEX_UNITS) / (measured->units + COMPLEX_UNITS + EXPLAINED_UNITS);
     for (size_t k = FOUNDER; k <= fit->clones; k++)
         fit->cluster[k].event_rate =
-            rate_step(measured, fit->cluster[k].event_rate, slopes.rate[k], rate_prior(fit, k));
-    const struct score repeat = {slopes.repeat, repeat_information(measured, fit)};
+            rate_step(measured, fit->cluster[k].event_rate, slopes->rate[k], rate_prior(fit, k));
+    const struct score repeat = {slopes->repeat, repeat_information(measured, fit)};
     fit->repeat_chance =
         lesser(log_normal_step(fit->repeat_chance, repeat, REPEAT_CHANCE), MOST_REPEAT);
     if (has_doubling(fit))
         fit->early_event_rate =
-            rate_step(measured, fit->early_event_rate, slopes.early, RATE_BEFORE_DOUBLING);
+            rate_step(measured, fit->early_event_rate, slopes->early, RATE_BEFORE_DOUBLING);
 }
 
 /* By Laplace's method. */

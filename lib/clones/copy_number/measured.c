@@ -1,5 +1,6 @@
 /* The E-step of the measured term. Each unit is compared with every state of the catalogue at once,
  * and the best few, with one complex state, are its shortlist. */
+#include "base/parallel.h"
 #include "clones/copy_number/term.h"
 
 #include <string.h>
@@ -9,6 +10,8 @@ enum { LISTED_MAJOR = 12, LISTED_MINOR = 6 };
 
 /* The last place on a shortlist is the complex state's. Fewer mutations say little of a time. */
 enum { ROOM = SHORTLIST_SIZE - 1, TIMING_SITES = 8 };
+
+enum { UNITS_PER_TASK = 4 };
 
 /* A state this many nats below a unit's best is not listed. */
 static const float LISTED_RANGE = 12;
@@ -20,13 +23,9 @@ void measured_prepare(struct measured *measured, const struct fit *fit,
     measured->topology = topology;
     for (size_t s = 0; s < measured->samples; s++)
         fit_coordinates(fit, topology, s, fit_phi(fit, s), measured_x(measured, s));
-    const struct edge_prior old = measured->priors[FOUNDER], *new = &measured->priors[FOUNDER];
     for (size_t k = FOUNDER; k <= fit->clones; k++)
         edge_prior_init(&measured->priors[k], fit, k);
-    measured->log_quiet = prior_log_quiet(measured->priors, fit->clones);
-    if (old.doublings != new->doublings || old.after.rate != new->after.rate ||
-        old.before.rate != new->before.rate)
-        memset(measured->founder_chance, 0, sizeof measured->founder_chance);
+    measured->log_quiet = prior_log_quiet(&measured->scratch->memo, measured->priors, fit->clones);
 }
 
 /* A state's share of the penalty for lacking a unit altogether. */
@@ -56,31 +55,51 @@ static SIMD_BODY void expect_body(const struct view *view, size_t n, float *rati
 static SIMD_KERNEL(expect, (const struct view *view, size_t n, float *ratio, float *imbalance),
                    (view, n, ratio, imbalance))
 
-/* Makes the catalogue for units like this one, and what each state would show. */
+struct catalogue_task {
+    const struct measured *measured;
+    size_t unit;
+};
+
+/* What each state would show in one sample; or, past the last sample, its share of the penalty. */
+static clonal_status describe_states(void *context, size_t sample, size_t worker)
+{
+    (void)worker;
+    const struct catalogue_task *task = context;
+    const struct measured *measured = task->measured;
+    const struct catalogue *catalogue = &measured->catalogue;
+    if (sample == measured->samples) {
+        for (size_t i = 0; i < catalogue->count; i++)
+            measured->empty[i] = deletion_share(&catalogue->state[i], measured->topology);
+        return CLONAL_OK;
+    }
+    const struct view view =
+        view_of(measured, measured->fit, measured_x(measured, sample), task->unit, sample);
+    float *ratio = measured->expected + 2 * sample * CATALOGUE_SIZE,
+          *imbalance = ratio + CATALOGUE_SIZE;
+    for (size_t i = 0; i < catalogue->count; i++) {
+        double mixed[2];
+        view_mix(&view, &catalogue->state[i], NULL, mixed);
+        ratio[i] = (float)mixed[0];
+        imbalance[i] = (float)mixed[1];
+    }
+    expect(measured->isa, &view, catalogue->count, ratio, imbalance);
+    return CLONAL_OK;
+}
+
+/* Makes the catalogue for units like this one. */
 static void tabulate(struct measured *measured, size_t unit)
 {
     struct catalogue *catalogue = &measured->catalogue;
+    struct edge_memo *memo = &measured->scratch->memo;
     const int32_t normal_copies = measured->segments->unit[unit].normal_copies;
     catalogue->count = 0;
     for (int32_t a = 0; a <= LISTED_MAJOR; a++)
         for (int32_t b = 0; b <= a && b <= LISTED_MINOR; b++)
             catalogue_offer(catalogue, &(struct state){.copies = {(int16_t)a, (int16_t)b}},
-                            measured_founder_chance(measured, normal_copies, a, b));
-    catalogue_finish(catalogue, measured->priors, measured->fit->clones, measured->topology);
-    for (size_t i = 0; i < catalogue->count; i++)
-        measured->empty[i] = deletion_share(&catalogue->state[i], measured->topology);
-    for (size_t s = 0; s < measured->samples; s++) {
-        const struct view view = view_of(measured, measured->fit, measured_x(measured, s), unit, s);
-        float *ratio = measured->expected + 2 * s * CATALOGUE_SIZE,
-              *imbalance = ratio + CATALOGUE_SIZE;
-        for (size_t i = 0; i < catalogue->count; i++) {
-            double mixed[2];
-            view_mix(&view, &catalogue->state[i], NULL, mixed);
-            ratio[i] = (float)mixed[0];
-            imbalance[i] = (float)mixed[1];
-        }
-        expect(measured->isa, &view, catalogue->count, ratio, imbalance);
-    }
+                            measured_founder_chance(measured, memo, normal_copies, a, b));
+    catalogue_finish(catalogue, memo, measured->priors, measured->fit->clones, measured->topology);
+    parallel_for(measured->threads, measured->samples + 1, describe_states,
+                 &(struct catalogue_task){measured, unit});
 }
 
 /* The log density of a unit's measurements at one width, if every residual were 0; with the log of
@@ -115,14 +134,14 @@ static struct peaks peaks_of(const struct measured *measured, size_t unit)
 }
 
 /* Adds one sample to every state's chi-squared and to its score for the wave, at both widths. */
-static SIMD_BODY void add_sample(const struct measured *measured, const struct view *view)
+static SIMD_BODY void add_sample(const struct measured *measured, const struct view *view,
+                                 float *scores)
 {
     const float *ratio = measured->expected + 2 * view->sample * CATALOGUE_SIZE;
     const float l = (float)view->seen.ratio, y = (float)view->seen.imbalance;
     const size_t n = measured->catalogue.count;
     for (size_t w = 0; w < WIDTHS; w++) {
-        float *squares = measured->scores + 2 * w * CATALOGUE_SIZE,
-              *score = squares + CATALOGUE_SIZE;
+        float *squares = scores + 2 * w * CATALOGUE_SIZE, *score = squares + CATALOGUE_SIZE;
         const float by_l = (float)(1 / view->variance[w].ratio),
                     by_y = (float)(1 / view->variance[w].imbalance);
         const float by_wave = by_l * (float)view->wave[w];
@@ -137,15 +156,15 @@ static SIMD_BODY void add_sample(const struct measured *measured, const struct v
 
 /* Scores each state of the catalogue at the better of its widths. Returns the highest score. */
 static SIMD_BODY double score_states_body(const struct measured *measured, size_t unit,
-                                          const struct peaks *peaks)
+                                          const struct peaks *peaks, float *scores)
 {
     const size_t n = measured->catalogue.count, row = CATALOGUE_SIZE;
-    float *scores = measured->scores, top = -INFINITY;
+    float top = -INFINITY;
     for (size_t i = 0; i < 2 * (size_t)WIDTHS; i++)
         memset(scores + i * row, 0, n * sizeof *scores);
     for (size_t s = 0; s < measured->samples; s++) {
         const struct view view = view_of(measured, measured->fit, measured_x(measured, s), unit, s);
-        add_sample(measured, &view);
+        add_sample(measured, &view, scores);
     }
     const float penalty = (float)measured->penalty[unit];
     const float cost = 2 * (float)(peaks->log_density[TIGHT] - peaks->log_density[LOOSE]);
@@ -163,8 +182,9 @@ static SIMD_BODY double score_states_body(const struct measured *measured, size_
     return top;
 }
 static SIMD_REDUCTION(score_states,
-                      (const struct measured *measured, size_t unit, const struct peaks *peaks),
-                      (measured, unit, peaks))
+                      (const struct measured *measured, size_t unit, const struct peaks *peaks,
+                       float *scores),
+                      (measured, unit, peaks, scores))
 
 static double log_time_prior(const struct state *state)
 {
@@ -199,11 +219,10 @@ static void add_listed(const struct measured *measured, size_t unit, size_t inde
 }
 
 /* Lists the best states in order, and leaves the last place for the complex one. */
-static void choose_states(const struct measured *measured, size_t unit, const struct peaks *peaks,
-                          struct shortlist *list)
+static void choose_states(const struct measured *measured, float *scores, size_t unit,
+                          const struct peaks *peaks, struct shortlist *list)
 {
-    const float *scores = measured->scores;
-    float least = (float)score_states(measured->isa, measured, unit, peaks) - LISTED_RANGE;
+    float least = (float)score_states(measured->isa, measured, unit, peaks, scores) - LISTED_RANGE;
     size_t chosen[ROOM + 1], count = 0;
     for (size_t i = 0; i < measured->catalogue.count; i++) {
         if (scores[i] < least)
@@ -258,12 +277,13 @@ static void add_densities(const struct measured *measured, size_t unit, const st
     errors[list->count - 1][TIGHT].share = 1;
 }
 
-static double weigh_unit(struct measured *measured, size_t unit, const struct peaks *peaks,
-                         struct shortlist *list)
+static void weigh_unit(const struct measured *measured, struct unit_scratch *scratch, size_t unit,
+                       const struct peaks *peaks, struct shortlist *list)
 {
     struct listed *last = &list->listed[list->count - 1];
     add_densities(measured, unit, peaks, list);
-    double top = last->log_prior = complex_weigh(measured, unit, &last->state, list->real_copies);
+    double top = last->log_prior =
+        complex_weigh(measured, scratch, unit, &last->state, list->real_copies);
     double sum = 0;
     for (struct listed *listed = list->listed; listed <= last; listed++)
         top = greater(top, listed->log_prior);
@@ -274,56 +294,90 @@ static double weigh_unit(struct measured *measured, size_t unit, const struct pe
         listed->log_prior -= log_evidence;
         listed->posterior /= sum;
     }
-    return list->log_evidence = measured->weight[unit] * log_evidence;
+    list->log_evidence = measured->weight[unit] * log_evidence;
 }
 
-static bool is_wanted(const struct measured *measured, size_t unit)
+/* The priors of the states that a unit keeps. */
+static void renew_priors(const struct measured *measured, struct edge_memo *memo, size_t unit,
+                         struct shortlist *list)
 {
-    return measured->weight[unit] > 0 || !measured->counted_only;
+    const int32_t normal_copies = measured->segments->unit[unit].normal_copies;
+    for (struct listed *listed = list->listed; listed + 1 < list->listed + list->count; listed++) {
+        const struct state *state = &listed->state;
+        listed->log_prior =
+            measured->log_quiet + log_time_prior(state) -
+            measured->penalty[unit] * deletion_share(state, measured->topology) +
+            log(measured_founder_chance(measured, memo, normal_copies, state->copies[0],
+                                        state->copies[1]) *
+                    events_chance(memo, state, measured->priors, measured->topology) +
+                1e-300);
+    }
+}
+
+/* The units with these normal copies search the catalogue. With 0, all keep their states. */
+struct unit_pass {
+    const struct measured *measured;
+    struct shortlist *lists;
+    int32_t normal_copies;
+};
+
+static bool is_in_pass(const struct unit_pass *pass, size_t unit)
+{
+    const struct measured *measured = pass->measured;
+    return (measured->weight[unit] > 0 || !measured->counted_only) &&
+           (!pass->normal_copies ||
+            pass->normal_copies == measured->segments->unit[unit].normal_copies);
+}
+
+static clonal_status pass_units(void *context, size_t task, size_t worker)
+{
+    const struct unit_pass *pass = context;
+    const struct measured *measured = pass->measured;
+    struct unit_scratch *scratch = &measured->scratch[worker];
+    for (size_t u = task * UNITS_PER_TASK;
+         u < (task + 1) * UNITS_PER_TASK && u < measured->segments->unit_count; u++) {
+        if (!is_in_pass(pass, u))
+            continue;
+        const struct peaks peaks = peaks_of(measured, u);
+        if (pass->normal_copies)
+            choose_states(measured, scratch->scores, u, &peaks, &pass->lists[u]);
+        else
+            renew_priors(measured, &scratch->memo, u, &pass->lists[u]);
+        weigh_unit(measured, scratch, u, &peaks, &pass->lists[u]);
+    }
+    return CLONAL_OK;
+}
+
+/* Adds the units' log-likelihoods to a total. */
+static double run_pass(struct measured *measured, struct shortlist *lists, int32_t normal_copies,
+                       double total)
+{
+    struct unit_pass pass = {measured, lists, normal_copies};
+    const size_t units = measured->segments->unit_count;
+    size_t first = 0;
+    while (first < units && !is_in_pass(&pass, first))
+        first++;
+    if (first == units)
+        return total;
+    if (normal_copies)
+        tabulate(measured, first);
+    parallel_for(measured->threads, (units + UNITS_PER_TASK - 1) / UNITS_PER_TASK, pass_units,
+                 &pass);
+    for (size_t u = first; u < units; u++)
+        total += is_in_pass(&pass, u) ? lists[u].log_evidence : 0;
+    return total;
 }
 
 double measured_list(struct measured *measured, const struct fit *fit,
                      const struct topology *topology, struct shortlist *lists)
 {
     measured_prepare(measured, fit, topology);
-    double total = 0;
-    for (int32_t normal_copies = 2; normal_copies > 0; normal_copies--) {
-        bool tabulated = false;
-        for (size_t u = 0; u < measured->segments->unit_count; u++) {
-            if (measured->segments->unit[u].normal_copies != normal_copies ||
-                !is_wanted(measured, u))
-                continue;
-            if (!tabulated)
-                tabulate(measured, u);
-            tabulated = true;
-            const struct peaks peaks = peaks_of(measured, u);
-            choose_states(measured, u, &peaks, &lists[u]);
-            total += weigh_unit(measured, u, &peaks, &lists[u]);
-        }
-    }
-    return total;
+    return run_pass(measured, lists, 1, run_pass(measured, lists, 2, 0));
 }
 
 double measured_reweigh(struct measured *measured, const struct fit *fit,
                         const struct topology *topology, struct shortlist *lists)
 {
     measured_prepare(measured, fit, topology);
-    double total = 0;
-    for (size_t u = 0; u < measured->segments->unit_count; u++) {
-        if (!is_wanted(measured, u))
-            continue;
-        const int32_t normal_copies = measured->segments->unit[u].normal_copies;
-        for (struct listed *listed = lists[u].listed; listed + 1 < lists[u].listed + lists[u].count;
-             listed++)
-            listed->log_prior =
-                measured->log_quiet + log_time_prior(&listed->state) -
-                measured->penalty[u] * deletion_share(&listed->state, topology) +
-                log(measured_founder_chance(measured, normal_copies, listed->state.copies[0],
-                                            listed->state.copies[1]) *
-                        events_chance(&listed->state, measured->priors, topology) +
-                    1e-300);
-        const struct peaks peaks = peaks_of(measured, u);
-        total += weigh_unit(measured, u, &peaks, &lists[u]);
-    }
-    return total;
+    return run_pass(measured, lists, 0, 0);
 }

@@ -1,5 +1,6 @@
 #include "clones/copy_number/prior.h"
 
+#include "base/names.h"
 #include "clones/copy_number/constants.h"
 
 #include <math.h>
@@ -67,6 +68,9 @@ void edge_prior_init(struct edge_prior *prior, const struct fit *fit, size_t clo
               prior->doublings ? LOSS_FACTOR : 1);
     if (prior->doublings)
         step_init(&prior->before, fit->early_event_rate, repeat, 1);
+    const double parameters[] = {prior->doublings, prior->after.rate,
+                                 prior->doublings ? prior->before.rate : 0, repeat.p, repeat.early};
+    prior->hash = hash_bytes(0, parameters, sizeof parameters);
 }
 
 /* A haplotype that is lost stays lost. */
@@ -127,35 +131,50 @@ struct chance edge_chance(const struct edge_prior *prior, const int32_t from[2],
     return total;
 }
 
-struct chance founder_chance(const struct edge_prior *prior, int32_t normal_copies,
-                             const int32_t copies[2])
+static inline struct chance recall(struct edge_memo *memo, const struct edge_prior *prior,
+                                   const int32_t from[2], const int32_t to[2])
+{
+    const uint64_t key =
+        prior->hash ^ ((uint64_t)(uint16_t)from[0] << 48 | (uint64_t)(uint16_t)from[1] << 32 |
+                       (uint64_t)(uint16_t)to[0] << 16 | (uint16_t)to[1]);
+    const size_t at = key * 0x9e3779b97f4a7c15U >> (64 - EDGE_MEMO_BITS);
+    if (memo->slot[at].key != key) {
+        memo->slot[at].key = key;
+        memo->slot[at].chance = edge_chance(prior, from, to);
+    }
+    return memo->slot[at].chance;
+}
+
+struct chance founder_chance(struct edge_memo *memo, const struct edge_prior *prior,
+                             int32_t normal_copies, const int32_t copies[2])
 {
     const int32_t normal[] = {normal_haplotype(normal_copies, 0),
                               normal_haplotype(normal_copies, 1)};
     const double ways = normal[0] == normal[1] && copies[0] != copies[1] ? 2 : 1;
-    return product(edge_chance(prior, normal, copies), (struct chance){ways, 0, 0});
+    return product(recall(memo, prior, normal, copies), (struct chance){ways, 0, 0});
 }
 
-struct chance event_chance(const struct edge_prior *prior, const struct topology *topology,
-                           const struct state *state, const struct event *event)
+struct chance event_chance(struct edge_memo *memo, const struct edge_prior *prior,
+                           const struct topology *topology, const struct state *state,
+                           const struct event *event)
 {
     const int32_t factor = 1 << prior->doublings;
     if (!event)
-        return edge_chance(prior, (int32_t[]){1, 1}, (int32_t[]){factor, factor});
+        return recall(memo, prior, (int32_t[]){1, 1}, (int32_t[]){factor, factor});
     int32_t from[2], to[2], unchanged[2];
     for (int h = 0; h < 2; h++) {
         to[h] = state_copies(state, topology, event->clone, h);
         from[h] = (to[h] - event->change[h]) / factor;
         unchanged[h] = from[h] * factor;
     }
-    return quotient(edge_chance(prior, from, to), edge_chance(prior, from, unchanged));
+    return quotient(recall(memo, prior, from, to), recall(memo, prior, from, unchanged));
 }
 
-double prior_log_quiet(const struct edge_prior *priors, size_t clones)
+double prior_log_quiet(struct edge_memo *memo, const struct edge_prior *priors, size_t clones)
 {
     double total = 0;
     for (size_t k = FOUNDER + 1; k <= clones; k++)
-        total += log(event_chance(&priors[k], NULL, NULL, NULL).p);
+        total += log(event_chance(memo, &priors[k], NULL, NULL, NULL).p);
     return total;
 }
 
@@ -169,17 +188,18 @@ static double mirror_ways(const struct state *state)
     return change[0] > change[1] ? 2 : 0;
 }
 
-double events_chance(const struct state *state, const struct edge_prior *priors,
-                     const struct topology *topology)
+double events_chance(struct edge_memo *memo, const struct state *state,
+                     const struct edge_prior *priors, const struct topology *topology)
 {
     double p = mirror_ways(state);
     for (const struct event *e = state->event; e < state->event + state->event_count; e++)
-        p *= event_chance(&priors[e->clone], topology, state, e).p;
+        p *= event_chance(memo, &priors[e->clone], topology, state, e).p;
     return p;
 }
 
 struct filler {
     struct catalogue *catalogue;
+    struct edge_memo *memo;
     const struct edge_prior *priors;
     const struct topology *topology;
 };
@@ -202,44 +222,69 @@ static double chance_bound(const struct edge_prior *prior, int a, int b)
     return weight[a].p * weight[b].p + (a * b == -1) * NEUTRAL_LOH_SHARE * prior->after.rate;
 }
 
-/* Lists the states that have one more event than the given one, on this edge. */
+static double greatest_bound(const struct edge_prior *prior)
+{
+    double most = 0;
+    for (int a = -MOST_CHANGE; a <= MOST_CHANGE; a++)
+        for (int b = -MOST_CHANGE; b <= MOST_CHANGE; b++)
+            most = (a || b) && chance_bound(prior, a, b) > most ? chance_bound(prior, a, b) : most;
+    return most;
+}
+
+static void offer_event(const struct filler *filler, const struct state *old, struct event event,
+                        double chance)
+{
+    struct state state = *old;
+    if (state_add_event(&state, filler->topology, event))
+        catalogue_offer(filler->catalogue, &state,
+                        (state.event_count == 1 ? mirror_ways(&state) : 1) * chance);
+}
+
+/* Lists the states that have one more event than the given one, on this edge. Most are too
+ * unlikely, so each chance comes before its state is made. */
 static void add_events(const struct filler *filler, size_t base, int32_t clone)
 {
     const struct edge_prior *prior = &filler->priors[clone];
     const struct state *old = &filler->catalogue->state[base];
     const double chance = filler->catalogue->log_prior[base];
+    int32_t from[2], unchanged[2];
+    for (int h = 0; h < 2; h++) {
+        unchanged[h] = state_copies(old, filler->topology, clone, h);
+        from[h] = unchanged[h] >> prior->doublings;
+    }
+    const double none = recall(filler->memo, prior, from, unchanged).p;
     for (int a = -MOST_CHANGE; a <= MOST_CHANGE; a++) {
-        if (chance * chance_bound(prior, a, 0) < LEAST_CHANCE)
+        if (unchanged[0] + a < 0 || chance * chance_bound(prior, a, 0) < LEAST_CHANCE)
             continue;
         for (int b = -MOST_CHANGE; b <= MOST_CHANGE; b++) {
-            if (chance * chance_bound(prior, a, b) < LEAST_CHANCE)
+            const int32_t to[] = {unchanged[0] + a, unchanged[1] + b};
+            if (to[1] < 0 || (!a && !b) || chance * chance_bound(prior, a, b) < LEAST_CHANCE)
                 continue;
-            struct state state = *old;
-            const struct event event = {(int16_t)clone, {(int8_t)a, (int8_t)b}};
-            if (!state_add_event(&state, filler->topology, event))
-                continue;
-            const double ways = state.event_count == 1 ? mirror_ways(&state) : 1;
-            if (ways > 0)
-                catalogue_offer(filler->catalogue, &state,
-                                ways * chance *
-                                    event_chance(prior, filler->topology, &state, &event).p);
+            const double p = chance * (recall(filler->memo, prior, from, to).p / none);
+            if (2 * p >= LEAST_CHANCE) /* It may stand for its mirror image too. */
+                offer_event(filler, old, (struct event){(int16_t)clone, {(int8_t)a, (int8_t)b}}, p);
         }
     }
 }
 
-void catalogue_finish(struct catalogue *catalogue, const struct edge_prior *priors, size_t clones,
+void catalogue_finish(struct catalogue *catalogue, struct edge_memo *memo,
+                      const struct edge_prior *priors, size_t clones,
                       const struct topology *topology)
 {
-    const struct filler filler = {catalogue, priors, topology};
+    const struct filler filler = {catalogue, memo, priors, topology};
     const size_t most_events = clones <= MOST_PAIRED_CLONES ? 2 : 1;
+    double bound[TREE_MAX_NODES];
+    for (size_t at = FOUNDER + 1; at <= clones; at++)
+        bound[at] = greatest_bound(&priors[topology->order[at]]);
     for (size_t i = 0; i < catalogue->count && catalogue->state[i].event_count < most_events; i++) {
         const struct state *state = &catalogue->state[i];
         const int32_t last =
             state->event_count ? state->event[state->event_count - 1].clone : FOUNDER;
         for (int32_t at = topology->enter[last] + 1; at <= (int32_t)clones; at++)
-            add_events(&filler, i, topology->order[at]);
+            if (catalogue->log_prior[i] * bound[at] >= LEAST_CHANCE)
+                add_events(&filler, i, topology->order[at]);
     }
-    const float log_quiet = (float)prior_log_quiet(priors, clones);
+    const float log_quiet = (float)prior_log_quiet(memo, priors, clones);
     for (size_t i = 0; i < catalogue->count; i++)
         catalogue->log_prior[i] = logf(catalogue->log_prior[i]) + log_quiet;
 }

@@ -23,6 +23,7 @@ struct step {
 struct edge_prior {
     int32_t doublings;
     struct step before, after;
+    uint64_t hash; /* Of the parameters that it was made from. */
 };
 
 void edge_prior_init(struct edge_prior *prior, const struct fit *fit, size_t clone);
@@ -31,14 +32,24 @@ void edge_prior_init(struct edge_prior *prior, const struct fit *fit, size_t clo
 struct chance edge_chance(const struct edge_prior *prior, const int32_t from[2],
                           const int32_t to[2]);
 
+/* One thread's memory of those, as units, states and fits ask for the same few. Start from {0}. */
+enum { EDGE_MEMO_BITS = 12 };
+struct edge_memo {
+    struct {
+        uint64_t key;
+        struct chance chance;
+    } slot[1 << EDGE_MEMO_BITS];
+};
+
 /* That a founder has these copies, whichever haplotype has the more. */
-struct chance founder_chance(const struct edge_prior *prior, int32_t normal_copies,
-                             const int32_t copies[2]);
+struct chance founder_chance(struct edge_memo *memo, const struct edge_prior *prior,
+                             int32_t normal_copies, const int32_t copies[2]);
 
 /* That a later edge has this event, as a ratio to its having none; or, if the event is NULL, that
  * it has none. */
-struct chance event_chance(const struct edge_prior *prior, const struct topology *topology,
-                           const struct state *state, const struct event *event);
+struct chance event_chance(struct edge_memo *memo, const struct edge_prior *prior,
+                           const struct topology *topology, const struct state *state,
+                           const struct event *event);
 
 /* Every state that is likely enough to try, for one count of normal copies. */
 struct catalogue {
@@ -53,14 +64,15 @@ enum { CATALOGUE_SIZE = 4096 };
 void catalogue_offer(struct catalogue *catalogue, const struct state *state, double chance);
 
 /* ...and this adds those with later events. `priors` has an item for each clone, from 1. */
-void catalogue_finish(struct catalogue *catalogue, const struct edge_prior *priors, size_t clones,
+void catalogue_finish(struct catalogue *catalogue, struct edge_memo *memo,
+                      const struct edge_prior *priors, size_t clones,
                       const struct topology *topology);
 
 /* The ratio of a state's prior to that of its founder's copies with no later event. */
-double events_chance(const struct state *state, const struct edge_prior *priors,
-                     const struct topology *topology);
+double events_chance(struct edge_memo *memo, const struct state *state,
+                     const struct edge_prior *priors, const struct topology *topology);
 
 /* The log of the chance that no later edge has an event. */
-double prior_log_quiet(const struct edge_prior *priors, size_t clones);
+double prior_log_quiet(struct edge_memo *memo, const struct edge_prior *priors, size_t clones);
 
 #endif

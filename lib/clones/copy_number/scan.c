@@ -1,5 +1,6 @@
 #include "clones/copy_number/scan.h"
 
+#include "base/parallel.h"
 #include "clones/copy_number/climb.h"
 #include "clones/copy_number/term.h"
 #include "numeric/vector.h"
@@ -144,11 +145,9 @@ static void add_option(struct match *match, const struct view *view, int major, 
     match->information += density / distance / view->marginal.ratio;
 }
 
-static struct match match_unit(const struct scan *scan, const struct fit *fit, size_t sample,
-                               size_t unit)
+static struct match match_unit(const struct scan *scan, const struct fit *fit, const double *x,
+                               size_t sample, size_t unit)
 {
-    const double *phi = fit_phi(fit, sample);
-    const double x[] = {phi[FOUNDER], phi[FOUNDER], phi[0], fit->sample[sample].offset};
     const struct view view = view_of(scan->all, fit, x, unit, sample);
     const struct state *state = &shortlist_likeliest(&scan->measured->lists[unit])->state;
     const int usual = 1 << fit->cluster[FOUNDER].doublings;
@@ -161,46 +160,51 @@ static struct match match_unit(const struct scan *scan, const struct fit *fit, s
     return match;
 }
 
-/* Improves a sample's offset, and returns its misfit. */
-static double fit_offset_of(const struct scan *scan, struct fit *fit, size_t sample)
+/* One sample's best offset at each purity. */
+struct matching {
+    const struct scan *scan;
+    const struct fit *fit;
+    size_t ploidy, sample;
+    double offset[PURITIES], score[PURITIES];
+};
+
+static clonal_status match_purity(void *context, size_t i, size_t worker)
 {
-    double misfit = 0;
+    (void)worker;
+    struct matching *matching = context;
+    const struct scan *scan = matching->scan;
+    const double purity = grid_purity(scan, matching->sample, i);
+    double score = 0, offset = scan->all->median[matching->sample] -
+                               log2(1 - purity + purity * PLOIDIES[matching->ploidy].copies / 2);
     for (int round = 0; round < MATCH_ROUNDS; round++) {
+        const double x[] = {purity, purity, 1 - purity, offset};
         double slope = 0, information = 1e-9;
-        misfit = 0;
+        score = 0;
         for (size_t u = 0; u < scan->segments.unit_count; u++) {
             const double weight = scan->all->weight[u];
             if (weight == 0)
                 continue;
-            const struct match match = match_unit(scan, fit, sample, u);
-            misfit -= weight * log(match.density);
+            const struct match match = match_unit(scan, matching->fit, x, matching->sample, u);
+            score += weight * log(match.density);
             slope += weight * match.slope / match.density;
             information += weight * match.information / match.density;
         }
-        fit->sample[sample].offset += slope / information;
+        offset += slope / information;
     }
-    return misfit;
+    matching->score[i] = score;
+    matching->offset[i] = offset;
+    return CLONAL_OK;
 }
 
 static void match_sample(const struct scan *scan, size_t ploidy, struct fit *fit, size_t sample)
 {
-    struct sample_fit *noise = &fit->sample[sample];
-    double least = INFINITY, purity = 0, offset = 0;
-    *noise = (struct sample_fit){.log_ratio_sd = GRID_SD.ratio, .imbalance_sd = GRID_SD.imbalance};
-    for (size_t i = 0; i < PURITIES; i++) {
-        const double tried = grid_purity(scan, sample, i);
-        fit_set_purity(fit, sample, tried);
-        noise->offset =
-            scan->all->median[sample] - log2(1 - tried + tried * PLOIDIES[ploidy].copies / 2);
-        const double misfit = fit_offset_of(scan, fit, sample);
-        if (misfit < least) {
-            least = misfit;
-            purity = tried;
-            offset = noise->offset;
-        }
-    }
-    fit_set_purity(fit, sample, purity);
-    noise->offset = offset;
+    struct matching matching = {.scan = scan, .fit = fit, .ploidy = ploidy, .sample = sample};
+    fit->sample[sample] =
+        (struct sample_fit){.log_ratio_sd = GRID_SD.ratio, .imbalance_sd = GRID_SD.imbalance};
+    parallel_for(scan->all->threads, PURITIES, match_purity, &matching);
+    const size_t best = vector_argmax(PURITIES, matching.score);
+    fit_set_purity(fit, sample, grid_purity(scan, sample, best));
+    fit->sample[sample].offset = matching.offset[best];
 }
 
 static void make_fit(struct scan *scan, size_t ploidy, struct fit *fit)

@@ -14,7 +14,7 @@ struct signal {
     double ratio, imbalance;
 };
 
-enum { KNOWN_MAJOR = 16, KNOWN_MINOR = 8, NEAR_STATES = 4, KINDS = 3 };
+enum { NEAR_STATES = 4, KINDS = 3 };
 
 /* A unit's errors are tight, or else loose: LOOSE_FACTOR times as large. */
 enum { TIGHT, LOOSE, WIDTHS };
@@ -26,19 +26,27 @@ struct errors {
     double score, information;
 };
 
+/* What one thread needs to weigh a unit. */
+struct unit_scratch {
+    float scores[2 * WIDTHS * CATALOGUE_SIZE];
+    float *copies; /* The real copies of each complex state that is tried. */
+    struct edge_memo memo;
+};
+
 struct measured {
     const struct evidence *evidence;
     const struct segments *segments;
     enum isa isa;
-    size_t samples;
-    bool counted_only;  /* Units that do not count in the score are passed over. */
-    bool holds_purity;  /* A purity that the user fixed is held; or else it is ignored. */
-    double *weight;     /* [unit] */
-    double *penalty;    /* [unit]: nats if a clone has no copy of it. */
-    double *wave;       /* [sample]: the SD of the waves, before the fit scales it. */
-    double *wave_share; /* [unit]: what is left of that in its mean. */
-    double *median;     /* [sample]: of the log ratios, over length. */
-    double units;       /* The sum of the weights. */
+    size_t samples, threads;
+    struct unit_scratch *scratch; /* [thread]; the caller's is the first. */
+    bool counted_only;            /* Units that do not count in the score are passed over. */
+    bool holds_purity;            /* A purity that the user fixed is held; or else it is ignored. */
+    double *weight;               /* [unit] */
+    double *penalty;              /* [unit]: nats if a clone has no copy of it. */
+    double *wave;                 /* [sample]: the SD of the waves, before the fit scales it. */
+    double *wave_share;           /* [unit]: what is left of that in its mean. */
+    double *median;               /* [sample]: of the log ratios, over length. */
+    double units;                 /* The sum of the weights. */
 
     /* For fits to copy number alone, and proposals. */
     struct shortlist *lists; /* [unit] */
@@ -52,14 +60,10 @@ struct measured {
     struct errors (*errors)[SHORTLIST_SIZE][WIDTHS]; /* [unit] */
     struct edge_prior *priors;
     double log_quiet;
-    double founder_chance[2][KNOWN_MAJOR]
-                         [KNOWN_MINOR]; /* By normal copies; 0 until it is needed. */
     struct catalogue catalogue;
     float
         *expected; /* [(2 * sample + {0, 1}) * CATALOGUE_SIZE + state]: log ratio and imbalance. */
     float *empty;  /* [state]: its share of the penalty for having no copy. */
-    float *scores; /* [2 * WIDTHS * CATALOGUE_SIZE] */
-    float *copies; /* The real copies of each complex state that is tried. */
 };
 
 static inline double *measured_x(const struct measured *measured, size_t sample)
@@ -76,9 +80,14 @@ static inline bool purity_is_fixed(const struct evidence *evidence, size_t sampl
 void measured_prepare(struct measured *measured, const struct fit *fit,
                       const struct topology *topology);
 
-/* founder_chance under the fit in hand, which is kept for the next call. */
-double measured_founder_chance(struct measured *measured, int32_t normal_copies, int32_t major,
-                               int32_t minor);
+static inline double measured_founder_chance(const struct measured *measured,
+                                             struct edge_memo *memo, int32_t normal_copies,
+                                             int32_t major, int32_t minor)
+{
+    return founder_chance(memo, &measured->priors[FOUNDER], normal_copies,
+                          (int32_t[]){major, minor})
+        .p;
+}
 
 /* One unit in one sample, under a fit. */
 struct view {
@@ -170,8 +179,8 @@ void view_invert(const struct view *view, const double guess[2], double copies[2
 
 /* A unit's density under all complex states, as a log; and the likeliest of them, with its real
  * copies. */
-double complex_weigh(struct measured *measured, size_t unit, struct state *state,
-                     float *real_copies);
+double complex_weigh(const struct measured *measured, struct unit_scratch *scratch, size_t unit,
+                     struct state *state, float *real_copies);
 
 /* States less likely than this add nothing to the slopes. */
 static const double LEAST_POSTERIOR = 1e-3;

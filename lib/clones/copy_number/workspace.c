@@ -2,6 +2,9 @@
 #include "clones/copy_number/proposals.h"
 #include "clones/copy_number/term.h"
 
+/* A genome has a few hundred units, of a few microseconds each. */
+enum { MOST_THREADS = 16 };
+
 static void weigh_units(struct measured *measured)
 {
     const struct segments *segments = measured->segments;
@@ -51,31 +54,34 @@ struct measured *measured_take(struct pool *pool, const struct evidence *evidenc
                                const struct segments *segments)
 {
     const size_t units = segments->unit_count, samples = segments->samples;
+    const size_t wanted = (size_t)evidence->problem->settings->threads;
+    const size_t threads = wanted < MOST_THREADS ? wanted : MOST_THREADS;
     struct measured *measured = POOL_ARRAY(pool, struct measured, 1);
     if (!measured)
         return NULL;
-    *measured =
-        (struct measured){.segments = segments,
-                          .evidence = evidence,
-                          .isa = evidence->isa,
-                          .samples = samples,
-                          .weight = POOL_ARRAY(pool, double, units),
-                          .penalty = POOL_ARRAY(pool, double, units),
-                          .lists = POOL_ARRAY(pool, struct shortlist, units),
-                          .unexplained = POOL_ARRAY(pool, double, units),
-                          .ccf = POOL_ARRAY(pool, double, samples *PROPOSED_CLONES),
-                          .wave = POOL_ARRAY(pool, double, samples),
-                          .wave_share = POOL_ARRAY(pool, double, units),
-                          .errors = pool_take(pool, units, sizeof *measured->errors),
-                          .median = POOL_ARRAY(pool, double, samples),
-                          .x = POOL_ARRAY(pool, double, samples *(TREE_MAX_NODES + 1)),
-                          .priors = POOL_ARRAY(pool, struct edge_prior, TREE_MAX_NODES),
-                          .catalogue = {0, POOL_ARRAY(pool, struct state, CATALOGUE_SIZE),
-                                        POOL_ARRAY(pool, float, CATALOGUE_SIZE)},
-                          .expected = POOL_ARRAY(pool, float, 2 * samples * CATALOGUE_SIZE),
-                          .empty = POOL_ARRAY(pool, float, CATALOGUE_SIZE),
-                          .scores = POOL_ARRAY(pool, float, (size_t)2 * WIDTHS * CATALOGUE_SIZE),
-                          .copies = POOL_ARRAY(pool, float, 2 * samples * NEAR_STATES * KINDS)};
+    *measured = (struct measured){.segments = segments,
+                                  .evidence = evidence,
+                                  .isa = evidence->isa,
+                                  .samples = samples,
+                                  .threads = threads,
+                                  .scratch = POOL_ARRAY(pool, struct unit_scratch, threads),
+                                  .weight = POOL_ARRAY(pool, double, units),
+                                  .penalty = POOL_ARRAY(pool, double, units),
+                                  .lists = POOL_ARRAY(pool, struct shortlist, units),
+                                  .unexplained = POOL_ARRAY(pool, double, units),
+                                  .ccf = POOL_ARRAY(pool, double, samples *PROPOSED_CLONES),
+                                  .wave = POOL_ARRAY(pool, double, samples),
+                                  .wave_share = POOL_ARRAY(pool, double, units),
+                                  .errors = pool_take(pool, units, sizeof *measured->errors),
+                                  .median = POOL_ARRAY(pool, double, samples),
+                                  .x = POOL_ARRAY(pool, double, samples *(TREE_MAX_NODES + 1)),
+                                  .priors = POOL_ARRAY(pool, struct edge_prior, TREE_MAX_NODES),
+                                  .catalogue = {0, POOL_ARRAY(pool, struct state, CATALOGUE_SIZE),
+                                                POOL_ARRAY(pool, float, CATALOGUE_SIZE)},
+                                  .expected = POOL_ARRAY(pool, float, 2 * samples * CATALOGUE_SIZE),
+                                  .empty = POOL_ARRAY(pool, float, CATALOGUE_SIZE)};
+    for (size_t i = 0; measured->scratch && i < threads; i++)
+        measured->scratch[i].copies = POOL_ARRAY(pool, float, 2 * samples * NEAR_STATES * KINDS);
     for (size_t u = 0; measured->lists && u < units; u++)
         measured->lists[u].real_copies = POOL_ARRAY(pool, float, 2 * samples);
     if (pool->failed)
@@ -85,16 +91,4 @@ struct measured *measured_take(struct pool *pool, const struct evidence *evidenc
     for (size_t s = 0; s < samples; s++)
         measured->median[s] = median_log_ratio(segments, s);
     return measured;
-}
-
-double measured_founder_chance(struct measured *measured, int32_t normal_copies, int32_t major,
-                               int32_t minor)
-{
-    double unknown = 0, *known = major < KNOWN_MAJOR && minor < KNOWN_MINOR
-                                     ? &measured->founder_chance[normal_copies - 1][major][minor]
-                                     : &unknown;
-    if (*known == 0)
-        *known =
-            founder_chance(&measured->priors[FOUNDER], normal_copies, (int32_t[]){major, minor}).p;
-    return *known;
 }

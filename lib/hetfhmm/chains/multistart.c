@@ -20,7 +20,7 @@ struct halving_round {
 
 enum { ROUND_COUNT = 4 };
 static const struct halving_round ROUNDS[ROUND_COUNT] = {
-    {MOST_STARTS, OPENING}, {8, 3}, {3, 5}, {1, 8}};
+    {CHAINS_MOST_STARTS, OPENING}, {8, 3}, {3, 5}, {1, 8}};
 static const struct halving_round UNLINKED_ROUNDS[ROUND_COUNT] = {{8, 3}, {4, 2}, {2, 4}, {1, 8}};
 
 /* The starts that run an iteration; 0 past the last. */
@@ -92,7 +92,7 @@ static clonal_status start_roughly(struct multistart *search, size_t clones)
     search->chosen = clones;
     const clonal_status status = take_best(search, clones);
     if (status == CLONAL_OK)
-        starts_rough(&search->data, &search->best[clones]);
+        chain_starts_rough(&search->data, &search->best[clones]);
     return status;
 }
 
@@ -173,10 +173,10 @@ static clonal_status begin_run(struct multistart *search)
     struct rng rng = rng_seeded((uint64_t)search->data.problem->settings->seed,
                                 run->clones + (CHAINS_MAX_CLONES + 1) * run->repeat);
     if (status == CLONAL_OK && run->repeat % 2 == 1)
-        starts_vary(&search->data, &search->best[run->clones], &rng, run->fits, run->alive);
+        chain_starts_vary(&search->data, &search->best[run->clones], &rng, run->fits, run->alive);
     else if (status == CLONAL_OK)
-        starts_propose(&search->data, &search->jumps, parent->clones ? parent : NULL, &rng,
-                       run->fits, run->alive);
+        chain_starts_propose(&search->data, &search->jumps, parent->clones ? parent : NULL, &rng,
+                             run->fits, run->alive);
     return status;
 }
 
@@ -208,8 +208,9 @@ static clonal_status iterate(struct multistart *search)
     struct multistart_run *run = &search->run;
     const size_t count = batch_size(search);
     const uint64_t round = run->repeat << 22 | run->clones << 16 | run->iteration;
-    const struct chain_pass pass = {
-        .group = group_at(search), .goal = PASS_DRAW, .stream = round * MOST_STARTS + run->cursor};
+    const struct chain_pass pass = {.group = group_at(search),
+                                    .goal = PASS_DRAW,
+                                    .stream = round * CHAINS_MOST_STARTS + run->cursor};
     clonal_status status = CLONAL_OK;
     if (!search->data.unlinked)
         status =
@@ -336,7 +337,7 @@ static void transfer_run(struct multistart *search, struct archive *archive)
     struct multistart_run *run = &search->run;
     archive_size(archive, &run->clones, search->fewest, search->most + 1);
     archive_size(archive, &run->repeat, 0, MOST_REPEATS);
-    archive_size(archive, &run->alive, 0, run->clones > search->most ? 0 : MOST_STARTS);
+    archive_size(archive, &run->alive, 0, run->clones > search->most ? 0 : CHAINS_MOST_STARTS);
     archive_size(archive, &run->iteration, 0, run->alive ? UINT16_MAX : 0);
     archive_size(archive, &run->cursor, 0, run->alive ? run->alive - 1 : 0);
     if (archive->loading && !archive_check(archive, take_starts(search)))

@@ -8,7 +8,7 @@
 #include "hetfhmm/chains/pass.h"
 #include "hetfhmm/chains/unlinked.h"
 
-enum { MOST_STARTS = 56 };
+enum { CHAINS_MOST_STARTS = 56 };
 
 /* One set of starts. */
 struct multistart_run {
@@ -18,7 +18,7 @@ struct multistart_run {
     size_t alive;     /* 0 before the starts are made. */
     size_t iteration; /* That the fits before `cursor` have finished, and the others have not. */
     size_t cursor;
-    struct chain_fit fits[MOST_STARTS];
+    struct chain_fit fits[CHAINS_MOST_STARTS];
 };
 
 struct multistart {

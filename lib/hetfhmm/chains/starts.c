@@ -41,7 +41,7 @@ static void finish(const struct chain_data *data, struct chain_fit *fit, double 
     chain_fit_begin(data, fit);
 }
 
-void starts_rough(const struct chain_data *data, struct chain_fit *fit)
+void chain_starts_rough(const struct chain_data *data, struct chain_fit *fit)
 {
     for (size_t s = 0; s < data->samples; s++)
         for (size_t k = 0; k <= fit->clones; k++)
@@ -73,9 +73,9 @@ static void place_normal(const struct chain_data *data, double place, struct cha
     }
 }
 
-void starts_propose(const struct chain_data *data, const struct jumps *jumps,
-                    const struct chain_fit *parent, struct rng *rng, struct chain_fit *fits,
-                    size_t count)
+void chain_starts_propose(const struct chain_data *data, const struct jumps *jumps,
+                          const struct chain_fit *parent, struct rng *rng, struct chain_fit *fits,
+                          size_t count)
 {
     const size_t clones = fits->clones;
     const size_t splits = !parent ? 0 : clones < count / 2 ? clones : count / 2;
@@ -115,8 +115,8 @@ static void vary(const struct chain_data *data, struct rng *rng, struct chain_fi
     }
 }
 
-void starts_vary(const struct chain_data *data, const struct chain_fit *best, struct rng *rng,
-                 struct chain_fit *fits, size_t count)
+void chain_starts_vary(const struct chain_data *data, const struct chain_fit *best, struct rng *rng,
+                       struct chain_fit *fits, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         chain_fit_copy(data, &fits[i], best);
