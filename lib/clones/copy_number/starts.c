@@ -1,5 +1,6 @@
 #include "clones/copy_number/starts.h"
 
+#include "base/parallel.h"
 #include "clones/copy_number/climb.h"
 #include "clones/copy_number/proposals.h"
 #include "clones/copy_number/scan.h"
@@ -11,6 +12,7 @@ enum {
     ROUNDS = 9,       /* Of a climb. */
     MOST_GROWN = 100, /* Steps of trying proposals. */
     PLACES = 2,       /* On the tree, for each new clone. */
+    MOST_TRIALS = (PLACES + 2) * CLIMB_MOST_CLONES, /* From one fit at one stage. */
 };
 
 /* A fit is grown if it is within these nats of the best, plus so many for each complex unit that it
@@ -24,17 +26,20 @@ static const double TELLING_EVENTS = 4;
 /* Fits whose purities, depths of two copies and CCFs are all this near are the same. */
 static const double SAME_PURITY = 0.025, SAME_OFFSET = 0.05, SAME_SHARE = 0.05;
 
+_Static_assert(PLACES *PROPOSED_CLONES <= MOST_TRIALS, "every new clone needs room");
+
 struct entry {
     struct fit fit;
     enum { NEW, ADDED_TO, CHANGED, GROWN } stage; /* Of trying its proposals, a step at a time. */
 };
 
 struct starts {
-    struct measured *measured;
+    struct measured *measured, **workers; /* The first is also that of worker 0. */
     struct scan *scan;
     size_t scanned, grown, count, most_clones;
     struct entry *entry[ROOM + 1]; /* The best first. The one past the last is spare. */
-    struct fit peaks[SCAN_PEAKS], trial, best_trials[TRIED];
+    struct fit peaks[SCAN_PEAKS], trial, trials[MOST_TRIALS];
+    size_t trial_count;
     double events; /* The units that the best fit's founder alters, once the search is done. */
     double worth_growing; /* A fit that is offered with a lower score is only kept. */
     double *ccf;          /* [sample] */
@@ -47,10 +52,15 @@ struct starts *starts_take(struct pool *pool, const struct evidence *evidence)
     struct starts *starts = POOL_ARRAY(pool, struct starts, 1);
     struct entry *entries = POOL_ARRAY(pool, struct entry, ROOM + 1);
     struct measured *measured = measured_take(pool, evidence, &evidence->segments);
+    struct measured **workers =
+        POOL_ARRAY(pool, struct measured *, measured ? measured->threads : 0);
+    for (size_t i = 0; !pool->failed && i < measured->threads; i++)
+        if ((workers[i] = i ? measured_take(pool, evidence, &evidence->segments) : measured))
+            workers[i]->counted_only = true;
     if (pool->failed)
         return NULL;
-    measured->counted_only = true;
     starts->measured = measured;
+    starts->workers = workers;
     starts->scan = scan_take(pool, measured);
     starts->most_clones = most < CLIMB_MOST_CLONES ? most : CLIMB_MOST_CLONES;
     starts->ccf = POOL_ARRAY(pool, double, samples);
@@ -59,8 +69,8 @@ struct starts *starts_take(struct pool *pool, const struct evidence *evidence)
         fit_init(&(starts->entry[i] = &entries[i])->fit, samples, pool);
     for (size_t i = 0; i < SCAN_PEAKS; i++)
         fit_init(&starts->peaks[i], samples, pool);
-    for (size_t i = 0; i < TRIED; i++)
-        fit_init(&starts->best_trials[i], samples, pool);
+    for (size_t i = 0; i < MOST_TRIALS; i++)
+        fit_init(&starts->trials[i], samples, pool);
     return pool->failed ? NULL : starts;
 }
 
@@ -117,24 +127,31 @@ static void offer(struct starts *starts, struct fit *fit)
     starts->count += starts->count < ROOM;
 }
 
-/* Scores the trial as it stands, and keeps it if it is among the best. */
-static void screen(struct starts *starts)
+static void keep_trial(struct starts *starts)
 {
-    climb(starts->measured, &starts->trial, 0);
-    struct fit *worst = starts->best_trials;
-    for (struct fit *kept = worst; kept < starts->best_trials + TRIED; kept++)
-        worst = kept->score < worst->score ? kept : worst;
-    if (starts->trial.score > worst->score)
-        fit_copy(worst, &starts->trial);
+    fit_copy(&starts->trials[starts->trial_count++], &starts->trial);
 }
 
+static clonal_status score_trial(void *context, size_t index, size_t worker)
+{
+    struct starts *starts = context;
+    climb(starts->workers[worker], &starts->trials[index], 0);
+    return CLONAL_OK;
+}
+
+/* Scores the trials as they stand, and climbs the best few of those above `least`. */
 static void climb_best_trials(struct starts *starts, double least)
 {
-    for (struct fit *kept = starts->best_trials; kept < starts->best_trials + TRIED; kept++) {
-        if (kept->score > least)
-            offer(starts, kept);
-        kept->score = -INFINITY;
+    parallel_for(starts->measured->threads, starts->trial_count, score_trial, starts);
+    for (size_t tried = 0; tried < TRIED; tried++) {
+        struct fit *best = starts->trials;
+        for (size_t i = 1; i < starts->trial_count; i++)
+            best = starts->trials[i].score > best->score ? &starts->trials[i] : best;
+        if (starts->trial_count > 0 && best->score > least)
+            offer(starts, best);
+        best->score = -INFINITY;
     }
+    starts->trial_count = 0;
 }
 
 static void try_new_clones(struct starts *starts, struct fit *fit)
@@ -146,7 +163,7 @@ static void try_new_clones(struct starts *starts, struct fit *fit)
     for (size_t i = 0; i < count * PLACES; i++) {
         fit_copy(&starts->trial, fit);
         if (proposals_add_clone(&starts->trial, ccf + i / PLACES * fit->samples, i % PLACES))
-            screen(starts);
+            keep_trial(starts);
     }
 }
 
@@ -156,7 +173,7 @@ static void try_changes(struct starts *starts, const struct fit *fit, size_t clo
     fit_copy(&starts->trial, fit);
     if (proposals_change_doubling(&starts->trial, clone, fit->cluster[clone].doublings ? -1 : 1,
                                   false))
-        screen(starts);
+        keep_trial(starts);
     for (size_t variant = 0; variant <= PLACES; variant++) {
         fit_copy(&starts->trial, fit);
         proposals_remove_clone(&starts->trial, clone, starts->ccf);
@@ -164,7 +181,7 @@ static void try_changes(struct starts *starts, const struct fit *fit, size_t clo
             starts->ccf[s] = 1 - starts->ccf[s];
         if (variant == PLACES ? fit->clones > 2
                               : proposals_add_clone(&starts->trial, starts->ccf, variant))
-            screen(starts);
+            keep_trial(starts);
     }
 }
 
@@ -199,7 +216,7 @@ static void grow(struct starts *starts, struct entry *entry)
             try_changes(starts, fit, k);
         fit_copy(&starts->trial, fit);
         if (proposals_drop_founder(&starts->trial))
-            screen(starts);
+            keep_trial(starts);
         climb_best_trials(starts, fit->score - BEAM);
     } else if (fit->score > starts->entry[0]->fit.score - BEAM) {
         try_twins(starts, fit);
@@ -267,7 +284,8 @@ static bool begin_holding(struct starts *starts)
         fixed |= purity_is_fixed(measured->evidence, s);
     if (!fixed || measured->holds_purity)
         return false;
-    measured->holds_purity = true;
+    for (size_t i = 0; i < measured->threads; i++)
+        starts->workers[i]->holds_purity = true;
     const size_t count = starts->count;
     starts->scanned = starts->grown = starts->count = 0;
     for (size_t i = 0; i < count; i++) {
