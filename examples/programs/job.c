@@ -75,22 +75,24 @@ static clonal_status start(const struct job *job, const struct options *options,
     return status;
 }
 
-static bool is_same_file(const char *one, const char *other)
+static bool is_same_file(const struct stat *file, const char *path)
 {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    struct stat other;
+    return stat(path, &other) == 0 && file->st_dev == other.st_dev && file->st_ino == other.st_ino;
 }
 
 /* The input that is this file, whether an argument or a setting names it; or NULL. */
 static const char *find_input(const struct options *options, const char *path)
 {
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return NULL;
     for (size_t i = 0; i < options->argument_count; i++)
-        if (is_same_file(path, options->arguments[i]))
+        if (is_same_file(&file, options->arguments[i]))
             return options->arguments[i];
     for (size_t i = 0; i < clonal_setting_count(); i++) {
         const char *value = clonal_model_get(options->model, clonal_setting_describe(i, "name"));
-        if (is_same_file(path, value))
+        if (is_same_file(&file, value))
             return value;
     }
     return NULL;

@@ -27,6 +27,13 @@ struct parallel_loop {
 
 static _Thread_local struct team *own_team;
 
+size_t parallel_threads(size_t wanted)
+{
+    const size_t room = 1 + machine_address_cap() / CAP_FOR_A_THREAD;
+    const size_t most = room < PARALLEL_MAX_THREADS ? room : PARALLEL_MAX_THREADS;
+    return wanted < most ? wanted : most;
+}
+
 static int64_t nanoseconds(void)
 {
     struct timespec now;
@@ -98,14 +105,14 @@ static void *serve(void *argument)
 /* Threads start with signals blocked, so that the host's handlers run on the host's threads. */
 static void grow(struct team *team, size_t size)
 {
-    const size_t room = machine_address_cap() / CAP_FOR_A_THREAD;
+    const size_t allowed = parallel_threads(size + 1) - 1;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) == 0) {
         pthread_attr_setstacksize(&attributes, STACK_SIZE);
-        while (team->size < size && team->size < room &&
+        while (team->size < allowed &&
                pthread_create(&team->threads[team->size], &attributes, serve, team) == 0)
             team->size++;
         pthread_attr_destroy(&attributes);
@@ -152,7 +159,6 @@ static clonal_status share(struct team *team, size_t helpers, struct parallel_lo
 clonal_status parallel_for(size_t threads, size_t count, parallel_task *task, void *context)
 {
     threads = threads < count ? threads : count;
-    threads = threads < PARALLEL_MAX_THREADS ? threads : PARALLEL_MAX_THREADS;
     if (threads > 1 && !(own_team && own_team->loop)) {
         struct team team;
         team_begin(&team);

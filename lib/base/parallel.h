@@ -10,6 +10,9 @@
 
 enum { PARALLEL_MAX_THREADS = 256 };
 
+/* As many of these as a loop may have, so that no scratch space is taken for more. */
+size_t parallel_threads(size_t wanted);
+
 /* `worker` is below the thread count, and selects scratch space. Results must not depend on it. */
 typedef clonal_status parallel_task(void *context, size_t index, size_t worker);
 

@@ -26,7 +26,7 @@ static uint64_t hash_sites(uint64_t hash, const struct sites *sites, size_t samp
         for (size_t s = 0; s < samples; s++)
             hash = hash_reading(hash, &sites->reading[i * samples + s]);
     }
-    return hash;
+    return sites->gc ? hash_bytes(hash, sites->gc, sites->count * sizeof *sites->gc) : hash;
 }
 
 uint64_t study_fingerprint(const struct study *study)

@@ -64,20 +64,16 @@ clonal_table *warnings_begin(void)
     return table_begin("code:t sample_id:t message:t", 0);
 }
 
-void warnings_add(clonal_table *warnings, const char *code, const char *sample, const char *message)
+void warnings_add(clonal_table *warnings, const struct note *notes, size_t count,
+                  const char *const *samples)
 {
-    table_put_text(warnings, code);
-    table_put_text(warnings, sample);
-    table_put_text(warnings, message);
-}
-
-void warnings_add_notes(clonal_table *warnings, const struct note *notes, size_t count,
-                        const char *const *samples)
-{
-    for (const struct note *note = notes; count-- > 0; note++)
-        if (warning_code(note))
-            warnings_add(warnings, warning_code(note),
-                         note->sample == UNKNOWN ? NULL : samples[note->sample], note->value);
+    for (const struct note *note = notes; count-- > 0; note++) {
+        if (!warning_code(note))
+            continue;
+        table_put_text(warnings, warning_code(note));
+        table_put_text(warnings, note->sample == UNKNOWN ? NULL : samples[note->sample]);
+        table_put_text(warnings, note->value);
+    }
 }
 
 struct trace_point {

@@ -17,15 +17,13 @@ void summary_add(clonal_table *summary, const char *key, const char *format, ...
 void summary_add_real(clonal_table *summary, const char *key, const char *of, double value);
 void summary_add_notes(clonal_table *summary, const struct note *notes, size_t count);
 
-/* Starts the table `code sample_id message`. A warning about no one sample has a NULL one. */
+/* Starts the table `code sample_id message`. */
 clonal_table *warnings_begin(void);
-void warnings_add(clonal_table *warnings, const char *code, const char *sample,
-                  const char *message);
 
 /* Adds the notes that are warnings, which in the summary have the key "warning". `samples` names
  * those that they are about, and may be NULL if there are none. */
-void warnings_add_notes(clonal_table *warnings, const struct note *notes, size_t count,
-                        const char *const *samples);
+void warnings_add(clonal_table *warnings, const struct note *notes, size_t count,
+                  const char *const *samples);
 
 /* The objective after each step; start from {0}. */
 struct trace {

@@ -74,8 +74,12 @@ enum contig_kind { CONTIG_AUTOSOME, CONTIG_X, CONTIG_Y, CONTIG_MITOCHONDRION };
 struct contig {
     const char *name; /* As the user wrote it. */
     enum contig_kind kind;
-    bool counted; /* A file of read counts has it, and not only one of segments. */
+    bool counted;      /* A file of read counts has it, and not only one of segments. */
+    const char *plain; /* The name that all its spellings share. */
 };
+
+/* 1 for chr1 or NC_000001.11, MT for chrM, and so on. It may point into the spelling. */
+const char *contig_plain_name(const char *spelling);
 
 /* A line for the summary: rows read, used and set aside, and what was assumed. */
 struct note {

@@ -9,7 +9,7 @@
 /* Threads format a batch of chunks, which is then written in order. */
 enum { CHUNK_ROWS = 4096, BATCH_CHUNKS = 16, DUMP_ROWS = 10 };
 
-struct batch {
+struct chunk_batch {
     const clonal_table *table;
     size_t first_row;
     struct buffer chunks[BATCH_CHUNKS];
@@ -45,7 +45,7 @@ static void add_row(const clonal_table *table, size_t row, struct buffer *out)
 static clonal_status format_chunk(void *context, size_t chunk, size_t worker)
 {
     (void)worker;
-    struct batch *batch = context;
+    struct chunk_batch *batch = context;
     struct buffer out = batch->chunks[chunk]; /* A copy, as neighbours share a cache line. */
     const size_t first = batch->first_row + chunk * CHUNK_ROWS;
     out.size = 0;
@@ -60,7 +60,7 @@ static clonal_status format_chunk(void *context, size_t chunk, size_t worker)
 clonal_status table_fill(const void *source, struct sink sink)
 {
     const struct table_source *from = source;
-    struct batch batch = {.table = from->table};
+    struct chunk_batch batch = {.table = from->table};
     clonal_status status = CLONAL_OK;
     for (size_t left = from->table->row_count / CHUNK_ROWS + 1; status == CLONAL_OK && left > 0;) {
         const size_t chunks = from->threads == 1 ? 1 : left < BATCH_CHUNKS ? left : BATCH_CHUNKS;

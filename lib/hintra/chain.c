@@ -19,7 +19,7 @@ static struct memo *memo_of(struct memo *memos, uint64_t key)
     return &memos[key * 0x9e3779b97f4a7c15U >> (64 - MEMO_BITS)];
 }
 
-struct state {
+struct chain_state {
     int8_t parents[MAX_GENES];
     node_set wishes; /* The nodes that are tied whenever they are only children. */
     node_set ties, roots, children[MAX_GENES], ancestors[MAX_GENES];
@@ -27,11 +27,11 @@ struct state {
     double log_likelihood, log_prior, log_factors[MAX_GENES];
 };
 
-struct walk {
+struct chain_walk {
     size_t nodes;
     const struct local_prior *prior;
     struct tree_scorer *scorer;
-    struct state state;
+    struct chain_state state;
     struct memo factors[1 << MEMO_BITS];
 };
 
@@ -51,8 +51,8 @@ clonal_status tree_scorer_init(struct tree_scorer *scorer, const struct read_mod
     return pool_status(pool);
 }
 
-static SIMD_BODY double *subtree_curve(const struct tree_scorer *scorer, const struct state *state,
-                                       size_t node, size_t sample)
+static SIMD_BODY double *subtree_curve(const struct tree_scorer *scorer,
+                                       const struct chain_state *state, size_t node, size_t sample)
 {
     const size_t side = state->sides >> node & 1;
     return scorer->subtrees +
@@ -61,7 +61,7 @@ static SIMD_BODY double *subtree_curve(const struct tree_scorer *scorer, const s
 
 /* Convolves a curve with these nodes' subtrees. */
 static SIMD_BODY const double *add_subtrees(const struct tree_scorer *scorer,
-                                            const struct state *state, const double *forest,
+                                            const struct chain_state *state, const double *forest,
                                             node_set nodes, size_t sample)
 {
     for (size_t turn = 0; nodes; nodes &= nodes - 1, turn ^= 1) {
@@ -74,8 +74,8 @@ static SIMD_BODY const double *add_subtrees(const struct tree_scorer *scorer,
 }
 
 /* f_v, from its children's. `size` counts the subtree's nodes. */
-static SIMD_BODY void grow_subtree_body(const struct tree_scorer *scorer, const struct state *state,
-                                        size_t node, size_t size)
+static SIMD_BODY void grow_subtree_body(const struct tree_scorer *scorer,
+                                        const struct chain_state *state, size_t node, size_t size)
 {
     const struct theta_grid *grid = &scorer->grid;
     const node_set children = state->children[node];
@@ -93,27 +93,29 @@ static SIMD_BODY void grow_subtree_body(const struct tree_scorer *scorer, const 
     }
 }
 static SIMD_KERNEL(grow_subtree,
-                   (const struct tree_scorer *scorer, const struct state *state, size_t node,
+                   (const struct tree_scorer *scorer, const struct chain_state *state, size_t node,
                     size_t size),
                    (scorer, state, node, size))
 
 /* The whole tree's likelihood in one sample, with this curve for the weight of the roots' fraction.
  */
 static SIMD_BODY double weigh_roots_body(const struct tree_scorer *scorer,
-                                         const struct state *state, size_t curve, size_t sample)
+                                         const struct chain_state *state, size_t curve,
+                                         size_t sample)
 {
     const double *first = subtree_curve(scorer, state, __builtin_ctz(state->roots), sample);
     return curve_dot(scorer->grid.points, theta_curve(&scorer->grid, sample, curve),
                      add_subtrees(scorer, state, first, state->roots & (state->roots - 1), sample));
 }
 static SIMD_REDUCTION(weigh_roots,
-                      (const struct tree_scorer *scorer, const struct state *state, size_t curve,
-                       size_t sample),
+                      (const struct tree_scorer *scorer, const struct chain_state *state,
+                       size_t curve, size_t sample),
                       (scorer, state, curve, sample))
 
 /* Brings a subtree's curves up to date, sparing the current state's. Adds its nodes to `size`, and
  * returns whether it changed. */
-static bool refresh_subtree(const struct walk *walk, struct state *next, size_t node, size_t *size)
+static bool refresh_subtree(const struct chain_walk *walk, struct chain_state *next, size_t node,
+                            size_t *size)
 {
     const node_set children = next->children[node];
     bool changed =
@@ -129,7 +131,7 @@ static bool refresh_subtree(const struct walk *walk, struct state *next, size_t 
     return changed;
 }
 
-static void refresh_likelihood(const struct walk *walk, struct state *next)
+static void refresh_likelihood(const struct chain_walk *walk, struct chain_state *next)
 {
     const struct tree_scorer *scorer = walk->scorer;
     size_t size = 0;
@@ -140,7 +142,7 @@ static void refresh_likelihood(const struct walk *walk, struct state *next)
         next->log_likelihood += log(weigh_roots(scorer->isa, scorer, next, CURVE_ROOT, sample));
 }
 
-static void refresh_links(struct state *next, size_t nodes)
+static void refresh_links(struct chain_state *next, size_t nodes)
 {
     memset(next->children, 0, nodes * sizeof *next->children);
     next->roots = 0;
@@ -151,7 +153,7 @@ static void refresh_links(struct state *next, size_t nodes)
 }
 
 /* Returns these nodes' subtrees' part of the log prior. */
-static double refresh_prior(struct walk *walk, struct state *next, node_set nodes,
+static double refresh_prior(struct chain_walk *walk, struct chain_state *next, node_set nodes,
                             node_set ancestors)
 {
     double sum = 0;
@@ -174,12 +176,12 @@ static double refresh_prior(struct walk *walk, struct state *next, node_set node
     return sum;
 }
 
-static void walk_place(struct walk *walk, const int8_t *parents, node_set wishes)
+static void walk_place(struct chain_walk *walk, const int8_t *parents, node_set wishes)
 {
     /* Sets that no node can have, so that everything counts as changed. */
     memset(walk->state.children, 0xff, sizeof walk->state.children);
     memset(walk->state.ancestors, 0xff, sizeof walk->state.ancestors);
-    struct state first = walk->state;
+    struct chain_state first = walk->state;
     memcpy(first.parents, parents, walk->nodes);
     first.wishes = wishes;
     refresh_links(&first, walk->nodes);
@@ -191,7 +193,7 @@ static void walk_place(struct walk *walk, const int8_t *parents, node_set wishes
 }
 
 /* Each move edits the parents, and returns the Hastings ratio, or zero if it does not apply. */
-static double regraft(struct state *next, size_t node, int8_t target)
+static double regraft(struct chain_state *next, size_t node, int8_t target)
 {
     if (target != GERMLINE && next->ancestors[target] & node_bit(node))
         return 0;
@@ -199,7 +201,7 @@ static double regraft(struct state *next, size_t node, int8_t target)
     return 1;
 }
 
-static double swap(struct state *next, size_t nodes, size_t a, size_t b)
+static double swap(struct chain_state *next, size_t nodes, size_t a, size_t b)
 {
     const int8_t above_a = next->parents[a];
     next->parents[a] = next->parents[b];
@@ -214,7 +216,8 @@ static double swap(struct state *next, size_t nodes, size_t a, size_t b)
 
 /* Takes a node out, leaving its children to its parent, and puts it beneath the target, whose
  * children it adopts on the toss of a coin. */
-static double splice(struct state *next, size_t nodes, size_t node, int8_t target, uint64_t coins)
+static double splice(struct chain_state *next, size_t nodes, size_t node, int8_t target,
+                     uint64_t coins)
 {
     const int8_t source = next->parents[node];
     double ratio = 1;
@@ -236,7 +239,7 @@ static double splice(struct state *next, size_t nodes, size_t node, int8_t targe
 }
 
 /* Half of the moves also draw the node's wish to be tied from its prior, which then cancels. */
-static double propose(const struct walk *walk, struct state *next, struct rng *rng)
+static double propose(const struct chain_walk *walk, struct chain_state *next, struct rng *rng)
 {
     const size_t nodes = walk->nodes, node = rng_below(rng, nodes), other = rng_below(rng, nodes);
     const int8_t target = (int8_t)(other == node ? GERMLINE : (int)other);
@@ -253,7 +256,7 @@ static double propose(const struct walk *walk, struct state *next, struct rng *r
 }
 
 /* Whether the tree's log-likelihood is above the bar, in which case its curves are made. */
-static bool passes(const struct walk *walk, struct state *next, double bar)
+static bool passes(const struct chain_walk *walk, struct chain_state *next, double bar)
 {
     const uint64_t key = hash_bytes(next->ties, next->parents, walk->nodes) | 1;
     struct memo *memo = memo_of(walk->scorer->memos, key);
@@ -265,9 +268,9 @@ static bool passes(const struct walk *walk, struct state *next, double bar)
 }
 
 /* Metropolis-Hastings, with the prior and the likelihood raised to a power. */
-static void move(struct walk *walk, double power, struct rng *rng)
+static void move(struct chain_walk *walk, double power, struct rng *rng)
 {
-    struct state next = walk->state;
+    struct chain_state next = walk->state;
     const double hastings = propose(walk, &next, rng);
     if (hastings == 0)
         return;
@@ -290,8 +293,9 @@ struct chain chain_start(size_t nodes, struct rng rng)
 void chain_run(struct chain *chain, const struct local_prior *prior, struct tree_scorer *scorer,
                struct sweeps sweeps, struct weighted_tree *draws)
 {
-    struct walk walk = {.nodes = prior->profile->node_count, .prior = prior, .scorer = scorer};
-    const struct state *state = &walk.state;
+    struct chain_walk walk = {
+        .nodes = prior->profile->node_count, .prior = prior, .scorer = scorer};
+    const struct chain_state *state = &walk.state;
     walk_place(&walk, chain->tree.parents, chain->tree.ties);
     for (size_t sweep = 0; sweep < sweeps.warm_up + sweeps.draws; sweep++) {
         const double warmth =
@@ -312,7 +316,7 @@ clonal_status tree_conflicts(const struct profile *profile, const struct read_mo
 {
     struct pool pool = {0};
     struct tree_scorer scorer;
-    struct walk walk = {.nodes = profile->node_count, .scorer = &scorer};
+    struct chain_walk walk = {.nodes = profile->node_count, .scorer = &scorer};
     const clonal_status status = tree_scorer_init(&scorer, model, profile, &pool);
     *conflicts = false;
     if (status == CLONAL_OK)

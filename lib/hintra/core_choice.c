@@ -58,7 +58,7 @@ void core_choice_score(const struct design *design, const double *log_odds, doub
         scores[i] += score_core(large_at(design, i), design->core, log_odds, 0, NULL);
 }
 
-struct problem {
+struct core_problem {
     const struct design *design;
     const double *tumour_weights;
     size_t genes;
@@ -66,7 +66,7 @@ struct problem {
 
 static clonal_status measure(void *context, const double *log_odds, double *loss, double *gradient)
 {
-    const struct problem *problem = context;
+    const struct core_problem *problem = context;
     const struct design *design = problem->design;
     *loss = 0;
     for (size_t gene = 0; gene < problem->genes; gene++) {
@@ -91,7 +91,7 @@ clonal_status core_choice_fit(const struct design *design, const double *tumour_
     for (size_t gene = 0; status == CLONAL_OK && gene < genes; gene++)
         search.curvature[gene] = 1;
     if (status == CLONAL_OK)
-        status = lbfgs_run(&search, measure, &(struct problem){design, tumour_weights, genes},
+        status = lbfgs_run(&search, measure, &(struct core_problem){design, tumour_weights, genes},
                            EVALUATIONS, TOLERANCE, log_odds);
     lbfgs_release(&search);
     return status;

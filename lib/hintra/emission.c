@@ -6,12 +6,12 @@
 #include <string.h>
 
 /* VAF = multiplicity x / (copies + slope x) */
-struct vaf_curve {
+struct vaf_formula {
     double multiplicity, copies, slope;
 };
 
-static void add_curve(struct emission *emission, struct vaf_curve *curves, enum copy_state state,
-                      double share, struct vaf_curve curve)
+static void add_curve(struct emission *emission, struct vaf_formula *curves, enum copy_state state,
+                      double share, struct vaf_formula curve)
 {
     size_t at = 0;
     while (at < emission->curve_count &&
@@ -24,27 +24,27 @@ static void add_curve(struct emission *emission, struct vaf_curve *curves, enum 
 }
 
 static void list_curves(struct emission *emission, const struct reading *reading, double purity,
-                        struct vaf_curve *curves)
+                        struct vaf_formula *curves)
 {
     const struct locus locus = reading_locus(reading);
     const double normal = greater(locus.normal, 1);
     const bool diploid = locus.normal == 2;
-    add_curve(emission, curves, COPY_HETEROZYGOUS, 1, (struct vaf_curve){1, normal, 0});
-    add_curve(emission, curves, COPY_LOSS, 1, (struct vaf_curve){1, normal, -diploid});
-    add_curve(emission, curves, COPY_NEUTRAL_LOH, 1, (struct vaf_curve){1 + diploid, normal, 0});
+    add_curve(emission, curves, COPY_HETEROZYGOUS, 1, (struct vaf_formula){1, normal, 0});
+    add_curve(emission, curves, COPY_LOSS, 1, (struct vaf_formula){1, normal, -diploid});
+    add_curve(emission, curves, COPY_NEUTRAL_LOH, 1, (struct vaf_formula){1 + diploid, normal, 0});
     if (!emission->stated)
         return;
     const double copies = greater(reading_mean_copies(reading, purity), 1e-3);
     struct multiplicity options[LOCUS_MAX_MULTIPLICITIES];
     const size_t count = locus_multiplicities(locus, options);
-    add_curve(emission, curves, COPY_SINGLE, 1, (struct vaf_curve){1, copies, 0});
+    add_curve(emission, curves, COPY_SINGLE, 1, (struct vaf_formula){1, copies, 0});
     for (size_t i = count > 1; i < count; i++)
         add_curve(emission, curves, COPY_MULTIPLE,
                   i ? options[i].prior / (1 - options[0].prior) : 1,
-                  (struct vaf_curve){options[i].copies, copies, 0});
+                  (struct vaf_formula){options[i].copies, copies, 0});
     add_curve(emission, curves, COPY_CARRIERS, 1,
-              (struct vaf_curve){options[count - 1].copies, normal,
-                                 reading_mean_copies(reading, 1) - normal});
+              (struct vaf_formula){options[count - 1].copies, normal,
+                                   reading_mean_copies(reading, 1) - normal});
 }
 
 double emission_top(const struct profile *profile, size_t nodes, size_t sample)
@@ -71,10 +71,10 @@ double emission_top(const struct profile *profile, size_t nodes, size_t sample)
     return highest > 0 ? lesser(highest + fractions[1], 1) : 1;
 }
 
-static SIMD_BODY void trace_curve_body(const struct vaf_curve *curve, struct axis axis,
+static SIMD_BODY void trace_curve_body(const struct vaf_formula *curve, struct axis axis,
                                        double error_rate, double *vafs)
 {
-    const struct vaf_curve c = *curve;
+    const struct vaf_formula c = *curve;
 #pragma omp simd
     for (int j = 0; j < (int)axis.points; j++) {
         const double x = axis.top * j / (double)(axis.points - 1);
@@ -83,7 +83,7 @@ static SIMD_BODY void trace_curve_body(const struct vaf_curve *curve, struct axi
     }
 }
 static SIMD_KERNEL(trace_curve,
-                   (const struct vaf_curve *curve, struct axis axis, double error_rate,
+                   (const struct vaf_formula *curve, struct axis axis, double error_rate,
                     double *vafs),
                    (curve, axis, error_rate, vafs))
 
@@ -94,7 +94,7 @@ clonal_status emission_init(struct emission *emission, const struct read_model *
     const struct reading *reading = tumour_reading(profile->tumour, site, sample);
     const bool uncalled = profile->called_apart && reading->ref == 0 && reading->alt == 0;
     const double ref = uncalled ? UNCALLED_READS : reading->ref;
-    struct vaf_curve curves[MAX_VAF_CURVES] = {0};
+    struct vaf_formula curves[MAX_VAF_CURVES] = {0};
     *emission = (struct emission){.stated = reading_has_copy_number(reading),
                                   .floor = uncalled ? MISSED_CALLS : exp(OUTLIER_FLOOR)};
     list_curves(emission, reading, profile->purities[sample], curves);

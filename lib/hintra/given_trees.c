@@ -245,8 +245,8 @@ static struct weighted_tree make_tree(const struct profile *profile,
     return tree;
 }
 
-/* The given weights are taken as they are until the cohort says otherwise, so the starting price of
- * each further root is divided out. */
+/* The given weights are taken as they are until the cohort says otherwise, so the starting penalty
+ * of each further root is divided out. */
 static double starting_prior(const struct profile *profile, const int8_t *parents)
 {
     double roots = 0;

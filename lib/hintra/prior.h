@@ -5,7 +5,7 @@
  *                      + sum over a in A of (pair[a, c] + lead[a] + lag[c])
  *
  * and the paper's prior has set[A, c] alone. Genes in one node each follow the node's ancestors.
- * Every tree has one root at least, so depth[0] is the price of each further one.
+ * Every tree has one root at least, so depth[0] is the penalty of each further one.
  */
 #ifndef CLONAL_HINTRA_PRIOR_H
 #define CLONAL_HINTRA_PRIOR_H

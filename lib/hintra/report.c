@@ -10,7 +10,7 @@ static clonal_status cohort_trace(clonal_cohort *cohort, clonal_table **table)
 }
 
 /* The last is there only if the setting `predict` is. */
-static const struct report {
+static const struct cohort_report {
     const char *name;
     clonal_status (*make)(clonal_cohort *, clonal_table **);
     bool needs_tally;
@@ -110,7 +110,7 @@ const char *clonal_cohort_table_name(const clonal_cohort *cohort, size_t index)
     return is_null(cohort) || index >= report_count(cohort) ? NULL : REPORTS[index].name;
 }
 
-static clonal_status make_table(clonal_cohort *cohort, const struct report *report,
+static clonal_status make_table(clonal_cohort *cohort, const struct cohort_report *report,
                                 clonal_table **table)
 {
     clonal_status status = error_if_broken(cohort->broken);

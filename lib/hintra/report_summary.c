@@ -41,13 +41,13 @@ static void add_group(clonal_table *summary, const struct group *group)
                      best->held_out - group->tuner.baseline.held_out);
 }
 
-struct census {
+struct cohort_census {
     size_t unmutated, sampled, uncertain, conflicting, unconverged, unlearned;
     size_t trimmed, parallel_hits;
     const struct profile *first_trimmed;
 };
 
-static void count_group(struct census *census, const struct group *group)
+static void count_group(struct cohort_census *census, const struct group *group)
 {
     for (size_t i = 0; i < group->count; i++) {
         const struct tree_posterior *posterior = &group->decoder.posteriors[i];
@@ -65,74 +65,70 @@ static void count_group(struct census *census, const struct group *group)
     census->unlearned += group->stop == STOP_REJECTED && group->iteration == 0;
 }
 
-static struct census take_census(const clonal_cohort *cohort)
+static struct cohort_census take_census(const clonal_cohort *cohort)
 {
-    struct census census = {0};
+    struct cohort_census census = {0};
     for (size_t g = 0; g < cohort->group_count; g++)
         count_group(&census, &cohort->groups[g]);
     return census;
 }
 
-typedef void warning_writer(clonal_table *table, const char *code, const char *message);
+struct cohort_warnings {
+    size_t count;
+    struct note notes[4];
+    char texts[4][ERROR_MESSAGE_SIZE];
+};
 
-static void add_warnings(clonal_table *table, const clonal_cohort *cohort,
-                         const struct census *census, warning_writer *write)
+PRINTF_LIKE(3, 4)
+static void warn(struct cohort_warnings *list, const char *key, const char *format, ...)
 {
-    char text[ERROR_MESSAGE_SIZE];
-    if (census->trimmed) {
-        text_format(text, sizeof text,
-                    "%zu tumours, such as '%s', have over %d mutated genes, and keep the cohort's "
-                    "commonest; see 'genes_left_out' in tumours.tsv, and the setting 'drivers'",
-                    census->trimmed, census->first_trimmed->tumour->name, MAX_GENES);
-        write(table, "genes_left_out", text);
-    }
-    if (census->conflicting) {
-        text_format(
-            text, sizeof text,
-            "the samples of %zu tumours contradict their trees; see 'conflict' in tumours.tsv",
-            census->conflicting);
-        write(table, "conflict", text);
-    }
-    if (census->uncertain) {
-        text_format(text, sizeof text,
-                    "the sampled edge probabilities of %zu tumours have errors above %g; see "
-                    "'error' in tumours.tsv",
-                    census->uncertain, LARGE_ERROR);
-        write(table, "sampling_error", text);
-    }
-    if (census->unlearned) {
-        text_format(text, sizeof text,
-                    "the paper's first update lowered the likelihood, so nothing was learned "
-                    "across tumours%s; the default method does learn",
-                    cohort->group_count > 1 ? " in some groups" : "");
-        write(table, "nothing_learned", text);
-    }
+    char *text = list->texts[list->count];
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(text, sizeof *list->texts, format, arguments);
+    va_end(arguments);
+    list->notes[list->count++] = (struct note){key, text, UNKNOWN};
 }
 
-static void warn_in_summary(clonal_table *summary, const char *code, const char *message)
+static void list_warnings(const clonal_cohort *cohort, const struct cohort_census *census,
+                          struct cohort_warnings *list)
 {
-    (void)code;
-    summary_add(summary, "warning", "%s", message);
-}
-
-static void warn_in_table(clonal_table *warnings, const char *code, const char *message)
-{
-    warnings_add(warnings, code, NULL, message);
+    if (census->trimmed)
+        warn(list, WARNING_PREFIX "genes_left_out",
+             "%zu tumours, such as '%s', have over %d mutated genes, and keep the cohort's "
+             "commonest; see 'genes_left_out' in tumours.tsv, and the setting 'drivers'",
+             census->trimmed, census->first_trimmed->tumour->name, MAX_GENES);
+    if (census->conflicting)
+        warn(list, WARNING_PREFIX "conflict",
+             "the samples of %zu tumours contradict their trees; see 'conflict' in tumours.tsv",
+             census->conflicting);
+    if (census->uncertain)
+        warn(list, WARNING_PREFIX "sampling_error",
+             "the sampled edge probabilities of %zu tumours have errors above %g; see "
+             "'error' in tumours.tsv",
+             census->uncertain, LARGE_ERROR);
+    if (census->unlearned)
+        warn(list, WARNING_PREFIX "nothing_learned",
+             "the paper's first update lowered the likelihood, so nothing was learned "
+             "across tumours%s; the default method does learn",
+             cohort->group_count > 1 ? " in some groups" : "");
 }
 
 clonal_status cohort_warnings(clonal_cohort *cohort, clonal_table **table)
 {
     clonal_table *warnings = warnings_begin();
-    const struct census census = take_census(cohort);
-    warnings_add_notes(warnings, cohort->study.notes, cohort->study.note_count, NULL);
-    add_warnings(warnings, cohort, &census, warn_in_table);
+    const struct cohort_census census = take_census(cohort);
+    warnings_add(warnings, cohort->study.notes, cohort->study.note_count, NULL);
+    struct cohort_warnings own = {0};
+    list_warnings(cohort, &census, &own);
+    warnings_add(warnings, own.notes, own.count, NULL);
     return table_finish(warnings, table);
 }
 
 clonal_status cohort_summary(clonal_cohort *cohort, clonal_table **table)
 {
     clonal_table *summary = summary_begin(cohort->model, "cohort");
-    const struct census census = take_census(cohort);
+    const struct cohort_census census = take_census(cohort);
     summary_add_notes(summary, cohort->study.notes, cohort->study.note_count);
     summary_add(summary, "tumours", "%zu", cohort->study.tumour_count);
     summary_add(summary, "genes", "%zu", cohort->study.gene_count);
@@ -146,7 +142,9 @@ clonal_status cohort_summary(clonal_cohort *cohort, clonal_table **table)
     summary_add(summary, "converged", "%s", census.unconverged ? "no" : "yes");
     for (size_t g = 0; g < cohort->group_count; g++)
         add_group(summary, &cohort->groups[g]);
-    add_warnings(summary, cohort, &census, warn_in_summary);
+    struct cohort_warnings own = {0};
+    list_warnings(cohort, &census, &own);
+    summary_add_notes(summary, own.notes, own.count);
     return table_finish(summary, table);
 }
 

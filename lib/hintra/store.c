@@ -181,7 +181,7 @@ clonal_status clonal_cohort_save_prior(clonal_cohort *cohort, const char *path)
 
 /* The schedule's place is not stored either: it is the first work that is not done. */
 /* A group's part of the permanent section, as loaded. */
-struct stored_fit {
+struct stored_group {
     double hyperparameters[HYPERPARAMETERS];
     size_t stop;
     bool same_genes;
@@ -193,7 +193,7 @@ static bool are_same_names(const struct names *a, const struct names *b)
            (a->count == 0 || memcmp(a->text.bytes, b->text.bytes, a->text.size) == 0);
 }
 
-static void transfer_fit(struct group *group, struct learned *learned, struct stored_fit *fit,
+static void transfer_fit(struct group *group, struct learned *learned, struct stored_group *fit,
                          struct archive *archive)
 {
     struct buffer scratch = {0};
@@ -212,7 +212,7 @@ static void transfer_fit(struct group *group, struct learned *learned, struct st
 
 /* Weights are keyed by gene number, so they are taken only if the genes are numbered as they were.
  */
-static void load_fit(struct group *group, struct stored_fit *fit, struct archive *archive)
+static void load_fit(struct group *group, struct stored_group *fit, struct archive *archive)
 {
     struct learned loaded = {0};
     transfer_fit(group, &loaded, fit, archive);
@@ -224,7 +224,7 @@ static void load_fit(struct group *group, struct stored_fit *fit, struct archive
     prior_release(&loaded.prior);
 }
 
-static void transfer_engine(clonal_cohort *cohort, const struct stored_fit *fits, bool same_input,
+static void transfer_engine(clonal_cohort *cohort, const struct stored_group *fits, bool same_input,
                             struct archive *archive)
 {
     const bool resumes =
@@ -256,7 +256,7 @@ static void transfer_checkpoint(void *object, struct archive *archive)
         version_1_load_checkpoint(cohort, &input, archive);
         return;
     }
-    struct stored_fit *fits = memory_zeroed(cohort->group_count, sizeof *fits);
+    struct stored_group *fits = memory_zeroed(cohort->group_count, sizeof *fits);
     size_t section = archive_begin_section(archive);
     const enum input_match match = checkpoint_transfer_input(&input, archive);
     trace_transfer(&cohort->trace, archive);

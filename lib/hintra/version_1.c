@@ -11,7 +11,7 @@
 
 enum { OLD_CORE = 6, OLD_MAX_TREES = 1 << 28, OLD_TUNING_TREES = 1500000, OLD_HISTORY = 6 };
 
-/* Each tuned value was start * ratio^rung. */
+/* Each tuned value was start * ratio^step. */
 static const double OLD_STARTS[HYPERPARAMETERS] = {0.5, 1, 0.25, 0.01, 2, 200};
 static const double OLD_RATIOS[HYPERPARAMETERS] = {2, 2, 2, 4, 2, 2};
 
@@ -109,14 +109,14 @@ static void read_trials(struct archive *archive, size_t count, const double *giv
     int32_t best[HYPERPARAMETERS] = {0};
     double best_score = -INFINITY;
     for (size_t i = 0; i < count; i++) {
-        int32_t rungs[HYPERPARAMETERS];
+        int32_t steps[HYPERPARAMETERS];
         double scores[2];
-        archive_integers(archive, rungs, HYPERPARAMETERS, -4, 6);
+        archive_integers(archive, steps, HYPERPARAMETERS, -4, 6);
         archive_reals(archive, scores, 2, -DBL_MAX, DBL_MAX);
         const bool same_reads =
-            !memcmp(rungs + TUNED, best + TUNED, sizeof best - TUNED * sizeof *best);
+            !memcmp(steps + TUNED, best + TUNED, sizeof best - TUNED * sizeof *best);
         if (scores[0] > best_score + (same_reads ? 0.25 : 2)) {
-            memcpy(best, rungs, sizeof best);
+            memcpy(best, steps, sizeof best);
             best_score = scores[0];
         }
     }

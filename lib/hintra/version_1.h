@@ -5,7 +5,7 @@
 #include "data/checkpoint.h"
 #include "hintra/cohort.h"
 
-/* That release allowed neither a second root nor a tie, so this puts a price on each. */
+/* That release allowed neither a second root nor a tie, so this puts a penalty on each. */
 clonal_status version_1_migrate_prior(struct prior *prior);
 
 /* Gives a new cohort the file's trace and weights. */

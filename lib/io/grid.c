@@ -203,7 +203,6 @@ int grid_require(struct grid *grid, const char *names)
     if (column == ABSENT)
         cursor_fail(grid->cursor, CLONAL_ERROR_INPUT, "the header has no column '%.*s'",
                     (int)strcspn(names, "|"), names);
-
     return column;
 }
 

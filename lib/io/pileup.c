@@ -42,7 +42,7 @@ static void name_files(struct reader *reader, struct pileup *pileup)
         if (list_has(reader->settings->normal, name))
             pileup->normal = file;
     }
-    reader_note(reader, "normal_sample", "File%zu", pileup->normal + 1);
+    reader_note(reader, NOTE_NORMAL, "File%zu", pileup->normal + 1);
     for (size_t file = 0; file < pileup->file_count; file++) {
         text_format(name, sizeof name, "File%zu", file + 1);
         if (file != pileup->normal)

@@ -14,7 +14,7 @@ struct file {
     int32_t track;
     double pooled; /* The depth around the current site. */
     double reads;  /* At all positions. */
-    bool stranger; /* Its genotypes are not the normal's. */
+    bool swapped;  /* Its genotypes are not the normal's. */
 };
 
 struct pileup {
@@ -24,7 +24,7 @@ struct pileup {
     struct pair *counts;     /* At [index * file_count + file]. */
     size_t count, file_capacity, position_capacity, count_capacity;
     /* The rest is found by pileup_check_normal. */
-    bool unmatched;     /* Every tumour sample is a stranger to the normal. */
+    bool unmatched;     /* No tumour sample has the normal's genotypes. */
     bool clean;         /* The normal is the patient's, and shows no tumour. */
     size_t contaminant; /* The file whose like makes up the next share of the normal's reads. */
     double contamination;
@@ -43,7 +43,7 @@ static inline double pair_depth(struct pair pair)
 /* Whether a file is a tumour sample whose reads are used. */
 static inline bool pileup_uses(const struct pileup *pileup, size_t file)
 {
-    return file != pileup->normal && (pileup->unmatched || !pileup->files[file].stranger);
+    return file != pileup->normal && (pileup->unmatched || !pileup->files[file].swapped);
 }
 
 /* Looks for another person's reads and for tumour in the normal, and warns of them. */

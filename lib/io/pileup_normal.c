@@ -5,7 +5,8 @@
 enum { HOMOZYGOUS_DEPTH = 15 };
 
 /* Mutations and mismapped reads bring new alleles to under 1 in 1,000 homozygous SNPs, and an
- * unrelated person to about 6 for each 10 heterozygous ones. A stranger passes all three limits. */
+ * unrelated person to about 6 for each 10 heterozygous ones. Another person's sample passes all
+ * three limits. */
 static const double STRANGER_PER_HETEROZYGOUS = 0.15, STRANGER_PER_HOMOZYGOUS = 0.005;
 enum { STRANGER_SITES = 20 };
 
@@ -25,7 +26,7 @@ static bool has_new_allele(struct pair normal, struct pair tumour)
     return absent * 2.0 > pair_depth(tumour) + 4 || is_heterozygous(tumour.ref, tumour.alt);
 }
 
-static bool is_stranger(const struct pileup *pileup, size_t file)
+static bool is_swapped(const struct pileup *pileup, size_t file)
 {
     double heterozygous = 0, homozygous = 0, discordant = 0;
     for (size_t i = 0; i < pileup->count; i++) {
@@ -148,12 +149,12 @@ void pileup_check_normal(struct reader *reader, struct pileup *pileup)
 {
     for (size_t i = 0; i < pileup->count * pileup->file_count; i++)
         pileup->files[i % pileup->file_count].reads += pair_depth(pileup->counts[i]);
-    size_t strangers = 0;
+    size_t swapped = 0;
     for (size_t file = 0; file < pileup->file_count; file++) {
-        pileup->files[file].stranger = file != pileup->normal && is_stranger(pileup, file);
-        strangers += pileup->files[file].stranger;
+        pileup->files[file].swapped = file != pileup->normal && is_swapped(pileup, file);
+        swapped += pileup->files[file].swapped;
     }
-    pileup->unmatched = strangers > 0 && strangers + 1 == pileup->file_count;
+    pileup->unmatched = swapped > 0 && swapped + 1 == pileup->file_count;
     if (pileup->unmatched) {
         reader_note(reader, "warning:unmatched_normal",
                     "the normal, File%zu, is another person's, so the tumour's own reads choose "
@@ -162,7 +163,7 @@ void pileup_check_normal(struct reader *reader, struct pileup *pileup)
         return;
     }
     for (size_t file = 0; file < pileup->file_count; file++)
-        if (pileup->files[file].stranger)
+        if (pileup->files[file].swapped)
             reader_note(reader, "warning:swapped_sample",
                         "sample File%zu is another person's, so its reads are set aside", file + 1);
     check_contamination(reader, pileup);

@@ -144,8 +144,8 @@ static void fit_to_machine(struct settings *settings)
 {
     const enum isa widest = isa_detect();
     settings->isa = settings->vector < (int)widest ? (enum isa)settings->vector : widest;
-    if (settings->threads == 0)
-        settings->threads = (int64_t)lesser((double)machine_cores(), PARALLEL_MAX_THREADS);
+    settings->threads =
+        (int64_t)parallel_threads(settings->threads ? (size_t)settings->threads : machine_cores());
 }
 
 static clonal_status set_value(clonal_model *model, size_t index, const char *value)

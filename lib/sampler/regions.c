@@ -19,22 +19,11 @@ struct bed {
     size_t capacity, placed;
 };
 
-/* Without "chr". */
-static struct span plain_contig(struct span name)
-{
-    if (name.length > 3 && span_is((struct span){name.text, 3}, "chr"))
-        name = (struct span){name.text + 3, name.length - 3};
-    return name;
-}
-
 static void list_contigs(struct bed *bed)
 {
     for (size_t i = 0; i < bed->study->contig_count; i++) {
-        const struct contig *contig = &bed->study->contigs[i];
-        const struct span name = contig->kind == CONTIG_X   ? span_of("X")
-                                 : contig->kind == CONTIG_Y ? span_of("Y")
-                                                            : plain_contig(span_of(contig->name));
-        if (names_intern(&bed->contigs, name.text, name.length) < 0)
+        const char *name = bed->study->contigs[i].plain;
+        if (names_intern(&bed->contigs, name, strlen(name)) < 0)
             cursor_check(&bed->cursor, CLONAL_ERROR_MEMORY);
     }
 }
@@ -87,7 +76,9 @@ static void read_line(struct bed *bed, struct span line)
         return;
     }
     region.start += region.start < region.end;
-    add_region(bed, plain_contig(cells[0]), cells[3], region);
+    char contig[ERROR_MESSAGE_SIZE];
+    text_format(contig, sizeof contig, "%.*s", (int)cells[0].length, cells[0].text);
+    add_region(bed, span_of(contig_plain_name(contig)), cells[3], region);
 }
 
 static void read_lines(struct bed *bed, struct stream *stream)

@@ -119,8 +119,8 @@ clonal_status report_warnings(const struct report *report, clonal_table **table)
 {
     const struct solution *solution = report->solution;
     clonal_table *rows = warnings_begin();
-    warnings_add_notes(rows, solution->notes, solution->note_count, report->tumour->samples);
-    warnings_add_notes(rows, report->study->notes, report->study->note_count, NULL);
+    warnings_add(rows, solution->notes, solution->note_count, report->tumour->samples);
+    warnings_add(rows, report->study->notes, report->study->note_count, NULL);
     return table_finish(rows, table);
 }
 

@@ -46,7 +46,7 @@ struct found {
 };
 
 /* One trial at reading the file. It raises no error, since most trials fail. */
-struct trial {
+struct reading_trial {
     const struct buffer *data;
     size_t at;
     bool failed;
@@ -57,7 +57,7 @@ struct trial {
 };
 
 /* Returns where the bytes began. */
-static size_t skip(struct trial *trial, size_t bytes)
+static size_t skip(struct reading_trial *trial, size_t bytes)
 {
     const size_t start = trial->at;
     trial->failed |= bytes > trial->data->size - start;
@@ -65,7 +65,7 @@ static size_t skip(struct trial *trial, size_t bytes)
     return start;
 }
 
-static size_t number(struct trial *trial, size_t bytes, size_t low, size_t high)
+static size_t number(struct reading_trial *trial, size_t bytes, size_t low, size_t high)
 {
     uint64_t value = 0;
     const size_t start = skip(trial, bytes);
@@ -75,24 +75,24 @@ static size_t number(struct trial *trial, size_t bytes, size_t low, size_t high)
     return trial->failed ? low : (size_t)value;
 }
 
-static size_t count(struct trial *trial, size_t low, size_t high)
+static size_t count(struct reading_trial *trial, size_t low, size_t high)
 {
     return number(trial, SIZE, low, high);
 }
 
-static bool flag(struct trial *trial)
+static bool flag(struct reading_trial *trial)
 {
     return number(trial, 1, 0, 1);
 }
 
-static double real_at(const struct trial *trial, size_t at)
+static double real_at(const struct reading_trial *trial, size_t at)
 {
     double value;
     memcpy(&value, trial->data->bytes + at, sizeof value);
     return value;
 }
 
-static size_t reals(struct trial *trial, size_t how_many, double low, double high)
+static size_t reals(struct reading_trial *trial, size_t how_many, double low, double high)
 {
     const size_t start = skip(trial, how_many * REAL);
     for (size_t i = 0; !trial->failed && i < how_many; i++) {
@@ -102,12 +102,12 @@ static size_t reals(struct trial *trial, size_t how_many, double low, double hig
     return start;
 }
 
-static size_t any_reals(struct trial *trial, size_t how_many)
+static size_t any_reals(struct reading_trial *trial, size_t how_many)
 {
     return reals(trial, how_many, -DBL_MAX, DBL_MAX);
 }
 
-static void paths(struct trial *trial, size_t how_many)
+static void paths(struct reading_trial *trial, size_t how_many)
 {
     if (trial->failed)
         return;
@@ -116,13 +116,13 @@ static void paths(struct trial *trial, size_t how_many)
     trial->ran_out = trial->failed;
 }
 
-static size_t most_clones(const struct trial *trial, size_t limit)
+static size_t most_clones(const struct reading_trial *trial, size_t limit)
 {
     const size_t allowed = trial->max_clones < limit ? trial->max_clones : limit;
     return trial->given_clones ? trial->given_clones : allowed;
 }
 
-static struct found read_paper(struct trial *trial)
+static struct found read_paper(struct reading_trial *trial)
 {
     const size_t samples = trial->samples, most = most_clones(trial, MOST_PAPER_CLONES);
     const size_t fewest = trial->given_clones || most < 2 ? most : 2;
@@ -147,7 +147,7 @@ static struct found read_paper(struct trial *trial)
 }
 
 /* One fit of independent chains. After each sample's weights come two measures of noise. */
-static struct found read_weights(struct trial *trial, size_t clones)
+static struct found read_weights(struct reading_trial *trial, size_t clones)
 {
     struct found found = {.clones = clones, .phi_stride = (clones + 3) * REAL};
     found.log_likelihood = any_reals(trial, 1);
@@ -161,7 +161,7 @@ static struct found read_weights(struct trial *trial, size_t clones)
     return found;
 }
 
-static struct found read_independent(struct trial *trial)
+static struct found read_independent(struct reading_trial *trial)
 {
     const size_t most = most_clones(trial, MOST_GENOME_CLONES);
     const size_t fewest = trial->given_clones > 1 ? most - 1 : 1;
@@ -183,7 +183,7 @@ static struct found read_independent(struct trial *trial)
 }
 
 /* One fit of related clones. After each sample's shares come its offset and two errors. */
-static struct found read_lineage(struct trial *trial)
+static struct found read_lineage(struct reading_trial *trial)
 {
     const size_t clones = count(trial, 0, MOST_GENOME_CLONES);
     struct found found = {.clones = clones, .noise_name = NOISE_LOG_RATIO_OFFSET};
@@ -197,7 +197,7 @@ static struct found read_lineage(struct trial *trial)
     return found;
 }
 
-static struct found read_related(struct trial *trial)
+static struct found read_related(struct reading_trial *trial)
 {
     skip(trial, 1 + SIZE);
     const size_t queued = count(trial, 0, MOST_ITEMS);
@@ -217,7 +217,7 @@ static struct found read_related(struct trial *trial)
     return shown;
 }
 
-static struct found read_copy_number(struct trial *trial)
+static struct found read_copy_number(struct reading_trial *trial)
 {
     const bool related_won = flag(trial);
     struct found found = {0};
@@ -234,14 +234,14 @@ static struct found read_copy_number(struct trial *trial)
 }
 
 /* Returns the number of clusters. After their centres come the purities and 4 more weights. */
-static size_t read_mixture(struct trial *trial)
+static size_t read_mixture(struct reading_trial *trial)
 {
     const size_t clusters = count(trial, 1, MOST_CLUSTERS);
     reals(trial, CLUSTER_REALS * clusters + (clusters + 1) * trial->samples + 4, 0, DBL_MAX);
     return clusters;
 }
 
-static struct found read_somatic(struct trial *trial)
+static struct found read_somatic(struct reading_trial *trial)
 {
     skip(trial, GENERATOR);
     const size_t mixture = trial->at + SIZE, clones = read_mixture(trial);
@@ -261,7 +261,7 @@ static struct found read_somatic(struct trial *trial)
 }
 
 /* The mutations' tree was shown throughout. From stage 2 on, it had copy number of its own. */
-static struct found read_joint(struct trial *trial)
+static struct found read_joint(struct reading_trial *trial)
 {
     const size_t stage = count(trial, 0, 3);
     read_copy_number(trial);
@@ -283,12 +283,13 @@ static struct found read_joint(struct trial *trial)
     return found;
 }
 
-typedef struct found layout(struct trial *trial);
+typedef struct found layout(struct reading_trial *trial);
 
 /* Leaves the trial that succeeded in *trial. Without one, the fit has no clones. */
-static struct found find_fit(layout *read, struct trial *trial, size_t shortest, size_t longest)
+static struct found find_fit(layout *read, struct reading_trial *trial, size_t shortest,
+                             size_t longest)
 {
-    const struct trial start = *trial;
+    const struct reading_trial start = *trial;
     for (unsigned contenders = INDEPENDENT; contenders <= (INDEPENDENT | RELATED); contenders++)
         for (size_t length = shortest; length <= longest; length++) {
             *trial = start;
@@ -303,7 +304,7 @@ static struct found find_fit(layout *read, struct trial *trial, size_t shortest,
     return (struct found){0};
 }
 
-static void copy_tree(const struct trial *trial, const struct found *found,
+static void copy_tree(const struct reading_trial *trial, const struct found *found,
                       struct stored_fit *stored)
 {
     int32_t *parent = POOL_ARRAY(&stored->pool, int32_t, found->clones + 1);
@@ -321,8 +322,8 @@ static void copy_tree(const struct trial *trial, const struct found *found,
 }
 
 /* The sum of independent chains' weights is their scale. A flat genome showed no prevalences. */
-static void copy_samples(const struct trial *trial, const struct found *found, const size_t *order,
-                         struct stored_fit *stored)
+static void copy_samples(const struct reading_trial *trial, const struct found *found,
+                         const size_t *order, struct stored_fit *stored)
 {
     const size_t nodes = found->clones + 1;
     double *phi = POOL_ARRAY(&stored->pool, double, trial->samples *nodes);
@@ -395,7 +396,8 @@ static bool suits_data(const clonal_sampler *sampler, const struct extent *exten
     return !(ratio < least) && !(sampler->finished && ratio > most);
 }
 
-static struct found read_engines(const struct problem *problem, size_t sites, struct trial *trial)
+static struct found read_engines(const struct problem *problem, size_t sites,
+                                 struct reading_trial *trial)
 {
     if (problem->settings->method == METHOD_PAPER)
         return find_fit(read_paper, trial, sites - sites / 4, sites + sites / 4);
@@ -406,7 +408,7 @@ static struct found read_engines(const struct problem *problem, size_t sites, st
 }
 
 /* Of the formats with several samples, only VCFs are now read to other counts. */
-static clonal_status pair_samples(const struct trial *trial, const struct found *found,
+static clonal_status pair_samples(const struct reading_trial *trial, const struct found *found,
                                   clonal_sampler *sampler)
 {
     bool recounted = false;
@@ -441,12 +443,12 @@ enum input_match version_1_migrate(clonal_sampler *sampler, const struct run_inp
     const enum input_match match = version_1_check_input(input, order, archive);
     archive_flag(archive, &sampler->finished);
     trace_transfer(&sampler->trace, archive);
-    struct trial trial = {.data = &archive->data,
-                          .at = archive->cursor,
-                          .failed = archive->status != CLONAL_OK,
-                          .samples = problem->tumour->sample_count,
-                          .given_clones = (size_t)problem->settings->clones,
-                          .max_clones = (size_t)problem->settings->max_clones};
+    struct reading_trial trial = {.data = &archive->data,
+                                  .at = archive->cursor,
+                                  .failed = archive->status != CLONAL_OK,
+                                  .samples = problem->tumour->sample_count,
+                                  .given_clones = (size_t)problem->settings->clones,
+                                  .max_clones = (size_t)problem->settings->max_clones};
     const struct found found = read_engines(problem, extent.sites, &trial);
     if (found.clones == 0) {
         archive_require(archive, match != INPUT_SAME);

@@ -19,14 +19,13 @@
  * the middle is enough. */
 enum { FRAGMENT_REACH = 500, BIN_REACH = 10000 };
 
-/* The index's name for a contig, which may differ by "chr"; false if it has none. */
-static bool find_sequence(const faidx_t *index, const char *contig, char *name, size_t size)
+/* The index's name for a contig, or NULL. */
+static const char *find_sequence(const faidx_t *index, const struct contig *contig)
 {
-    const char *bare = strncmp(contig, "chr", 3) == 0 ? contig + 3 : contig;
-    text_format(name, size, "%s", bare);
-    if (!faidx_has_seq(index, name))
-        text_format(name, size, "chr%s", bare);
-    return faidx_has_seq(index, name);
+    for (int i = 0; i < faidx_nseq(index); i++)
+        if (strcmp(contig_plain_name(faidx_iseq(index, i)), contig->plain) == 0)
+            return faidx_iseq(index, i);
+    return NULL;
 }
 
 /* Evenly spaced sites are the middles of bins. */
@@ -50,16 +49,10 @@ static float share_of_gc(const char *bases)
     return strong + weak > 0 ? (float)(strong / (strong + weak)) : NAN;
 }
 
-static clonal_status read_site(const faidx_t *index, const char *path, const struct study *study,
+static clonal_status read_site(const faidx_t *index, const char *path, const char *name,
                                const struct sites *sites, size_t i)
 {
     const struct site *site = &sites->site[i];
-    const struct contig *contig = &study->contigs[site->contig];
-    char name[ERROR_MESSAGE_SIZE];
-    sites->gc[i] = NAN;
-    if (!find_sequence(index, contig->name, name, sizeof name))
-        return i > 0 ? CLONAL_OK
-                     : error_raise(CLONAL_ERROR_INPUT, "%s has no contig '%s'", path, contig->name);
     if (site->pos > faidx_seq_len(index, name))
         return error_raise(CLONAL_ERROR_INPUT,
                            "%s is of another build: its contig '%s' ends before position %lld",
@@ -89,8 +82,17 @@ clonal_status gc_read_reference(const char *path, const struct study *study,
     if (!index)
         return error_raise(CLONAL_ERROR_INPUT, "%s is no indexed FASTA file", path);
     clonal_status status = CLONAL_OK;
-    for (size_t i = first; status == CLONAL_OK && i < end; i++)
-        status = read_site(index, path, study, sites, i);
+    const char *name = NULL;
+    for (size_t i = first; status == CLONAL_OK && i < end; i++) {
+        const struct contig *contig = &study->contigs[sites->site[i].contig];
+        if (i == first || sites->site[i].contig != sites->site[i - 1].contig)
+            name = find_sequence(index, contig);
+        sites->gc[i] = NAN;
+        if (name)
+            status = read_site(index, path, name, sites, i);
+        else if (i == 0)
+            status = error_raise(CLONAL_ERROR_INPUT, "%s has no contig '%s'", path, contig->name);
+    }
     fai_destroy(index);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Fails each allocation in turn, and each thread creation; the linker sends the library's calls
+/* Fails each allocation in turn, and the creation of threads; the linker sends the library's calls
  * here.
  *
  * At each request the process forks. The child is refused, and must come back with the right status
@@ -13,8 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum resource { NOTHING, ALLOCATION, THREAD };
-
 /* AddressSanitizer makes each fork far dearer, so it tries a sample of the allocations. */
 #ifdef __SANITIZE_ADDRESS__
 enum { ALLOCATION_STRIDE = 23 };
@@ -22,9 +20,10 @@ enum { ALLOCATION_STRIDE = 23 };
 enum { ALLOCATION_STRIDE = 1 };
 #endif
 
-static enum resource scarce;
+static bool scarce;
 static bool is_refused_child;
 static long requests, mishandled;
+static long thread_requests, thread_stride; /* Every so many are refused; 0 refuses none. */
 
 /* Blocks are listed, not just counted, because the library also frees some that htslib made. */
 static void *blocks[1 << 16];
@@ -35,14 +34,14 @@ static pthread_mutex_t blocks_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool counts_down;
 static long granted_first;
 
-static bool refuses(enum resource resource)
+static bool refuses(void)
 {
-    if (resource != scarce || is_refused_child)
+    if (!scarce || is_refused_child)
         return false;
     requests++;
     if (counts_down)
         return granted_first-- == 0;
-    if (resource == ALLOCATION && requests % ALLOCATION_STRIDE != 0)
+    if (requests % ALLOCATION_STRIDE != 0)
         return false;
     const pid_t child = fork();
     if (child == 0)
@@ -81,17 +80,17 @@ static void *forget(void *block)
 
 WRAPPER(void *, malloc, (size_t size))
 {
-    return refuses(ALLOCATION) ? NULL : remember(__real_malloc(size));
+    return refuses() ? NULL : remember(__real_malloc(size));
 }
 
 WRAPPER(void *, calloc, (size_t count, size_t size))
 {
-    return refuses(ALLOCATION) ? NULL : remember(__real_calloc(count, size));
+    return refuses() ? NULL : remember(__real_calloc(count, size));
 }
 
 WRAPPER(void *, realloc, (void *old, size_t size))
 {
-    return refuses(ALLOCATION) ? NULL : remember(__real_realloc(forget(old), size));
+    return refuses() ? NULL : remember(__real_realloc(forget(old), size));
 }
 
 WRAPPER(void, free, (void *block))
@@ -102,7 +101,9 @@ WRAPPER(void, free, (void *block))
 WRAPPER(int, pthread_create,
         (pthread_t * thread, const pthread_attr_t *how, void *(*start)(void *), void *argument))
 {
-    return refuses(THREAD) ? EAGAIN : __real_pthread_create(thread, how, start, argument);
+    return thread_stride && ++thread_requests % thread_stride == 0
+               ? EAGAIN
+               : __real_pthread_create(thread, how, start, argument);
 }
 /* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */
 
@@ -115,15 +116,14 @@ struct setup {
 
 typedef clonal_status action(const struct setup *setup);
 
-static void fail_each(enum resource resource, action *act, const struct setup *setup)
+static void fail_each(action *act, const struct setup *setup)
 {
     const long before = live_blocks;
-    scarce = resource;
+    scarce = true;
     const clonal_status status = act(setup);
-    scarce = NOTHING;
+    scarce = false;
     if (is_refused_child) {
-        const bool right = live_blocks == before &&
-                           status == (resource == THREAD ? CLONAL_OK : CLONAL_ERROR_MEMORY);
+        const bool right = live_blocks == before && status == CLONAL_ERROR_MEMORY;
         if (!right)
             fprintf(stderr, "%s: request %ld: status %d, %ld blocks leaked: %s\n", setup->label,
                     requests, status, live_blocks - before, clonal_error_message());
@@ -186,32 +186,37 @@ static clonal_status whole_job(const struct setup *setup)
     return status;
 }
 
-static void fail_in_every_job(enum resource resource, const char *settings)
+START_TEST(each_allocation_of_each_job_may_fail)
 {
     for (const struct trial *trial = TRIALS; trial->settings; trial++) {
-        clonal_model *model = trial_model(trial, settings);
+        clonal_model *model = trial_model(trial, "");
         const struct setup setup = {.label = trial->settings,
                                     .is_cohort = trial->is_cohort,
                                     .model = model,
                                     .input = scratch_file("input.tsv", trial_input(trial)),
                                     .checkpoint = scratch_path("checkpoint")};
-        fail_each(resource, simulate, &setup);
-        fail_each(resource, whole_job, &setup);
+        fail_each(simulate, &setup);
+        fail_each(whole_job, &setup);
         clonal_model_finalize(model);
     }
-}
-
-START_TEST(each_allocation_of_each_job_may_fail)
-{
-    fail_in_every_job(ALLOCATION, "");
     ck_assert_int_gt(requests, 500);
 }
 END_TEST
 
-START_TEST(each_thread_of_each_job_may_fail_to_start)
+START_TEST(a_job_that_is_refused_threads_gives_the_same_results)
 {
-    fail_in_every_job(THREAD, "threads=2");
-    ck_assert_int_gt(requests, 2);
+    for (const struct trial *trial = TRIALS; trial->settings; trial++) {
+        clonal_model *model = trial_model(trial, "threads=3");
+        clonal_dataset *dataset = dataset_from_text(trial_input(trial));
+        thread_stride = 0;
+        const uint64_t granted = fit_digest(trial->is_cohort, model, dataset);
+        ck_assert_uint_ne(granted, 0);
+        for (thread_stride = 1; thread_stride <= 2; thread_stride++)
+            ck_assert_uint_eq(fit_digest(trial->is_cohort, model, dataset), granted);
+        clonal_dataset_finalize(dataset);
+        clonal_model_finalize(model);
+    }
+    ck_assert_int_gt(thread_requests, 20);
 }
 END_TEST
 
@@ -223,7 +228,7 @@ START_TEST(each_allocation_of_each_reader_may_fail)
     for (size_t i = 0; i < fixtures.gl_pathc; i++) {
         const struct setup setup = {.label = fixtures.gl_pathv[i], .input = fixtures.gl_pathv[i]};
         if (read_and_join(&setup) == CLONAL_OK) {
-            fail_each(ALLOCATION, read_and_join, &setup);
+            fail_each(read_and_join, &setup);
             readable++;
         }
     }
@@ -249,7 +254,7 @@ static clonal_status resume_job(const struct setup *setup)
 START_TEST(each_allocation_of_a_migration_or_of_given_knowledge_may_fail)
 {
     clonal_model *model = model_with("");
-    fail_each(ALLOCATION, resume_job,
+    fail_each(resume_job,
               &(struct setup){"version 1", false, model, "tests/stored/version-1/joint.tsv.gz",
                               "tests/stored/version-1/joint-finished.checkpoint"});
     clonal_table *drivers;
@@ -262,7 +267,7 @@ START_TEST(each_allocation_of_a_migration_or_of_given_knowledge_may_fail)
     ASSERT_OK(clonal_model_set(model, "exclude", scratch_file("exclude", "c\nT\n")));
     const char *input = scratch_file("input", "mutation_id,sample_id,ref_counts,alt_counts\na,S,60,"
                                               "40\nb,S,80,20\nc,S,70,30\na,T,50,50\n");
-    fail_each(ALLOCATION, resume_job, &(struct setup){"knowledge", false, model, input, NULL});
+    fail_each(resume_job, &(struct setup){"knowledge", false, model, input, NULL});
     clonal_table_finalize(drivers);
     clonal_model_finalize(model);
 }
@@ -280,9 +285,9 @@ START_TEST(a_write_that_runs_out_of_memory_can_be_tried_again)
     clonal_status status = CLONAL_ERROR_MEMORY;
     for (long granted = 0; status == CLONAL_ERROR_MEMORY; granted++) {
         granted_first = granted;
-        scarce = ALLOCATION;
+        scarce = true;
         status = run_write(run, folder);
-        scarce = NOTHING;
+        scarce = false;
         ck_assert_int_eq(status, granted_first < 0 ? CLONAL_ERROR_MEMORY : CLONAL_OK);
     }
     ck_assert_int_eq(live_blocks, before);
@@ -292,6 +297,6 @@ START_TEST(a_write_that_runs_out_of_memory_can_be_tried_again)
 END_TEST
 
 SUITE("faults/failures", each_allocation_of_each_job_may_fail,
-      each_thread_of_each_job_may_fail_to_start, each_allocation_of_each_reader_may_fail,
+      a_job_that_is_refused_threads_gives_the_same_results, each_allocation_of_each_reader_may_fail,
       each_allocation_of_a_migration_or_of_given_knowledge_may_fail,
       a_write_that_runs_out_of_memory_can_be_tried_again)

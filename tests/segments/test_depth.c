@@ -223,9 +223,9 @@ static clonal_model *model_with_reference(int bins)
 {
     struct buffer text = {0}, index = {0};
     for (int contig = 1; contig <= 4; contig++) {
-        buffer_printf(&text, ">chr%d\n", contig);
-        buffer_printf(&index, "chr%d\t%d\t%zu\t%d\t%d\n", contig, bins * BIN, text.size, BIN,
-                      BIN + 1);
+        const char *name = (const char *[]){"chr1", "2", "NC_000003.12", "CM000666.2"}[contig - 1];
+        buffer_printf(&text, ">%s\n", name);
+        buffer_printf(&index, "%s\t%d\t%zu\t%d\t%d\n", name, bins * BIN, text.size, BIN, BIN + 1);
         for (int bin = 0; bin < bins; bin++) {
             for (int base = 0; base < BIN; base++)
                 buffer_add(&text, base < BIN * gc_at(contig, bin) ? "g" : "A", 1);

@@ -9,7 +9,8 @@
 
 struct objective;
 
-/* One thread's workspace for the evidence's segments, or for a part of them; or NULL. */
+/* A workspace for the evidence's segments, or for a part of them; or NULL. It serves one caller at
+ * a time, and shares that caller's work among threads. */
 struct measured *measured_take(struct pool *pool, const struct evidence *evidence,
                                const struct segments *segments);
 

@@ -184,19 +184,19 @@ static void from_coordinates(struct fit *fit)
 
 /* A new clone's parent, and which of that one's children it adopts. */
 enum { ADOPTS_NONE = 0, ADOPTS_ALL = -1 };
-struct place {
+struct tree_place {
     int32_t parent, adopts;
     double excess;
 };
 
-static bool adopts(const struct fit *fit, struct place place, size_t clone)
+static bool adopts(const struct fit *fit, struct tree_place place, size_t clone)
 {
     return fit->parent[clone] == place.parent &&
            (place.adopts == ADOPTS_ALL || place.adopts == (int32_t)clone);
 }
 
 /* The root mean square over the samples by which a place breaks the sum rule, as a CCF. */
-static double excess_at(const struct fit *fit, const double *ccf, struct place place)
+static double excess_at(const struct fit *fit, const double *ccf, struct tree_place place)
 {
     double excess = 0;
     for (size_t s = 0; s < fit->samples; s++) {
@@ -212,9 +212,9 @@ static double excess_at(const struct fit *fit, const double *ccf, struct place p
 }
 
 /* The best place that is worse than a given one. Ties go to the first. */
-static struct place next_place(const struct fit *fit, const double *ccf, double above)
+static struct tree_place next_place(const struct fit *fit, const double *ccf, double above)
 {
-    struct place best = {.excess = INFINITY};
+    struct tree_place best = {.excess = INFINITY};
     double tie_break = 0;
     for (int32_t parent = FOUNDER; parent <= (int32_t)fit->clones; parent++) {
         int children = 0;
@@ -222,7 +222,7 @@ static struct place next_place(const struct fit *fit, const double *ccf, double 
             if (child > 0 ? fit->parent[child] != parent : child == ADOPTS_ALL && children < 2)
                 continue;
             children += child > 0;
-            struct place place = {parent, child, 0};
+            struct tree_place place = {parent, child, 0};
             place.excess = excess_at(fit, ccf, place) + (tie_break += 1e-9);
             best = place.excess > above && place.excess < best.excess ? place : best;
         }
@@ -235,7 +235,7 @@ bool proposals_add_clone(struct fit *fit, const double *ccf, size_t rank)
     if (fit->clusters == FIT_MAX_CLUSTERS)
         return false;
     to_coordinates(fit);
-    struct place place = {0};
+    struct tree_place place = {0};
     for (size_t i = 0; i <= rank; i++)
         place = next_place(fit, ccf, place.excess);
     if (place.excess > MOST_EXCESS)

@@ -28,7 +28,7 @@ static const double SAME_PURITY = 0.025, SAME_OFFSET = 0.05, SAME_SHARE = 0.05;
 
 _Static_assert(PLACES *PROPOSED_CLONES <= MOST_TRIALS, "every new clone needs room");
 
-struct entry {
+struct kept_start {
     struct fit fit;
     enum { NEW, ADDED_TO, CHANGED, GROWN } stage; /* Of trying its proposals, a step at a time. */
 };
@@ -37,7 +37,7 @@ struct starts {
     struct measured *measured, **workers; /* The first is also that of worker 0. */
     struct scan *scan;
     size_t scanned, grown, count, most_clones;
-    struct entry *entry[ROOM + 1]; /* The best first. The one past the last is spare. */
+    struct kept_start *entry[ROOM + 1]; /* The best first. The one past the last is spare. */
     struct fit peaks[SCAN_PEAKS], trial, trials[MOST_TRIALS];
     size_t trial_count;
     double events; /* The units that the best fit's founder alters, once the search is done. */
@@ -50,12 +50,12 @@ struct starts *starts_take(struct pool *pool, const struct evidence *evidence)
     const size_t samples = evidence->samples,
                  most = (size_t)evidence->problem->settings->max_clones;
     struct starts *starts = POOL_ARRAY(pool, struct starts, 1);
-    struct entry *entries = POOL_ARRAY(pool, struct entry, ROOM + 1);
+    struct kept_start *entries = POOL_ARRAY(pool, struct kept_start, ROOM + 1);
     struct measured *measured = measured_take(pool, evidence, &evidence->segments);
     struct measured **workers =
         POOL_ARRAY(pool, struct measured *, measured ? measured->threads : 0);
     for (size_t i = 0; !pool->failed && i < measured->threads; i++)
-        if ((workers[i] = i ? measured_take(pool, evidence, &evidence->segments) : measured))
+        if ((workers[i] = i ? measured_take_for(pool, evidence, &evidence->segments, 1) : measured))
             workers[i]->counted_only = true;
     if (pool->failed)
         return NULL;
@@ -96,7 +96,7 @@ static bool same_fit(const struct fit *a, const struct fit *b)
 
 static void remove_entry(struct starts *starts, size_t at)
 {
-    struct entry *removed = starts->entry[at];
+    struct kept_start *removed = starts->entry[at];
     for (starts->count--; at < ROOM; at++)
         starts->entry[at] = starts->entry[at + 1];
     starts->entry[ROOM] = removed;
@@ -108,7 +108,7 @@ static void offer(struct starts *starts, struct fit *fit)
     climb(starts->measured, fit, ROUNDS);
     bool grown = fit->score < starts->worth_growing;
     for (size_t i = 0; i < starts->count; i++) {
-        const struct entry *old = starts->entry[i];
+        const struct kept_start *old = starts->entry[i];
         if (!same_fit(fit, &old->fit))
             continue;
         if (old->fit.score >= fit->score)
@@ -117,7 +117,7 @@ static void offer(struct starts *starts, struct fit *fit)
         remove_entry(starts, i);
         break;
     }
-    struct entry *entry = starts->entry[starts->count];
+    struct kept_start *entry = starts->entry[starts->count];
     size_t at = starts->count;
     for (; at > 0 && starts->entry[at - 1]->fit.score < fit->score; at--)
         starts->entry[at] = starts->entry[at - 1];
@@ -202,7 +202,7 @@ static void try_twins(struct starts *starts, const struct fit *fit)
         offer(starts, twin);
 }
 
-static void grow(struct starts *starts, struct entry *entry)
+static void grow(struct starts *starts, struct kept_start *entry)
 {
     struct fit *fit = &starts->peaks[0]; /* The entry may be dropped meanwhile. */
     fit_copy(fit, &entry->fit);
@@ -237,9 +237,9 @@ static bool is_outdone(const struct starts *starts, size_t at, double margin)
 }
 
 /* The fit that promises most, or NULL if none could come near the best. */
-static struct entry *next_to_grow(const struct starts *starts)
+static struct kept_start *next_to_grow(const struct starts *starts)
 {
-    struct entry *best = NULL;
+    struct kept_start *best = NULL;
     double most = starts->entry[0]->fit.score - BEAM;
     for (size_t i = 0; i < starts->count; i++) {
         const struct fit *fit = &starts->entry[i]->fit;
@@ -323,7 +323,7 @@ clonal_status starts_step(struct starts *starts)
             offer(starts, &starts->peaks[i]);
         return CLONAL_CONTINUE;
     }
-    struct entry *entry = starts->grown++ < MOST_GROWN ? next_to_grow(starts) : NULL;
+    struct kept_start *entry = starts->grown++ < MOST_GROWN ? next_to_grow(starts) : NULL;
     if (entry)
         grow(starts, entry);
     if (entry || begin_holding(starts))

@@ -76,6 +76,10 @@ static inline bool purity_is_fixed(const struct evidence *evidence, size_t sampl
     return !isnan(evidence->purity[sample]) && evidence->purity_sd[sample] == 0;
 }
 
+/* As measured_take, for so many threads. */
+struct measured *measured_take_for(struct pool *pool, const struct evidence *evidence,
+                                   const struct segments *segments, size_t threads);
+
 /* Makes a fit the one in hand. */
 void measured_prepare(struct measured *measured, const struct fit *fit,
                       const struct topology *topology);

@@ -50,12 +50,10 @@ static double median_log_ratio(const struct segments *segments, size_t sample)
     return median;
 }
 
-struct measured *measured_take(struct pool *pool, const struct evidence *evidence,
-                               const struct segments *segments)
+struct measured *measured_take_for(struct pool *pool, const struct evidence *evidence,
+                                   const struct segments *segments, size_t threads)
 {
     const size_t units = segments->unit_count, samples = segments->samples;
-    const size_t wanted = (size_t)evidence->problem->settings->threads;
-    const size_t threads = wanted < MOST_THREADS ? wanted : MOST_THREADS;
     struct measured *measured = POOL_ARRAY(pool, struct measured, 1);
     if (!measured)
         return NULL;
@@ -91,4 +89,12 @@ struct measured *measured_take(struct pool *pool, const struct evidence *evidenc
     for (size_t s = 0; s < samples; s++)
         measured->median[s] = median_log_ratio(segments, s);
     return measured;
+}
+
+struct measured *measured_take(struct pool *pool, const struct evidence *evidence,
+                               const struct segments *segments)
+{
+    const size_t threads = (size_t)evidence->problem->settings->threads;
+    return measured_take_for(pool, evidence, segments,
+                             threads < MOST_THREADS ? threads : MOST_THREADS);
 }

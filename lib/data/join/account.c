@@ -70,7 +70,7 @@ static void tally_segments(const struct join *join, struct range range, struct t
 static enum fate fate_of_track(const struct join *join, size_t index)
 {
     const struct track *track = &join->dataset->tracks[index];
-    if (join->seats[index].tumour == UNKNOWN)
+    if (join->assignments[index].tumour == UNKNOWN)
         return FATE_OTHER_SAMPLE;
     const bool tells = !isnan(track->purity) || !isnan(track->ploidy) || !isnan(track->time) ||
                        track->sex != SEX_AUTO || track->group != BLANK ||

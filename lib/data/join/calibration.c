@@ -73,7 +73,7 @@ static clonal_status shift_x(struct join *join, struct map *map)
 {
     const double x = median_log_ratio(join, map, CONTIG_X) -
                      (map->omits_neutral ? 0 : median_log_ratio(join, map, CONTIG_AUTOSOME));
-    const bool male = join->study->tumours[map->seat.tumour].male;
+    const bool male = join->study->tumours[map->owner.tumour].male;
     if (!(male ? x < LOWEST_MALE_X : x > HIGHEST_FEMALE_X))
         return CLONAL_OK;
     map->x_shift = male ? 1 : -1;
@@ -104,7 +104,7 @@ static clonal_status find_omission(struct join *join, struct map *map)
     for (const struct keyed *entry = map->first; entry < map->end; entry++)
         if (!(fabsf(segment_of(join, entry)->log_ratio) >= NEUTRAL_LOG_RATIO))
             return CLONAL_OK;
-    const struct tumour *tumour = &join->study->tumours[map->seat.tumour];
+    const struct tumour *tumour = &join->study->tumours[map->owner.tumour];
     const size_t covered =
         count_covered(join, map, &tumour->somatic) + count_covered(join, map, &tumour->germline);
     if ((double)covered >= COVERED_SHARE * (double)(tumour->somatic.count + tumour->germline.count))
@@ -122,7 +122,7 @@ static bool is_altered(const struct segment *segment, int32_t normal_cn)
  * low, they may as well all be subclonal, and only a stated purity can tell. */
 static clonal_status find_clonal_share(struct join *join, struct map *map)
 {
-    const bool male = join->study->tumours[map->seat.tumour].male;
+    const bool male = join->study->tumours[map->owner.tumour].male;
     struct histogram shares = {0};
     for (const struct keyed *entry = map->first; entry < map->end; entry++) {
         const struct segment *segment = segment_of(join, entry);
@@ -131,8 +131,8 @@ static clonal_status find_clonal_share(struct join *join, struct map *map)
             histogram_add(&shares, segment->share, segment_length(segment));
     }
     const double highest = histogram_quantile(&shares, 1 - STRAY_SHARE);
-    const double called = join->patients[map->seat.tumour].called_purity[map->seat.sample];
-    const double stated = join->study->tumours[map->seat.tumour].purity[map->seat.sample];
+    const double called = join->patients[map->owner.tumour].called_purity[map->owner.sample];
+    const double stated = join->study->tumours[map->owner.tumour].purity[map->owner.sample];
     map->clonal_share = !isnan(called)                   ? called
                         : highest >= LEAST_CALLED_PURITY ? highest
                         : join->settings->purity > 0     ? join->settings->purity

@@ -100,6 +100,11 @@ static const char *plain_name(const char *spelling, bool numbered, bool mouse)
     return list_has("M,m,Mt,mt", name) ? "MT" : name;
 }
 
+const char *contig_plain_name(const char *spelling)
+{
+    return plain_name(spelling, false, false);
+}
+
 static enum contig_kind kind_of(const char *plain)
 {
     if (strcmp(plain, "X") == 0)
@@ -212,8 +217,9 @@ clonal_status join_contigs(struct join *join)
         } else if (spelling->role < ROLE_SEGMENTS ||
                    (spelling->role == ROLE_SEGMENTS && join->purpose == STUDY_ONE_TUMOUR)) {
             join->contig_of[spelling->index] = (int32_t)study->contig_count;
-            study->contigs[study->contig_count++] = (struct contig){
-                spelling->written, kind_of(spelling->plain), spelling->role < ROLE_SEGMENTS};
+            study->contigs[study->contig_count++] =
+                (struct contig){spelling->written, kind_of(spelling->plain),
+                                spelling->role < ROLE_SEGMENTS, spelling->plain};
         }
     }
     const clonal_status status = check_segments(join);

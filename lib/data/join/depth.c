@@ -33,7 +33,7 @@ static size_t list_places(const struct join *join, const struct map *map, struct
             if (places)
                 places[count].key = entry->key + (is_bin ? length / 2 : length * i / gaps);
     }
-    const struct tumour *tumour = &join->study->tumours[map->seat.tumour];
+    const struct tumour *tumour = &join->study->tumours[map->owner.tumour];
     if (map->omits_neutral)
         count = list_gaps(&tumour->germline, places, list_gaps(&tumour->somatic, places, count));
     return count;
@@ -87,7 +87,7 @@ static clonal_status make_sites(struct join *join, struct tumour *tumour,
 static clonal_status join_tumour(struct join *join, const struct map *first, const struct map *end,
                                  struct keyed *stack)
 {
-    struct tumour *tumour = &join->study->tumours[first->seat.tumour];
+    struct tumour *tumour = &join->study->tumours[first->owner.tumour];
     const size_t count = list_all(join, first, end, NULL);
     if (count == 0)
         return CLONAL_OK;
@@ -132,7 +132,7 @@ static void compare_with_normal(const struct join *join, struct run run, struct 
     const struct reading *normal = normal_reading(join, run);
     for (const struct keyed *entry = run.first; entry < run.end; entry++) {
         const struct row *row = row_of(join, entry);
-        const int32_t sample = join->seats[row->track].sample;
+        const int32_t sample = join->assignments[row->track].sample;
         if (sample != NORMAL_SAMPLE) /* Of repeats the deepest stands, in any order. */
             readings[sample].log_ratio = fmaxf(
                 readings[sample].log_ratio,

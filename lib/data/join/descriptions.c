@@ -21,19 +21,19 @@ static int32_t find_sample(const struct tumour *tumour, const char *name)
     return UNKNOWN;
 }
 
-static struct seat find_seat(const struct join *join, struct directory directory,
-                             const struct track *track)
+static struct assignment find_seat(const struct join *join, struct directory directory,
+                                   const struct track *track)
 {
     const int32_t tumour = track->tumour != BLANK && directory.tumour_named[track->tumour] >= 0
                                ? directory.tumour_named[track->tumour]
                                : directory.tumour_with_sample[track->sample];
     if (tumour == UNKNOWN || track->sample == BLANK)
-        return (struct seat){tumour, UNKNOWN};
+        return (struct assignment){tumour, UNKNOWN};
     const struct tumour *found = &join->study->tumours[tumour];
     const int32_t sample = find_sample(found, join_label(join, track->sample));
     const bool other_patient =
         track->tumour != BLANK && *found->name && found->name != join_label(join, track->tumour);
-    return (struct seat){sample == UNKNOWN || other_patient ? UNKNOWN : tumour, sample};
+    return (struct assignment){sample == UNKNOWN || other_patient ? UNKNOWN : tumour, sample};
 }
 
 /* Seats the rows of clinical tables. One with a tumour and no sample describes all its samples. */
@@ -52,24 +52,24 @@ static clonal_status seat_descriptions(struct join *join)
     }
     for (int32_t i = 0; i < (int32_t)dataset->track_count; i++)
         if (join_source(join, i)->role == ROLE_DESCRIPTION)
-            join->seats[i] = find_seat(join, directory, &dataset->tracks[i]);
+            join->assignments[i] = find_seat(join, directory, &dataset->tracks[i]);
     return CLONAL_OK;
 }
 
 static clonal_status describe_patient(const struct join *join, int32_t index)
 {
     const struct track *track = &join->dataset->tracks[index];
-    const struct seat seat = join->seats[index];
-    struct patient *patient = &join->patients[seat.tumour];
+    const struct assignment owner = join->assignments[index];
+    struct patient *patient = &join->patients[owner.tumour];
     const struct source *source = join_source(join, index);
-    patient->has_normal |= seat.sample == NORMAL_SAMPLE && source->role == ROLE_GERMLINE;
+    patient->has_normal |= owner.sample == NORMAL_SAMPLE && source->role == ROLE_GERMLINE;
     patient->ungenotyped |= (source->traits & TRAIT_UNGENOTYPED) != 0;
     if (track->sex == SEX_AUTO)
         return CLONAL_OK;
     if (patient->sex != SEX_AUTO && patient->sex != track->sex)
         return error_raise(CLONAL_ERROR_INPUT,
                            "%s contradicts the sex given before for tumour '%s'",
-                           join_file(join, index), join->study->tumours[seat.tumour].name);
+                           join_file(join, index), join->study->tumours[owner.tumour].name);
     patient->sex = track->sex;
     return CLONAL_OK;
 }
@@ -83,16 +83,16 @@ static clonal_status assign_groups(struct join *join)
         return CLONAL_ERROR_MEMORY;
     bool found = false, mixed = false;
     for (size_t i = 0; i < join->dataset->track_count; i++) {
-        const struct seat seat = join->seats[i];
-        if (seat.tumour == UNKNOWN || join->dataset->tracks[i].group == BLANK)
+        const struct assignment owner = join->assignments[i];
+        if (owner.tumour == UNKNOWN || join->dataset->tracks[i].group == BLANK)
             continue;
         const char *group = join_label(join, join->dataset->tracks[i].group);
-        const char **held = &study->tumours[seat.tumour].group;
+        const char **held = &study->tumours[owner.tumour].group;
         mixed |= *held && *held != group;
-        if (!*held || seat.sample < decider[seat.tumour] ||
-            (seat.sample == decider[seat.tumour] && strcmp(group, *held) < 0)) {
+        if (!*held || owner.sample < decider[owner.tumour] ||
+            (owner.sample == decider[owner.tumour] && strcmp(group, *held) < 0)) {
             *held = group;
-            decider[seat.tumour] = seat.sample;
+            decider[owner.tumour] = owner.sample;
         }
         found = true;
     }
@@ -111,7 +111,7 @@ static clonal_status assign_groups(struct join *join)
 static clonal_status check_seated(const struct join *join, const struct source *source)
 {
     for (size_t i = source->tracks.first; i < source->tracks.end; i++)
-        if (join->seats[i].tumour != UNKNOWN || join->dataset->tracks[i].normal)
+        if (join->assignments[i].tumour != UNKNOWN || join->dataset->tracks[i].normal)
             return CLONAL_OK;
     if (source->tracks.first == source->tracks.end || join->study->tumour_count == 0 ||
         *join->settings->tumour)
@@ -135,7 +135,7 @@ clonal_status join_descriptions(struct join *join)
     for (size_t i = 0; status == CLONAL_OK && i < dataset->source_count; i++)
         status = check_seated(join, &dataset->sources[i]);
     for (int32_t i = 0; status == CLONAL_OK && i < (int32_t)dataset->track_count; i++)
-        if (join->seats[i].tumour != UNKNOWN)
+        if (join->assignments[i].tumour != UNKNOWN)
             status = describe_patient(join, i);
     return status == CLONAL_OK && *join->settings->group_by ? assign_groups(join) : status;
 }

@@ -13,7 +13,7 @@ enum { TELLING_ROWS = 200 };
 
 static bool is_normals(const struct join *join, const struct keyed *entry)
 {
-    return join->seats[row_of(join, entry)->track].sample == NORMAL_SAMPLE;
+    return join->assignments[row_of(join, entry)->track].sample == NORMAL_SAMPLE;
 }
 
 /* In every tumour sample. */

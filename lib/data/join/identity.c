@@ -51,7 +51,8 @@ static clonal_status rank_within_gene(struct join *join, struct run run)
         return CLONAL_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++) {
         const struct row *row = row_of(join, &run.first[i]);
-        hits[i] = (struct hit){join->seats[row->track].sample, run.first[i].index, &row->reading};
+        hits[i] =
+            (struct hit){join->assignments[row->track].sample, run.first[i].index, &row->reading};
     }
     qsort(hits, count, sizeof *hits, compare_hits);
     for (size_t i = 0; i < count; i++) {

@@ -6,11 +6,11 @@
 #include "base/sort.h"
 #include "data/dataset.h"
 
-/* A seat's sample, for the matched normal. */
+/* An assignment's sample, for the matched normal. */
 enum { NORMAL_SAMPLE = -2 };
 
 /* Where a track went in the study. Its tumour is UNKNOWN if it was not used. */
-struct seat {
+struct assignment {
     int32_t tumour, sample;
 };
 
@@ -33,11 +33,11 @@ struct join {
     int32_t *contig_of;               /* For each spelling; UNKNOWN if no site can be on it. */
     bool *spells_y;                   /* For each spelling. */
     int32_t *gene_of, *clone_of;      /* For each label. */
-    struct seat *seats;               /* For each track. */
+    struct assignment *assignments;   /* For each track. */
     struct patient *patients;         /* For each tumour. */
     uint8_t *fates;                   /* For each row. */
     struct keyed *entries;            /* The rows in use, by tumour and kind. */
-    struct map *maps;                 /* By seat, and then from the fewest segments up. */
+    struct map *maps; /* By tumour and sample, and then from the fewest segments up. */
     size_t map_count;
     uint8_t *segment_fates; /* For each segment. */
     bool picks_samples;     /* The setting `tumour` names samples. */
@@ -70,7 +70,7 @@ clonal_status join_contigs(struct join *join);
 /* Whether two sources have a contig in common, or neither has any. */
 bool join_overlap(const struct join *join, const struct source *a, const struct source *b);
 
-/* Makes the tumours and their samples, and seats the tracks. */
+/* Makes the tumours and their samples, and assigns the tracks. */
 clonal_status join_samples(struct join *join);
 
 /* Gives tumours their group and stated sex. */

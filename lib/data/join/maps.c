@@ -10,9 +10,9 @@
 static int compare_maps(const void *left, const void *right)
 {
     const struct map *a = left, *b = right;
-    if (!same_seat(a->seat, b->seat))
-        return a->seat.tumour != b->seat.tumour ? a->seat.tumour - b->seat.tumour
-                                                : a->seat.sample - b->seat.sample;
+    if (!same_owner(a->owner, b->owner))
+        return a->owner.tumour != b->owner.tumour ? a->owner.tumour - b->owner.tumour
+                                                  : a->owner.sample - b->owner.sample;
     if (a->end - a->first != b->end - b->first)
         return a->end - a->first < b->end - b->first ? -1 : 1;
     return strcmp(a->file, b->file);
@@ -36,7 +36,7 @@ static clonal_status finish_map(const struct join *join, struct map *map)
         if (join->spells_y[segment->spelling])
             y_with_copies += present ? segment_length(segment) : -segment_length(segment);
     }
-    join->patients[map->seat.tumour].has_y_segment |= y_with_copies > 0;
+    join->patients[map->owner.tumour].has_y_segment |= y_with_copies > 0;
     return sort_keyed(map->first, (size_t)(map->end - map->first));
 }
 
@@ -45,9 +45,9 @@ static clonal_status make_maps(struct join *join, struct keyed *entries)
     size_t count = 0;
     for (size_t i = 0; i < join->dataset->segment_count; i++) {
         const int32_t track = join->dataset->segments[i].track;
-        const bool seated = join->seats[track].tumour != UNKNOWN;
-        join->segment_fates[i] = seated ? FATE_NO_SITE : FATE_OTHER_SAMPLE;
-        if (seated)
+        const bool assigned = join->assignments[track].tumour != UNKNOWN;
+        join->segment_fates[i] = assigned ? FATE_NO_SITE : FATE_OTHER_SAMPLE;
+        if (assigned)
             entries[count++] = (struct keyed){(uint64_t)track, 0, (uint32_t)i};
     }
     clonal_status status = sort_keyed(entries, count);
@@ -58,7 +58,7 @@ static clonal_status make_maps(struct join *join, struct keyed *entries)
         struct map *map = &join->maps[join->map_count++];
         *map = (struct map){.track = track,
                             .file = join_file(join, track),
-                            .seat = join->seats[track],
+                            .owner = join->assignments[track],
                             .traits = join_source(join, track)->traits,
                             .first = entries + first,
                             .end = entries + end};

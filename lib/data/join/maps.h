@@ -7,7 +7,7 @@
 struct map {
     int32_t track;
     const char *file;
-    struct seat seat;
+    struct assignment owner;
     unsigned traits;           /* Its source's. */
     struct keyed *first, *end; /* By start, and then longest first. */
     bool has_ratios, has_alleles;
@@ -29,7 +29,7 @@ static inline double segment_length(const struct segment *segment)
     return (double)segment->end - segment->start + 1;
 }
 
-static inline bool same_seat(struct seat a, struct seat b)
+static inline bool same_owner(struct assignment a, struct assignment b)
 {
     return a.tumour == b.tumour && a.sample == b.sample;
 }

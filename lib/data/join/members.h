@@ -13,7 +13,7 @@ struct member {
 };
 
 /* The tracks of one tumour, by role. */
-struct family {
+struct track_list {
     struct member *first, *end;
 };
 
@@ -23,9 +23,9 @@ static inline bool has_counts(const struct member *member)
 }
 
 /* Gives a name to the sample of every track that is not the normal's. */
-clonal_status family_name_samples(struct join *join, struct family family);
+clonal_status tracks_name_samples(struct join *join, struct track_list tracks);
 
 /* Keeps the samples that the setting `tumour` lists, and the files that go with them. */
-clonal_status family_pick_samples(struct join *join, struct family *family);
+clonal_status tracks_pick_samples(struct join *join, struct track_list *tracks);
 
 #endif

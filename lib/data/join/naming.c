@@ -25,11 +25,11 @@ static size_t mention(const char *path, const char *name)
 }
 
 /* The sample that a track's path names, or BLANK. A later mention wins, and then a longer one. */
-static int32_t sample_in_path(const struct join *join, struct family family, int32_t track)
+static int32_t sample_in_path(const struct join *join, struct track_list tracks, int32_t track)
 {
     int32_t best = BLANK;
     size_t best_end = 0;
-    for (const struct member *m = family.first; m < family.end; m++) {
+    for (const struct member *m = tracks.first; m < tracks.end; m++) {
         if (!has_counts(m) || m->sample == BLANK || m->normal)
             continue;
         const char *name = join_label(join, m->sample);
@@ -44,13 +44,13 @@ static int32_t sample_in_path(const struct join *join, struct family family, int
 }
 
 /* Another unnamed file of the same format and contigs, which must be another sample; or NULL. */
-static const struct member *rival_of(const struct join *join, struct family family,
-                                     const struct member *member)
+static const struct member *duplicate_of(const struct join *join, struct track_list tracks,
+                                         const struct member *member)
 {
     const struct source *source = join_source(join, member->track);
     if (!(source->traits & TRAIT_WHOLE_SAMPLE))
         return NULL;
-    for (const struct member *m = family.first; m < family.end; m++) {
+    for (const struct member *m = tracks.first; m < tracks.end; m++) {
         const struct source *other = join_source(join, m->track);
         if (other->name != source->name && other->format == source->format &&
             join->dataset->tracks[m->track].sample == BLANK && !m->normal &&
@@ -68,19 +68,19 @@ static clonal_status refuse_unnamed(const struct join *join, const struct member
                        join_file(join, member->track));
 }
 
-static clonal_status name_rivals(const struct join *join, struct family family)
+static clonal_status name_duplicates(const struct join *join, struct track_list tracks)
 {
-    for (struct member *m = family.first; m < family.end; m++) {
-        const struct member *rival = m->sample == BLANK ? rival_of(join, family, m) : NULL;
-        if (!rival || m->normal)
+    for (struct member *m = tracks.first; m < tracks.end; m++) {
+        const struct member *duplicate = m->sample == BLANK ? duplicate_of(join, tracks, m) : NULL;
+        if (!duplicate || m->normal)
             continue;
-        struct family leaders = {family.first, family.first};
+        struct track_list leaders = {tracks.first, tracks.first};
         while (leaders.end->role < m->role)
             leaders.end++;
         m->sample = sample_in_path(join, leaders, m->track);
         if (m->sample == BLANK)
             m->sample = join_source(join, m->track)->stem;
-        if (m->sample == rival->sample)
+        if (m->sample == duplicate->sample)
             return refuse_unnamed(join, m);
     }
     return CLONAL_OK;
@@ -88,10 +88,10 @@ static clonal_status name_rivals(const struct join *join, struct family family)
 
 /* The name to give every track, if no kind of file has two samples: a VCF's TUMOR and a segment
  * file's P1 are then the same. Otherwise UNKNOWN. */
-static int32_t only_sample(struct family family)
+static int32_t only_sample(struct track_list tracks)
 {
     int32_t names[ROLE_DESCRIPTION] = {BLANK}, name = BLANK;
-    for (const struct member *m = family.first; m < family.end; m++) {
+    for (const struct member *m = tracks.first; m < tracks.end; m++) {
         if (m->sample == BLANK || m->normal)
             continue;
         if (names[m->role] != BLANK && names[m->role] != m->sample)
@@ -102,10 +102,10 @@ static int32_t only_sample(struct family family)
     return name == BLANK ? DEFAULT_SAMPLE : name;
 }
 
-static clonal_status name_alike(struct join *join, struct family family, int32_t name)
+static clonal_status name_alike(struct join *join, struct track_list tracks, int32_t name)
 {
     clonal_status status = CLONAL_OK;
-    for (struct member *m = family.first; status == CLONAL_OK && m < family.end; m++) {
+    for (struct member *m = tracks.first; status == CLONAL_OK && m < tracks.end; m++) {
         if (m->sample != BLANK && m->sample != name && !m->normal)
             status = note_add(&join->notes, "same_sample", "%s of %s is taken to be %s",
                               join_label(join, m->sample), join_file(join, m->track),
@@ -117,13 +117,13 @@ static clonal_status name_alike(struct join *join, struct family family, int32_t
 
 /* The shortest name that a file of counts gives the T of a pair: sarek's Mutect2 writes PATIENT_T.
  */
-static int32_t sample_of_pair(const struct join *join, struct family family, int32_t pair)
+static int32_t sample_of_pair(const struct join *join, struct track_list tracks, int32_t pair)
 {
     const char *wanted = join_label(join, pair);
     const size_t length = strlen(wanted);
     int32_t best = pair;
     size_t shortest = SIZE_MAX;
-    for (const struct member *m = family.first; m < family.end && has_counts(m); m++) {
+    for (const struct member *m = tracks.first; m < tracks.end && has_counts(m); m++) {
         const char *name = join_label(join, m->sample);
         const size_t size = strlen(name);
         if (m->normal || pair_of(join, m) != BLANK || size >= shortest ||
@@ -136,37 +136,37 @@ static int32_t sample_of_pair(const struct join *join, struct family family, int
 }
 
 /* Where there is only one sample, its files need not agree on its name, and keep it. */
-static void name_pairs(const struct join *join, struct family family)
+static void name_pairs(const struct join *join, struct track_list tracks)
 {
-    bool several = only_sample(family) == UNKNOWN;
+    bool several = only_sample(tracks) == UNKNOWN;
     int32_t seen = BLANK;
-    for (const struct member *m = family.first; m < family.end; m++)
+    for (const struct member *m = tracks.first; m < tracks.end; m++)
         if (pair_of(join, m) != BLANK) {
             several |= seen != BLANK && seen != pair_of(join, m);
             seen = pair_of(join, m);
         }
-    for (struct member *m = family.first; several && m < family.end; m++)
+    for (struct member *m = tracks.first; several && m < tracks.end; m++)
         if (pair_of(join, m) != BLANK)
-            m->sample = sample_of_pair(join, family, pair_of(join, m));
+            m->sample = sample_of_pair(join, tracks, pair_of(join, m));
 }
 
-clonal_status family_name_samples(struct join *join, struct family family)
+clonal_status tracks_name_samples(struct join *join, struct track_list tracks)
 {
-    name_pairs(join, family);
-    const clonal_status status = name_rivals(join, family);
+    name_pairs(join, tracks);
+    const clonal_status status = name_duplicates(join, tracks);
     if (status != CLONAL_OK)
         return status;
-    const int32_t only = only_sample(family);
+    const int32_t only = only_sample(tracks);
     if (only != UNKNOWN)
-        return name_alike(join, family, only);
-    struct family counted = {family.first, family.first};
-    while (counted.end < family.end && has_counts(counted.end))
+        return name_alike(join, tracks, only);
+    struct track_list counted = {tracks.first, tracks.first};
+    while (counted.end < tracks.end && has_counts(counted.end))
         counted.end++;
     const int32_t only_counted = only_sample(counted);
-    for (struct member *m = family.first; m < family.end; m++) {
+    for (struct member *m = tracks.first; m < tracks.end; m++) {
         if (m->sample != BLANK || m->normal)
             continue;
-        m->sample = only_counted != UNKNOWN ? only_counted : sample_in_path(join, family, m->track);
+        m->sample = only_counted != UNKNOWN ? only_counted : sample_in_path(join, tracks, m->track);
         if (m->sample == BLANK)
             return refuse_unnamed(join, m);
     }
@@ -180,25 +180,25 @@ static bool is_picked(const struct join *join, const struct member *member)
 
 /* A sample is left out if it stands beside a picked one in the same kind of file. A file of another
  * kind may have its own name for the picked one. */
-clonal_status family_pick_samples(struct join *join, struct family *family)
+clonal_status tracks_pick_samples(struct join *join, struct track_list *tracks)
 {
-    name_pairs(join, *family);
-    const clonal_status status = name_rivals(join, *family);
+    name_pairs(join, *tracks);
+    const clonal_status status = name_duplicates(join, *tracks);
     bool *left_out = POOL_ARRAY(&join->scratch, bool, join->dataset->labels.count);
     if (status != CLONAL_OK || !left_out)
         return left_out ? status : CLONAL_ERROR_MEMORY;
     bool has_picked[ROLE_DESCRIPTION] = {false};
-    for (struct member *m = family->first; m < family->end; m++) {
+    for (struct member *m = tracks->first; m < tracks->end; m++) {
         if (m->sample == BLANK && !m->normal)
-            m->sample = sample_in_path(join, *family, m->track);
+            m->sample = sample_in_path(join, *tracks, m->track);
         has_picked[m->role] |= is_picked(join, m);
     }
-    for (const struct member *m = family->first; m < family->end; m++)
+    for (const struct member *m = tracks->first; m < tracks->end; m++)
         left_out[m->sample] |= has_picked[m->role] && m->sample != BLANK && !is_picked(join, m);
-    struct member *kept = family->first;
-    for (const struct member *m = family->first; m < family->end; m++)
+    struct member *kept = tracks->first;
+    for (const struct member *m = tracks->first; m < tracks->end; m++)
         if (m->normal || !left_out[m->sample])
             *kept++ = *m;
-    family->end = kept;
+    tracks->end = kept;
     return CLONAL_OK;
 }

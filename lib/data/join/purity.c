@@ -28,7 +28,7 @@ static clonal_status take_statement(const struct join *join, int32_t index, size
                                     struct statements *statements)
 {
     const struct track *track = &join->dataset->tracks[index];
-    const struct tumour *tumour = &join->study->tumours[join->seats[index].tumour];
+    const struct tumour *tumour = &join->study->tumours[join->assignments[index].tumour];
     mean_add(track->estimated ? &statements->called_ploidy : &statements->ploidy, track->ploidy);
     tumour->time[sample] = fmin(tumour->time[sample], track->time);
     if (track->estimated)
@@ -48,16 +48,16 @@ static clonal_status take_statement(const struct join *join, int32_t index, size
 static clonal_status take_track(const struct join *join, int32_t index,
                                 struct statements *const *statements)
 {
-    const struct seat seat = join->seats[index];
-    if (seat.tumour == UNKNOWN || seat.sample == NORMAL_SAMPLE)
+    const struct assignment owner = join->assignments[index];
+    if (owner.tumour == UNKNOWN || owner.sample == NORMAL_SAMPLE)
         return CLONAL_OK;
-    if (seat.sample != UNKNOWN)
-        return take_statement(join, index, (size_t)seat.sample,
-                              &statements[seat.tumour][seat.sample]);
+    if (owner.sample != UNKNOWN)
+        return take_statement(join, index, (size_t)owner.sample,
+                              &statements[owner.tumour][owner.sample]);
     clonal_status status = CLONAL_OK;
-    const size_t count = join->study->tumours[seat.tumour].sample_count;
+    const size_t count = join->study->tumours[owner.tumour].sample_count;
     for (size_t sample = 0; status == CLONAL_OK && sample < count; sample++)
-        status = take_statement(join, index, sample, &statements[seat.tumour][sample]);
+        status = take_statement(join, index, sample, &statements[owner.tumour][sample]);
     return status;
 }
 

@@ -8,7 +8,7 @@
 enum { SHARED = -1 };
 
 /* Fills in tumours from any other track that has the same sample, as a clinical table does. */
-static void borrow_tumours(struct family all, int32_t *tumour_of)
+static void borrow_tumours(struct track_list all, int32_t *tumour_of)
 {
     for (const struct member *m = all.first; m < all.end; m++)
         if (m->tumour != BLANK && m->sample != BLANK) {
@@ -21,7 +21,7 @@ static void borrow_tumours(struct family all, int32_t *tumour_of)
 }
 
 /* Where the counts name just one tumour, every track that names none is of that one. */
-static void assume_only_tumour(struct family all)
+static void assume_only_tumour(struct track_list all)
 {
     int32_t only = BLANK;
     for (const struct member *m = all.first; m < all.end; m++)
@@ -35,7 +35,7 @@ static void assume_only_tumour(struct family all)
             m->tumour = only;
 }
 
-static clonal_status name_tumours(struct join *join, struct family all)
+static clonal_status name_tumours(struct join *join, struct track_list all)
 {
     int32_t *tumour_of = POOL_ARRAY(&join->scratch, int32_t, join->dataset->labels.count);
     if (!tumour_of)
@@ -66,24 +66,26 @@ static double *unknown_values(struct join *join, size_t count)
 }
 
 /* Samples are those that have counts; segments of any other sample go unused. */
-static clonal_status seat_family(struct join *join, struct family family, struct tumour *tumour)
+static clonal_status assign_samples(struct join *join, struct track_list tracks,
+                                    struct tumour *tumour)
 {
-    const size_t size = (size_t)(family.end - family.first);
+    const size_t size = (size_t)(tracks.end - tracks.first);
     const int32_t index = (int32_t)(tumour - join->study->tumours);
-    tumour->name = join_label(join, family.first->tumour);
+    tumour->name = join_label(join, tracks.first->tumour);
     tumour->samples = POOL_ARRAY(&join->study->pool, const char *, size);
     tumour->purity = unknown_values(join, size);
     tumour->ploidy = unknown_values(join, size);
     tumour->time = unknown_values(join, size);
     if (!tumour->samples || join->study->pool.failed)
         return CLONAL_ERROR_MEMORY;
-    for (struct member *m = family.first; m < family.end; m++)
+    for (struct member *m = tracks.first; m < tracks.end; m++)
         m->name = join_label(join, m->sample);
-    qsort(family.first, size, sizeof *family.first, compare_samples);
+    qsort(tracks.first, size, sizeof *tracks.first, compare_samples);
     int32_t latest = UNKNOWN;
-    for (const struct member *m = family.first; m < family.end; m++) {
+    for (const struct member *m = tracks.first; m < tracks.end; m++) {
         if (m->normal) {
-            join->seats[m->track] = (struct seat){has_counts(m) ? index : UNKNOWN, NORMAL_SAMPLE};
+            join->assignments[m->track] =
+                (struct assignment){has_counts(m) ? index : UNKNOWN, NORMAL_SAMPLE};
             continue;
         }
         if (has_counts(m) && m->sample != latest) {
@@ -91,7 +93,8 @@ static clonal_status seat_family(struct join *join, struct family family, struct
             tumour->samples[tumour->sample_count++] = join_label(join, latest);
         }
         if (m->sample == latest)
-            join->seats[m->track] = (struct seat){index, (int32_t)tumour->sample_count - 1};
+            join->assignments[m->track] =
+                (struct assignment){index, (int32_t)tumour->sample_count - 1};
     }
     if (tumour->sample_count > MAX_SAMPLES)
         return error_raise(CLONAL_ERROR_LIMIT,
@@ -102,7 +105,7 @@ static clonal_status seat_family(struct join *join, struct family family, struct
 }
 
 /* The setting `tumour` lists tumours, or else samples. Marks the labels of the tumours it means. */
-static void choose_tumours(struct join *join, struct family all, bool *chosen)
+static void choose_tumours(struct join *join, struct track_list all, bool *chosen)
 {
     const char *wanted = join->settings->tumour;
     bool found = false;
@@ -122,7 +125,7 @@ static bool is_wanted(const struct join *join, const struct member *member, cons
 }
 
 /* Keeps the tracks of tumours that have counts, ordered by tumour and role. */
-static clonal_status gather(struct join *join, struct family *all)
+static clonal_status gather(struct join *join, struct track_list *all)
 {
     const size_t count = (size_t)(all->end - all->first);
     int32_t *rank = join_unknowns(join, join->dataset->labels.count);
@@ -144,11 +147,11 @@ static clonal_status gather(struct join *join, struct family *all)
         status = sort_keyed(order, kept);
     for (size_t i = 0; i < kept; i++)
         sorted[i] = all->first[order[i].index];
-    *all = (struct family){sorted, sorted + kept};
+    *all = (struct track_list){sorted, sorted + kept};
     return status;
 }
 
-static clonal_status check_tumours(const struct join *join, struct family all)
+static clonal_status check_tumours(const struct join *join, struct track_list all)
 {
     const size_t count = join->study->tumour_count;
     if (count == 0 && *join->settings->tumour)
@@ -168,30 +171,30 @@ static clonal_status check_tumours(const struct join *join, struct family all)
     return CLONAL_OK;
 }
 
-static clonal_status seat_all(struct join *join, struct family all)
+static clonal_status assign_tumours(struct join *join, struct track_list all)
 {
     struct study *study = join->study;
     study->tumours = POOL_ARRAY(&study->pool, struct tumour, study->tumour_count);
     join->patients = POOL_ARRAY(&join->scratch, struct patient, study->tumour_count);
     clonal_status status = study->tumours && join->patients ? CLONAL_OK : CLONAL_ERROR_MEMORY;
-    struct family family = {all.first, all.first};
+    struct track_list tracks = {all.first, all.first};
     for (size_t tumour = 0; status == CLONAL_OK && tumour < study->tumour_count; tumour++) {
-        family.first = family.end;
-        while (family.end < all.end && family.end->tumour == family.first->tumour)
-            family.end++;
-        struct family picked = family;
+        tracks.first = tracks.end;
+        while (tracks.end < all.end && tracks.end->tumour == tracks.first->tumour)
+            tracks.end++;
+        struct track_list picked = tracks;
         if (join->picks_samples)
-            status = family_pick_samples(join, &picked);
+            status = tracks_pick_samples(join, &picked);
         if (status == CLONAL_OK)
-            status = family_name_samples(join, picked);
+            status = tracks_name_samples(join, picked);
         if (status == CLONAL_OK)
-            status = seat_family(join, picked, &study->tumours[tumour]);
+            status = assign_samples(join, picked, &study->tumours[tumour]);
     }
     return status;
 }
 
 /* With no read counts at all, a lone tumour's samples are those that have bins or segments. */
-static void let_segments_lead(struct family all)
+static void let_segments_lead(struct track_list all)
 {
     for (const struct member *m = all.first; m < all.end; m++)
         if (has_counts(m))
@@ -214,16 +217,16 @@ clonal_status join_samples(struct join *join)
 {
     const size_t count = join->dataset->track_count;
     struct member *members = POOL_ARRAY(&join->scratch, struct member, count);
-    join->seats = POOL_ARRAY(&join->scratch, struct seat, count);
-    if (!members || !join->seats)
+    join->assignments = POOL_ARRAY(&join->scratch, struct assignment, count);
+    if (!members || !join->assignments)
         return CLONAL_ERROR_MEMORY;
     for (int32_t i = 0; i < (int32_t)count; i++) {
         const struct track *track = &join->dataset->tracks[i];
         members[i] = (struct member){
             i, track->tumour, track->sample, join_source(join, i)->role, is_normal(join, i), NULL};
-        join->seats[i] = (struct seat){UNKNOWN, UNKNOWN};
+        join->assignments[i] = (struct assignment){UNKNOWN, UNKNOWN};
     }
-    struct family all = {members, members + count};
+    struct track_list all = {members, members + count};
     if (join->purpose == STUDY_ONE_TUMOUR)
         let_segments_lead(all);
     clonal_status status = name_tumours(join, all);
@@ -231,5 +234,5 @@ clonal_status join_samples(struct join *join)
         status = gather(join, &all);
     if (status == CLONAL_OK)
         status = check_tumours(join, all);
-    return status == CLONAL_OK ? seat_all(join, all) : status;
+    return status == CLONAL_OK ? assign_tumours(join, all) : status;
 }

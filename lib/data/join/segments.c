@@ -7,7 +7,7 @@ enum { FLANK = 250 };
 
 /* A walk along a map. `open` is a stack of the segments begun so far, so that where one lies
  * inside another, the inner one is found first and the outer one after it. */
-struct walk {
+struct map_walk {
     const struct keyed *next, *end;
     struct keyed *open;
     size_t depth;
@@ -21,7 +21,7 @@ static uint64_t end_key(const struct join *join, const struct keyed *entry)
 }
 
 /* The segment that holds a place, or NULL. Places must come in order. */
-static const struct segment *walk_to(const struct join *join, struct walk *walk, uint64_t place)
+static const struct segment *walk_to(const struct join *join, struct map_walk *walk, uint64_t place)
 {
     while (walk->next < walk->end && walk->next->key <= place)
         walk->open[walk->depth++] = *walk->next++;
@@ -39,7 +39,7 @@ static const struct segment *walk_to(const struct join *join, struct walk *walk,
 }
 
 /* For a place in a gap: the nearer of the segments on either side, if it is near; or NULL. */
-static const struct segment *flanking(const struct join *join, const struct walk *walk,
+static const struct segment *flanking(const struct join *join, const struct map_walk *walk,
                                       uint64_t place)
 {
     const uint64_t behind = walk->closed ? place - walk->closed_at : UINT64_MAX;
@@ -90,12 +90,12 @@ static void credit(const struct join *join, const struct segment *segment, bool 
 size_t map_lay(const struct join *join, const struct map *map, const struct sites *sites,
                bool ratios, struct keyed *stack)
 {
-    const size_t sample_count = join->study->tumours[map->seat.tumour].sample_count;
+    const size_t sample_count = join->study->tumours[map->owner.tumour].sample_count;
     size_t reached = 0;
-    struct walk walk = {.next = map->first, .end = map->end, .open = stack};
+    struct map_walk walk = {.next = map->first, .end = map->end, .open = stack};
     for (size_t i = 0; i < sites->count && sites->site[i].contig != UNKNOWN; i++) {
         const struct site *site = &sites->site[i];
-        struct reading *reading = &sites->reading[i * sample_count + (size_t)map->seat.sample];
+        struct reading *reading = &sites->reading[i * sample_count + (size_t)map->owner.sample];
         const uint64_t place = place_key(site->contig, (uint32_t)site->pos);
         const struct segment *segment = walk_to(join, &walk, place);
         const bool gave_copies = segment && copy_numbers(map, segment, reading);
@@ -114,7 +114,7 @@ size_t map_lay(const struct join *join, const struct map *map, const struct site
 /* Another genome build, or bins of other targets, look like this. */
 static clonal_status check_reach(struct join *join, const struct map *map, size_t reached)
 {
-    const struct tumour *tumour = &join->study->tumours[map->seat.tumour];
+    const struct tumour *tumour = &join->study->tumours[map->owner.tumour];
     const size_t count = tumour->germline.count + tumour->somatic.count;
     if (join->purpose != STUDY_ONE_TUMOUR || 2 * reached >= count || map->omits_neutral ||
         map->traits & TRAIT_RAW_DEPTH ||
@@ -123,7 +123,7 @@ static clonal_status check_reach(struct join *join, const struct map *map, size_
     return note_add(
         &join->notes, "warning:few_sites_covered",
         "%s covers only %zu of the %zu sites of sample %s, and says nothing of the rest", map->file,
-        reached, count, tumour->samples[map->seat.sample]);
+        reached, count, tumour->samples[map->owner.sample]);
 }
 
 /* Whether the rows of a sample state log ratios of their own, rather than raw depths. */
@@ -131,7 +131,7 @@ static bool states_ratios(const struct join *join, struct range entries, int32_t
 {
     for (size_t i = entries.first; i < entries.end; i++) {
         const struct row *row = &join->dataset->rows[join->entries[i].index];
-        if (!isnan(row->reading.log_ratio) && join->seats[row->track].sample == sample &&
+        if (!isnan(row->reading.log_ratio) && join->assignments[row->track].sample == sample &&
             !(join_source(join, row->track)->traits & TRAIT_RAW_DEPTH))
             return true;
     }
@@ -143,9 +143,9 @@ static bool states_ratios(const struct join *join, struct range entries, int32_t
 static clonal_status lay_sample(struct join *join, struct map *first, struct map *end,
                                 struct keyed *stack)
 {
-    const struct seat seat = first->seat;
-    const struct patient *patient = &join->patients[seat.tumour];
-    const struct tumour *tumour = &join->study->tumours[seat.tumour];
+    const struct assignment owner = first->owner;
+    const struct patient *patient = &join->patients[owner.tumour];
+    const struct tumour *tumour = &join->study->tumours[owner.tumour];
     const struct map *coarsest = NULL, *finest = NULL, *raw = NULL;
     for (const struct map *map = first; map < end; map++)
         if (map->traits & TRAIT_RAW_DEPTH) {
@@ -154,9 +154,9 @@ static clonal_status lay_sample(struct join *join, struct map *first, struct map
             coarsest = coarsest ? coarsest : map;
             finest = map;
         }
-    if (states_ratios(join, patient->germline, seat.sample))
+    if (states_ratios(join, patient->germline, owner.sample))
         finest = raw = NULL;
-    if (states_ratios(join, patient->somatic, seat.sample))
+    if (states_ratios(join, patient->somatic, owner.sample))
         coarsest = NULL;
     clonal_status status = CLONAL_OK;
     for (struct map *map = first; status == CLONAL_OK && map < end; map++) {
@@ -178,7 +178,7 @@ clonal_status join_segments(struct join *join)
     for (size_t i = 0; status == CLONAL_OK && i < join->map_count; i++)
         status = map_calibrate(join, &maps[i]);
     for (size_t first = 0, end = 0; status == CLONAL_OK && first < join->map_count; first = end) {
-        while (end < join->map_count && same_seat(maps[end].seat, maps[first].seat))
+        while (end < join->map_count && same_owner(maps[end].owner, maps[first].owner))
             end++;
         status = lay_sample(join, maps + first, maps + end, stack);
     }

@@ -44,8 +44,8 @@ static clonal_status list_genes(struct join *join, bool **listed)
 
 static enum fate judge(const struct join *join, const struct row *row, const bool *listed)
 {
-    const struct seat seat = join->seats[row->track];
-    if (seat.tumour == UNKNOWN || (seat.sample == NORMAL_SAMPLE && row->kind == SITE_SOMATIC))
+    const struct assignment owner = join->assignments[row->track];
+    if (owner.tumour == UNKNOWN || (owner.sample == NORMAL_SAMPLE && row->kind == SITE_SOMATIC))
         return FATE_OTHER_SAMPLE;
     if (row->kind != SITE_SOMATIC)
         return join->purpose == STUDY_COHORT ? FATE_NOT_SOMATIC : FATE_USED;
@@ -60,7 +60,7 @@ static enum fate judge(const struct join *join, const struct row *row, const boo
 
 static struct range *range_of(const struct join *join, const struct row *row)
 {
-    struct patient *patient = &join->patients[join->seats[row->track].tumour];
+    struct patient *patient = &join->patients[join->assignments[row->track].tumour];
     return row->kind == SITE_SOMATIC ? &patient->somatic : &patient->germline;
 }
 

@@ -14,15 +14,15 @@ enum { TELLING_DEPTH_COUNT = 10 };
 #define LEAST_DEPTH_VARIANCE 0.05
 #define TELLING_LOG_ODDS 4.6
 
-struct evidence {
+struct sex_evidence {
     size_t sites[CONTIG_MITOCHONDRION + 1]; /* With reads, by the kind of contig. */
     bool one_x, two_x;                      /* What the input says of the normal cells. */
 };
 
-static struct evidence weigh(const struct study *study, const struct sites *sites,
-                             size_t sample_count)
+static struct sex_evidence weigh(const struct study *study, const struct sites *sites,
+                                 size_t sample_count)
 {
-    struct evidence evidence = {0};
+    struct sex_evidence evidence = {0};
     for (size_t i = 0; i < sites->count && sites->site[i].contig != UNKNOWN; i++) {
         const enum contig_kind kind = study->contigs[sites->site[i].contig].kind;
         if (kind == CONTIG_AUTOSOME) {
@@ -41,14 +41,14 @@ static struct evidence weigh(const struct study *study, const struct sites *site
     return evidence;
 }
 
-struct moments {
+struct depth_moments {
     double count, sum, squares;
 };
 
 /* The log odds that the normal has half the depth on X, with log2 depths taken to be normal. */
 static double half_depth_odds(const struct join *join, size_t tumour)
 {
-    struct moments by_kind[CONTIG_MITOCHONDRION + 1] = {0};
+    struct depth_moments by_kind[CONTIG_MITOCHONDRION + 1] = {0};
     const struct range somatic = join->patients[tumour].somatic;
     for (size_t i = somatic.first; i < somatic.end; i++) {
         const struct row *row = &join->dataset->rows[join->entries[i].index];
@@ -56,11 +56,12 @@ static double half_depth_odds(const struct join *join, size_t tumour)
             i > somatic.first && keyed_equal(&join->entries[i], &join->entries[i - 1]);
         if (row->normal_depth == 0 || row->spelling == UNKNOWN || same_site)
             continue;
-        struct moments *m = &by_kind[join->study->contigs[join->contig_of[row->spelling]].kind];
+        struct depth_moments *m =
+            &by_kind[join->study->contigs[join->contig_of[row->spelling]].kind];
         const double depth = log2(row->normal_depth);
-        *m = (struct moments){m->count + 1, m->sum + depth, m->squares + depth * depth};
+        *m = (struct depth_moments){m->count + 1, m->sum + depth, m->squares + depth * depth};
     }
-    const struct moments x = by_kind[CONTIG_X], rest = by_kind[CONTIG_AUTOSOME];
+    const struct depth_moments x = by_kind[CONTIG_X], rest = by_kind[CONTIG_AUTOSOME];
     if (x.count == 0 || rest.count < TELLING_DEPTH_COUNT)
         return 0;
     const double mean = rest.sum / rest.count;
@@ -68,7 +69,7 @@ static double half_depth_odds(const struct join *join, size_t tumour)
     return (mean - x.sum / x.count - 0.5) / (variance / x.count + variance / rest.count);
 }
 
-struct verdict {
+struct sex_call {
     bool male;
     const char *reason; /* NULL if no site is on X or Y, so that it does not matter. */
 };
@@ -86,38 +87,40 @@ static int shown_sex(const struct join *join, size_t index)
 {
     int sex = SEX_AUTO;
     for (size_t track = 0; track < join->dataset->track_count; track++)
-        if (join->seats[track].tumour == (int32_t)index &&
+        if (join->assignments[track].tumour == (int32_t)index &&
             join_source(join, (int32_t)track)->shown_sex > sex)
             sex = join_source(join, (int32_t)track)->shown_sex;
     return sex;
 }
 
-static struct verdict infer(const struct join *join, size_t index)
+static struct sex_call infer(const struct join *join, size_t index)
 {
     const struct tumour *tumour = &join->study->tumours[index];
-    const struct evidence germline = weigh(join->study, &tumour->germline, tumour->sample_count);
-    const struct evidence somatic = weigh(join->study, &tumour->somatic, tumour->sample_count);
+    const struct sex_evidence germline =
+        weigh(join->study, &tumour->germline, tumour->sample_count);
+    const struct sex_evidence somatic = weigh(join->study, &tumour->somatic, tumour->sample_count);
     const size_t x_snps = germline.sites[CONTIG_X], snps = germline.sites[CONTIG_AUTOSOME];
     const size_t on_x = x_snps + somatic.sites[CONTIG_X];
     const size_t on_y = germline.sites[CONTIG_Y] + somatic.sites[CONTIG_Y];
     if (somatic.one_x || germline.one_x || somatic.two_x || germline.two_x)
-        return (struct verdict){somatic.one_x || germline.one_x, "from normal_cn"};
+        return (struct sex_call){somatic.one_x || germline.one_x, "from normal_cn"};
     const int shown = join->purpose == STUDY_COHORT ? SEX_AUTO : shown_sex(join, index);
     if (shown != SEX_AUTO)
-        return (struct verdict){shown == SEX_MALE, "from the pileup's reads on X"};
+        return (struct sex_call){shown == SEX_MALE, "from the pileup's reads on X"};
     if (snps >= TELLING_SITE_COUNT && (x_snps > 0 || covers_x(join->study, &tumour->depth)))
-        return (struct verdict){x_snps * FEMALE_X_SHARE < snps, "from the heterozygous sites on X"};
+        return (struct sex_call){x_snps * FEMALE_X_SHARE < snps,
+                                 "from the heterozygous sites on X"};
     if (on_x + on_y == 0)
         return join->patients[index].has_y_segment
-                   ? (struct verdict){true, "from the copy number of Y"}
-                   : (struct verdict){false, NULL};
+                   ? (struct sex_call){true, "from the copy number of Y"}
+                   : (struct sex_call){false, NULL};
     if (on_y * MALE_Y_SHARE >= on_x)
-        return (struct verdict){true, "from the sites on Y"};
+        return (struct sex_call){true, "from the sites on Y"};
     if (half_depth_odds(join, index) > TELLING_LOG_ODDS)
-        return (struct verdict){true, "from the normal's depth on X"};
+        return (struct sex_call){true, "from the normal's depth on X"};
     if (join->patients[index].has_y_segment)
-        return (struct verdict){true, "from the copy number of Y"};
-    return (struct verdict){false, "as nothing shows a Y; the setting 'sex' overrides this"};
+        return (struct sex_call){true, "from the copy number of Y"};
+    return (struct sex_call){false, "as nothing shows a Y; the setting 'sex' overrides this"};
 }
 
 void sites_set_normal_copies(const struct study *study, const struct tumour *tumour,
@@ -148,16 +151,16 @@ clonal_status join_sex(struct join *join)
         struct tumour *tumour = &study->tumours[i];
         const int stated =
             join->settings->sex != SEX_AUTO ? join->settings->sex : join->patients[i].sex;
-        const struct verdict verdict =
-            stated == SEX_AUTO ? infer(join, i) : (struct verdict){stated == SEX_MALE, NULL};
-        tumour->male = verdict.male;
+        const struct sex_call call =
+            stated == SEX_AUTO ? infer(join, i) : (struct sex_call){stated == SEX_MALE, NULL};
+        tumour->male = call.male;
         sites_set_normal_copies(study, tumour, &tumour->germline);
         sites_set_normal_copies(study, tumour, &tumour->somatic);
         sites_set_normal_copies(study, tumour, &tumour->depth);
-        if (verdict.reason)
+        if (call.reason)
             status = note_add(&join->notes, "inferred_sex", "%s%s, %s",
-                              study->tumour_count > 1 ? "some " : "",
-                              verdict.male ? "male" : "female", verdict.reason);
+                              study->tumour_count > 1 ? "some " : "", call.male ? "male" : "female",
+                              call.reason);
     }
     return status;
 }

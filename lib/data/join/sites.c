@@ -37,7 +37,7 @@ static bool clash(float a, float b)
 static clonal_status refuse_repeat(const struct join *join, const struct site *site,
                                    const struct row *held, const struct row *row)
 {
-    const struct seat seat = join->seats[row->track];
+    const struct assignment owner = join->assignments[row->track];
     char place[ERROR_MESSAGE_SIZE / 4];
     if (!site->id)
         text_format(place, sizeof place, "%s:%u", join->study->contigs[site->contig].name,
@@ -47,7 +47,7 @@ static clonal_status refuse_repeat(const struct join *join, const struct site *s
                        "reads here, and %d "
                        "and %d at %s, line %u%s",
                        join_file(join, row->track), row->line, site->id ? site->id : place,
-                       join->study->tumours[seat.tumour].samples[seat.sample],
+                       join->study->tumours[owner.tumour].samples[owner.sample],
                        same_counts(&held->reading, &row->reading) ? "copy numbers" : "counts",
                        row->reading.ref, row->reading.alt, held->reading.ref, held->reading.alt,
                        join_file(join, held->track), held->line,
@@ -91,7 +91,7 @@ clonal_status sites_fill(struct join *join, struct run run, const struct tumour 
     }
     for (const struct keyed *entry = run.first; entry < run.end; entry++) {
         const struct row *row = row_of(join, entry);
-        const int32_t sample = join->seats[row->track].sample;
+        const int32_t sample = join->assignments[row->track].sample;
         if (sample == NORMAL_SAMPLE)
             continue;
         const struct row *held = holders[sample];

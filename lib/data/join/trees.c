@@ -18,7 +18,7 @@ static int compare_edges(const void *left, const void *right)
 
 static struct tumour *owner_of(const struct join *join, const struct track_edge *edge)
 {
-    const int32_t tumour = join->seats[edge->track].tumour;
+    const int32_t tumour = join->assignments[edge->track].tumour;
     return tumour == UNKNOWN ? NULL : &join->study->tumours[tumour];
 }
 

@@ -1,4 +1,5 @@
 #include "base/sort.h"
+#include "data/dataset.h"
 #include "hetfhmm/paper/fit.h"
 #include "method/content_order.h"
 #include "numeric/counts.h"
@@ -36,7 +37,7 @@ static clonal_status order_mutations(const struct tumour *tumour, struct keyed *
     for (size_t m = 0; m < somatic->count; m++) {
         const struct site *site = &somatic->site[m];
         const uint64_t content = site_content_key(somatic, m, tumour->sample_count);
-        const uint64_t place = (uint64_t)(uint32_t)site->contig << 32 | (uint32_t)site->pos;
+        const uint64_t place = place_key(site->contig, (uint32_t)site->pos);
         order[m] = (struct keyed){place, (uint32_t)content, (uint32_t)m};
     }
     return sort_keyed(order, somatic->count);
