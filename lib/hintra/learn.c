@@ -16,7 +16,7 @@ enum {
 static const double PSEUDO_COUNT = 1e-10; /* The paper's epsilon. */
 
 /* In nats. Comparing folds, and fitting the read model, need less than the final fit does. */
-static const double FOLD_TOLERANCE = 1e-2, READS_TOLERANCE = 0.1, TOLERANCE = 5e-3;
+static const double FOLD_TOLERANCE = 1e-2, READS_TOLERANCE = 2e-2, TOLERANCE = 5e-3;
 
 /* Roughly the information in one expected use of a term. It only scales the first steps. */
 static const double INFORMATION_PER_USE = 0.1;
