@@ -19,10 +19,11 @@ static void build(struct built *built, struct sketch sketch)
 {
     karyotyped_init(&built->tumour, "", sketch);
     const struct problem *problem = &built->tumour.problem;
-    built->segmentation = (struct segmentation){0};
-    ASSERT_OK(segmentation_init(&built->segmentation, problem, &problem->tumour->germline, true));
-    while (built->segmentation.builder)
-        ck_assert_int_ge(segmentation_step(&built->segmentation), CLONAL_OK);
+    struct segmentation segmentation = {0};
+    ASSERT_OK(segmentation_init(&segmentation, problem, &problem->tumour->germline, true));
+    while (segmentation.builder)
+        ck_assert_int_ge(segmentation_step(&segmentation), CLONAL_OK);
+    built->segmentation = segmentation;
 }
 
 static void release(struct built *built)

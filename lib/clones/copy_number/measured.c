@@ -78,7 +78,8 @@ static clonal_status describe_states(void *context, size_t sample, size_t worker
           *imbalance = ratio + CATALOGUE_SIZE;
     for (size_t i = 0; i < catalogue->count; i++) {
         double mixed[2];
-        view_mix(&view, &catalogue->state[i], NULL, mixed);
+        /* No state here is complex, so the real copies are not read. */
+        view_mix(&view, &catalogue->state[i], measured->scratch->copies, mixed);
         ratio[i] = (float)mixed[0];
         imbalance[i] = (float)mixed[1];
     }

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_EARLY_GAINS = 3,
@@ -134,9 +135,10 @@ struct chance edge_chance(const struct edge_prior *prior, const int32_t from[2],
 static inline struct chance recall(struct edge_memo *memo, const struct edge_prior *prior,
                                    const int32_t from[2], const int32_t to[2])
 {
-    const uint64_t key =
-        prior->hash ^ ((uint64_t)(uint16_t)from[0] << 48 | (uint64_t)(uint16_t)from[1] << 32 |
-                       (uint64_t)(uint16_t)to[0] << 16 | (uint16_t)to[1]);
+    const int16_t copies[] = {(int16_t)from[0], (int16_t)from[1], (int16_t)to[0], (int16_t)to[1]};
+    uint64_t key;
+    memcpy(&key, copies, sizeof key);
+    key ^= prior->hash;
     const size_t at = key * 0x9e3779b97f4a7c15U >> (64 - EDGE_MEMO_BITS);
     if (memo->slot[at].key != key) {
         memo->slot[at].key = key;
