@@ -29,43 +29,16 @@ void centres_copy(struct centres *to, const struct centres *from, size_t cluster
     memcpy(to->mean, from->mean, size);
     memcpy(to->variance, from->variance, size);
     memcpy(to->loss, from->loss, sizeof to->loss);
+    memcpy(to->on_gains, from->on_gains, sizeof to->on_gains);
     memcpy(to->events, from->events, sizeof to->events);
 }
 
-void centres_clear_losses(struct centres *centres)
-{
-    memset(centres->loss, 0, sizeof centres->loss);
-    centres->doubtful = 0;
-}
-
-void centres_add_losses(void *context, const struct point *point,
-                        const struct tract_posterior *posterior)
+/* Two steps of Fisher scoring on each coordinate alone. The founder's moves the purity too. */
+static clonal_status measure_sample(void *context, size_t s, size_t thread)
 {
     struct centres *centres = context;
-    double probability[TREE_MAX_NODES], kept[TREE_MAX_NODES];
-    const size_t clusters = point->fit->clusters;
-    for (size_t first = 0; first < posterior->sites.count; first += 32) {
-        for (size_t k = 1; k <= clusters; k++)
-            kept[k] = 1;
-        for (size_t i = first; i < first + 32 && i < posterior->sites.count; i++) {
-            double sum = 0, squares = 0;
-            posterior_clusters(posterior, i, clusters, probability);
-#pragma omp simd reduction(+ : sum, squares)
-            for (size_t k = 1; k <= clusters; k++) {
-                kept[k] *= greater(1 - probability[k], 1e-6);
-                sum += probability[k];
-                squares += probability[k] * probability[k];
-            }
-            centres->doubtful += sum - squares;
-        }
-        for (size_t k = 1; k <= clusters; k++)
-            centres->loss[k] -= log(kept[k]);
-    }
-}
-
-/* Two steps of Fisher scoring on each coordinate alone. The founder's moves the purity too. */
-static void measure_sample(struct centres *centres, const struct expectation *expectation, size_t s)
-{
+    const struct expectation *expectation = centres->expectation;
+    (void)thread;
     const struct point *point = &expectation->point;
     const struct fit *fit = point->fit;
     double x[TREE_MAX_NODES], slope[TREE_MAX_NODES], diagonal[TREE_MAX_NODES];
@@ -84,14 +57,21 @@ static void measure_sample(struct centres *centres, const struct expectation *ex
             x[k] = k == FOUNDER ? x[k] : greater(mean, 0);
         }
     }
+    return CLONAL_OK;
 }
 
-void centres_measure(struct centres *centres, const struct expectation *expectation)
+void centres_measure(struct centres *centres, struct expectation *expectation)
 {
     const struct fit *fit = expectation->point.fit;
-    for (size_t s = 0; s < fit->samples; s++)
-        measure_sample(centres, expectation, s);
-    memcpy(centres->events, expectation->events, (fit->clusters + 1) * sizeof(double));
+    centres->expectation = expectation;
+    expectation_share(expectation, fit->samples, measure_sample, centres);
+    centres->doubtful = expectation->counts.doubtful;
+    for (size_t k = 0; k <= fit->clusters; k++) {
+        centres->loss[k] = expectation->counts.cluster[k].loss;
+        centres->events[k] = expectation->events[k];
+        centres->on_gains[k] =
+            expectation->counts.cluster[k].timed / (expectation->counts.cluster[k].sites + 1e-9);
+    }
 }
 
 double centres_overlap_penalty(const struct centres *centres)
@@ -148,6 +128,18 @@ static double absent_centres(const struct centres *centres, const struct fit *fi
     return absent / all;
 }
 
+/* The tumour cells are at most all of the cells, which doubled ones count for more than. */
+static void bound_root(struct centres *centres, const struct fit *fit)
+{
+    double genomes = 1;
+    for (size_t k = FOUNDER + 1; k <= fit->clusters; k++)
+        genomes *= 1 << fit->cluster[k].doublings;
+    for (size_t s = 0; s < fit->samples; s++) {
+        centres->mean[s] = genomes;
+        centres->variance[s] = PURE_SD * PURE_SD / 4;
+    }
+}
+
 void centres_begin_walk(struct centres *centres, const struct fit *fit)
 {
     const struct problem *problem = centres->evidence->problem;
@@ -160,16 +152,19 @@ void centres_begin_walk(struct centres *centres, const struct fit *fit)
     walk->slab = centres->slab;
     walk->absent_share = greater(fit->absent_share, absent_centres(centres, fit));
     memcpy(walk->parent, fit->parent, walk->nodes * sizeof *walk->parent);
+
+    walk->pure_share = pure_share(fit);
     walk->founder_edge = centres_is_empty(centres, fit, FOUNDER) ? log(FOUNDER_PRIOR) : 0;
     if (centres_is_empty(centres, fit, FOUNDER))
         open_founder(centres, fit);
+    bound_root(centres, fit);
     for (size_t s = 0; s < fit->samples; s++)
         centres->slab[s] = prevalence_slab(walk->absent_share, fit->clusters,
                                            centres->mean[FOUNDER * fit->samples + s]);
     for (size_t k = 1; k <= fit->clusters; k++) {
         const bool may_leave =
             !problem->settings->clones && centres->events[k] < 1 && !fit->cluster[k].doublings;
-        walk->factor[k] = 1 << fit->cluster[k].doublings;
+        walk->factor[k] = k == FOUNDER ? 1 : 1 << fit->cluster[k].doublings;
         walk->fixed[k] = given_parent(problem, fit, k) != UNKNOWN;
         walk->detached[k] = may_leave ? off_tree_score(centres, fit, k) : -INFINITY;
     }
@@ -215,7 +210,7 @@ void centres_place(const struct centres *centres, struct fit *fit)
         place_sample(centres, fit, genomes, parent, s);
 }
 
-static void scale_centre(struct centres *centres, size_t k, double factor)
+void centres_scale(struct centres *centres, size_t k, double factor)
 {
     const size_t samples = centres->evidence->samples;
     vector_scale(ISA_BASELINE, samples, factor, centres->mean + k * samples);
@@ -231,22 +226,23 @@ static void try_own_gains(struct centres *centres, struct fit *fit)
         if (fit->parent[k] == TREE_DETACHED && cluster->early > 2 * LATER_EARLY_SHARE)
             cluster->has_own_gains = true;
         if (centres->walk.parent[k] != TREE_DETACHED || cluster->has_own_gains ||
-            centres->evidence->ploidy[0] < GAINED_PLOIDY)
+            centres->on_gains[k] < 1 - LATER_EARLY_SHARE)
             continue;
-        scale_centre(centres, k, 0.5);
+        centres_scale(centres, k, 0.5);
         centres->walk.detached[k] -= log(OWN_GAINS_PRIOR);
         walk_begin(&centres->walk);
         if (walk_insert(&centres->walk, k)) {
             cluster->has_own_gains = true;
             cluster->early = 1 - LATER_EARLY_SHARE;
         } else {
-            scale_centre(centres, k, 2);
+            centres_scale(centres, k, 2);
         }
     }
 }
 
 void centres_graft(struct centres *centres, struct fit *fit, bool may_detach)
 {
+
     centres_begin_walk(centres, fit);
     walk_search(&centres->walk);
     try_own_gains(centres, fit);

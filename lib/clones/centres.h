@@ -8,9 +8,11 @@
 
 struct centres {
     const struct evidence *evidence;
-    double *mean, *variance;       /* [cluster * samples + sample] */
-    double loss[TREE_MAX_NODES];   /* The log-likelihood that dropping each cluster would cost. */
-    double events[TREE_MAX_NODES]; /* The measured units that its edge alters. */
+    const struct expectation *expectation; /* That they were last measured from. */
+    double *mean, *variance;               /* [cluster * samples + sample] */
+    double loss[TREE_MAX_NODES];     /* The log-likelihood that dropping each cluster would cost. */
+    double on_gains[TREE_MAX_NODES]; /* The share of its sites that could be on several copies. */
+    double events[TREE_MAX_NODES];   /* The measured units that its edge alters. */
     double doubtful; /* The sum of p (1 - p), over each site and its chance p of each cluster. */
     double *slab;
     struct walk walk;
@@ -19,19 +21,16 @@ struct centres {
 void centres_init(struct centres *centres, const struct evidence *evidence, struct pool *pool);
 void centres_copy(struct centres *to, const struct centres *from, size_t clusters);
 
-/* A visitor that adds to `loss` and `doubtful` in the centres that are its context, once cleared.
- */
-tract_visitor centres_add_losses;
-void centres_clear_losses(struct centres *centres);
-
-/* Fills the rest from an expectation's counts. */
-void centres_measure(struct centres *centres, const struct expectation *expectation);
+/* Fills them from an expectation's counts, with its losses if it has counted those. */
+void centres_measure(struct centres *centres, struct expectation *expectation);
 
 /* The tolerance that overlapping clusters cost, after the losses have been added. */
 double centres_overlap_penalty(const struct centres *centres);
 
 /* Whether nothing tells of a cluster's prevalences. */
 bool centres_is_empty(const struct centres *centres, const struct fit *fit, size_t cluster);
+
+void centres_scale(struct centres *centres, size_t cluster, double factor);
 
 /* Readies the walk at the fit's tree. Clusters may be off the tree unless `clones` is set. */
 void centres_begin_walk(struct centres *centres, const struct fit *fit);

@@ -14,9 +14,16 @@ static const uint64_t FIRST_STREAM = 1ULL << 41;
 /* The share of the progress that the search takes. */
 static const double SEARCH_SHARE = 0.9;
 
+/* Measured early for a solution, which borrows from it. */
+struct side {
+    struct search search;
+    struct worker worker;
+};
+
 struct clones {
     struct search search;
-    struct search *side; /* Measured early for a solution, which borrows from it; or NULL. */
+    struct worker aside; /* For all that is not the search. */
+    struct side *side;   /* Or NULL. */
     struct fit shown;
     bool moved;  /* A host or a checkpoint has changed it, and the next step starts from it too. */
     bool placed; /* A host has set its prevalences since the last update, so its tree stays. */
@@ -85,8 +92,10 @@ static clonal_status init(void **state, const struct problem *problem)
 
 static void drop_side(struct clones *self)
 {
-    if (self->side)
-        search_release(self->side);
+    if (self->side) {
+        expectation_release(&self->side->worker.expectation);
+        search_release(&self->side->search);
+    }
     free(self->side);
     self->side = NULL;
 }
@@ -96,6 +105,7 @@ static void finalize(void *state)
     struct clones *self = state;
     forget_posterior(self);
     expectation_release(&self->host.expectation);
+    expectation_release(&self->aside.expectation);
     drop_side(self);
     search_release(&self->search);
     free(self);
@@ -121,28 +131,39 @@ static void complete(const struct evidence *evidence, struct worker *worker, str
     refine_weights(worker, fit);
 }
 
-/* Before a host reads or changes a fit, the genome must have been measured. */
-static clonal_status make_ready(struct clones *self)
+static clonal_status status_of(const struct worker *worker)
 {
-    clonal_status status = search_reach(&self->search, SEARCH_GROW);
-    if (status == CLONAL_OK && !self->host.centres.evidence)
-        status = worker_init(&self->host, &self->search.evidence);
-    if (status == CLONAL_OK && self->shown.score == -INFINITY)
-        complete(&self->search.evidence, self->search.workers, &self->shown);
-    return status == CLONAL_OK ? search_status(&self->search) : status;
+    return worker->expectation.status == CLONAL_OK
+               ? CLONAL_OK
+               : error_raise(CLONAL_ERROR_MEMORY, "out of memory");
 }
 
-static clonal_status draw_posterior(struct posterior *posterior, struct search *search,
+/* Before a fit is read or changed, the genome must have been measured. */
+static clonal_status ready_worker(struct search *search, struct worker *worker)
+{
+    const clonal_status status = search_reach(search, SEARCH_GROW);
+    return status != CLONAL_OK        ? status
+           : worker->centres.evidence ? status_of(worker)
+                                      : worker_init(worker, &search->evidence);
+}
+
+static clonal_status make_ready(struct clones *self)
+{
+    const clonal_status status = ready_worker(&self->search, &self->aside);
+    if (status == CLONAL_OK && self->shown.score == -INFINITY)
+        complete(&self->search.evidence, &self->aside, &self->shown);
+    return status == CLONAL_OK ? status_of(&self->aside) : status;
+}
+
+static clonal_status draw_posterior(struct posterior *posterior, struct worker *worker,
                                     const struct fit *fit)
 {
-    const clonal_status status =
-        posterior->most_rounds ? CLONAL_OK : posterior_init(posterior, &search->evidence, fit);
+    const clonal_status status = posterior->most_rounds
+                                     ? CLONAL_OK
+                                     : posterior_init(posterior, worker->centres.evidence, fit);
     if (status != CLONAL_OK)
         return status;
-    const bool more = posterior_step(posterior, search->workers);
-    return search_status(search) != CLONAL_OK ? CLONAL_ERROR_MEMORY
-           : more                             ? CLONAL_CONTINUE
-                                              : CLONAL_OK;
+    return posterior_step(posterior, worker) ? CLONAL_CONTINUE : status_of(worker);
 }
 
 static clonal_status step(void *state)
@@ -159,7 +180,7 @@ static clonal_status step(void *state)
             return status < 0 ? status : CLONAL_CONTINUE;
     } else {
         return (status = make_ready(self)) == CLONAL_OK
-                   ? draw_posterior(&self->posterior, search, &self->shown)
+                   ? draw_posterior(&self->posterior, &self->aside, &self->shown)
                    : status;
     }
     show_best(self);
@@ -173,11 +194,6 @@ static struct rng sweep_rng(const struct clones *self)
                       FIRST_STREAM + self->sweeps);
 }
 
-static clonal_status host_status(const struct clones *self)
-{
-    return self->host.expectation.status;
-}
-
 /* A chain that no step and no host has placed starts from the search's first trees. */
 static clonal_status start_chain(struct clones *self)
 {
@@ -187,7 +203,8 @@ static clonal_status start_chain(struct clones *self)
             return status;
         show_best(self);
     }
-    return make_ready(self);
+    const clonal_status status = make_ready(self);
+    return status == CLONAL_OK ? ready_worker(&self->search, &self->host) : status;
 }
 
 /* Makes the last sweep's draw, or makes it again. */
@@ -210,22 +227,23 @@ static clonal_status gibbs_sweep(void *state)
     self->sweeps++;
     self->drawn = false;
     struct rng rng = count_draw(self);
-    self->shown.log_likelihood = self->host.expectation.log_likelihood;
+    self->shown.log_likelihood = self->host.expectation.counts.log_likelihood;
     halves_draw_rest(&self->host, &self->shown, !self->placed, &rng);
     self->moved = true;
     publish(self);
-    return host_status(self);
+    return status_of(&self->host);
 }
 
 /* The log-likelihood that hosts see is always that of the shown prevalences. */
 static clonal_status after_prevalences(struct clones *self)
 {
-    struct expectation *expectation = &self->search.workers->expectation;
+    struct expectation *expectation = &self->aside.expectation;
     expect(expectation, &self->shown, (struct expect_options){.relist = true});
-    self->shown.log_likelihood = expectation->log_likelihood;
+    self->shown.log_likelihood = expectation->counts.log_likelihood;
     self->moved = true;
     publish(self);
-    return host_status(self) == CLONAL_OK ? expectation->status : host_status(self);
+    return self->host.expectation.status == CLONAL_OK ? status_of(&self->aside)
+                                                      : status_of(&self->host);
 }
 
 static clonal_status eg_update(void *state)
@@ -254,8 +272,9 @@ static clonal_status set_prevalences(void *state, size_t sample, const double *p
 
 static struct glance glance(const void *state)
 {
-    static const char *const STAGES[] = {"measuring", "growing a mixture", "choosing a founder",
-                                         "searching", "drawing from the posterior"};
+    static const char *const STAGES[] = {
+        "measuring", "growing a mixture", "choosing a founder",        "searching",
+        "searching", "searching",         "drawing from the posterior"};
     const struct clones *self = state;
     const struct posterior *posterior = &self->posterior;
     const double drawn =
@@ -273,7 +292,7 @@ static struct glance glance(const void *state)
 }
 
 /* Asking must change no later result, so unfinished work is done on the side. */
-static clonal_status solve_with(struct clones *self, struct search *search,
+static clonal_status solve_with(struct clones *self, struct search *search, struct worker *worker,
                                 struct solution *solution)
 {
     struct posterior own = {0};
@@ -282,26 +301,25 @@ static clonal_status solve_with(struct clones *self, struct search *search,
     struct fit fit;
     fit_init(&fit, self->shown.samples, &solution->pool);
     clonal_status status =
-        solution->pool.failed ? CLONAL_ERROR_MEMORY : search_reach(search, SEARCH_GROW);
+        solution->pool.failed ? CLONAL_ERROR_MEMORY : ready_worker(search, worker);
     if (status != CLONAL_OK)
         return status;
     fit_copy(&fit, &self->shown);
     if (fit.score == -INFINITY)
-        complete(&search->evidence, search->workers, &fit);
-    while (!whole && (status = draw_posterior(&own, search, &fit)) == CLONAL_CONTINUE)
+        complete(&search->evidence, worker, &fit);
+    while (!whole && (status = draw_posterior(&own, worker, &fit)) == CLONAL_CONTINUE)
         continue;
     if (status == CLONAL_OK)
-        status = describe(search->workers, &fit, whole ? &self->posterior : &own, &search->rivals,
-                          solution);
+        status = describe(worker, &fit, whole ? &self->posterior : &own, &search->rivals, solution);
     struct rng rng = sweep_rng(self);
     if (status == CLONAL_OK)
-        describe_draw(search->workers, self->drawn ? &self->at_sweep : &fit, &rng, solution);
+        describe_draw(worker, self->drawn ? &self->at_sweep : &fit, &rng, solution);
     if (search->evidence.problem->label && search->stage == SEARCH_DONE)
         solution_note(solution, "constraint_cost", "%.2f", search->constraint_cost);
     solution->converged =
         search->stage == SEARCH_DONE ? !search_is_spent(search) : !search->rivals.count;
     pool_release(&own.pool);
-    return status == CLONAL_OK ? search_status(search) : status;
+    return status == CLONAL_OK ? status_of(worker) : status;
 }
 
 static clonal_status solve(void *state, struct solution *solution)
@@ -309,11 +327,13 @@ static clonal_status solve(void *state, struct solution *solution)
     struct clones *self = state;
     drop_side(self);
     if (self->search.stage != SEARCH_MEASURE)
-        return solve_with(self, &self->search, solution);
+        return solve_with(self, &self->search, &self->aside, solution);
     if (!(self->side = memory_zeroed(1, sizeof *self->side)))
         return CLONAL_ERROR_MEMORY;
-    const clonal_status status = search_init(self->side, self->search.evidence.problem);
-    return status == CLONAL_OK ? solve_with(self, self->side, solution) : status;
+    const clonal_status status = search_init(&self->side->search, self->search.evidence.problem);
+    return status == CLONAL_OK
+               ? solve_with(self, &self->side->search, &self->side->worker, solution)
+               : status;
 }
 
 static void transfer(void *state, struct archive *archive)
@@ -336,9 +356,9 @@ static void transfer(void *state, struct archive *archive)
                                           self->at_sweep.clones == self->shown.clones)))
         return;
     publish(self);
-    clonal_status status = CLONAL_CONTINUE;
-    while (status == CLONAL_CONTINUE && self->posterior.rounds < rounds)
-        status = draw_posterior(&self->posterior, &self->search, &self->shown);
+    clonal_status status = rounds ? make_ready(self) : CLONAL_OK;
+    while (status >= 0 && self->posterior.rounds < rounds)
+        status = draw_posterior(&self->posterior, &self->aside, &self->shown);
     archive_check(archive, status);
 }
 
@@ -366,7 +386,7 @@ static clonal_status adopt(void *state, const struct best_fit *stored, bool fini
 }
 
 const struct method clones_method = {.name = "clones",
-                                     .version = 1,
+                                     .version = 2,
                                      .init = init,
                                      .finalize = finalize,
                                      .step = step,

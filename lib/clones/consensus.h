@@ -5,8 +5,8 @@
 
 #include "clones/refine.h"
 
-/* Moves a fit to that tree, among those drawn, and refines it there. It keeps its score, which is a
- * sum over its trees. */
-clonal_status take_consensus(struct worker *worker, struct fit *fit, struct rng *rng);
+/* Moves a fit to that tree, given its centres in the worker. Returns whether the tree has changed.
+ */
+bool take_consensus(struct worker *worker, struct fit *fit, struct rng *rng);
 
 #endif

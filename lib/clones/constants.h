@@ -4,8 +4,9 @@
 #define CLONAL_CLONES_CONSTANTS_H
 
 /* Noise. Both SDs are of the log odds of a VAF, so they do not blunt low fractions. */
-static const double READING_SD = 0.07;  /* Of one reading: library preparation and capture. */
-static const double SITE_BIAS_SD = 0.1; /* Of one site in all samples: mapping. */
+static const double READING_SD = 0.07;        /* Of one reading: library preparation and capture. */
+static const double SITE_BIAS_SD = 0.1;       /* Of one site in all samples: mapping. */
+static const double REFERENCE_BIAS_SD = 0.04; /* Of the mean of those: reads favour one allele. */
 #define BIAS_VARIANCE ((float)(SITE_BIAS_SD * SITE_BIAS_SD))
 /* A noisy site, or one in complex copy number, has this SD too, as if so few molecules were read.
  */
@@ -13,6 +14,8 @@ static const double LOOSE_SD = 0.3, LOOSE_MOLECULES = 500;
 /* Half of all studies have sites with that noise: on average this share, worth so many sites. */
 static const double LOOSE_SHARE = 0.2, LOOSE_PRIOR_SITES = 3;
 static const double ERROR_RATE_SD = 1; /* Of its logarithm: assays differ threefold. */
+
+static const double ERROR_SPREAD = 6; /* Its variance from site to site, over its square. */
 
 /* Detection. Where the reads do not say otherwise, a caller needs so many reads and such a VAF. */
 static const double USUAL_LEAST_READS = 3, USUAL_LEAST_VAF = 0.02;
@@ -25,7 +28,7 @@ static const double LEAST_SEEN = 0.1; /* A clone seen less often than this is no
 /* Copy number beside a caller's, as probabilities for one stretch of the genome. */
 static const double EVENT_LENGTH = 60e6;    /* Bases: the mean length of a subclonal event. */
 static const double EVENT_GRID = 1e6;       /* Bases: shorter ones are not seen from mutations. */
-static const double SUBCLONAL_SHARE = 0.3;  /* Has an event on some later edge. */
+static const double SUBCLONAL_SHARE = 0.6;  /* Has an event on some later edge. */
 static const double MISCALLED_SHARE = 0.01; /* The founder's copies are not those stated. */
 static const double ALTERED_SHARE = 0.1; /* They are not the normal cells', where none is stated. */
 static const double COMPLEX_SHARE = 0.005; /* No two events explain it. */
@@ -33,24 +36,25 @@ static const double LOH_SHARE =
     0.1; /* Of events, copy-neutral LOH. Gains and losses split the rest. */
 static const double STATED_SD = 0.1; /* Copies: the error of a caller's mean over tumour cells. */
 
-/* Dirichlet counts of the mixture: most tumours have none of each stray class. */
-static const double CLONE_COUNT_PRIOR = 20;
-static const double STRAY_PRIOR[] = {0.1, 0.005, 0.005}; /* Outliers, and each kind of artefact. */
-/* Germline variants against all other sites: a caller lets a few through, and never most. */
-static const double GERMLINE_PRIOR = 0.1, SOMATIC_PRIOR = 100;
-static const double TAIL_PRIOR = 0.002;          /* The tail's is for each sample. */
+/* Dirichlet counts of the calls. A caller lets a few false ones through, and never most. */
+static const double SOMATIC_PRIOR = 50, GERMLINE_PRIOR = 0.02;
+static const double STRAY_PRIOR[] = {0.3, 0.01, 0.01}; /* Outliers, and each kind of artefact. */
 static const double SECOND_ARTEFACT_PRIOR = 0.5; /* A study with one kind often has the other. */
-/* Half-normal: artefacts are seldom most of the calls, though a low clone may be. */
-static const double ARTEFACT_SHARE_SD = 0.15;
-static const double ARTEFACT_VAF = 0.03, ARTEFACT_SD = 0.8; /* Log-normal. */
+/* The same among the true mutations: the clones', and each sample's tail, which is seldom seen. */
+static const double CLONAL_PRIOR = 20, TAIL_PRIOR = 0.002;
+static const double ARTEFACT_VAF = 0.035, ARTEFACT_SD = 0.6; /* Log-normal. */
 
 /* The tree. */
-static const double CONCENTRATION_SD = 1.5;   /* Of the log of the Chinese restaurant's, about 1. */
+/* Of the clones' Dirichlet: one that grew large enough to be seen took time, and so has seldom a
+ * tiny share of the mutations. */
+static const double CLONE_SIZE_SHAPE = 2;
+
 static const double EMPTY_CLONE_PRIOR = 0.02; /* None of a clone's mutations was sequenced. */
-static const double FOUNDER_PRIOR = 0.2;      /* For each lineage under such a founder. */
+static const double FOUNDER_PRIOR = 0.05;     /* For each lineage under such a founder. */
 static const double OWN_GAINS_PRIOR =
-    0.02;                                /* A later clone gained what the founder seems to have. */
-static const double GAINED_PLOIDY = 2.4; /* Copies: below it, few mutations could be on two. */
+    0.02; /* A later clone gained what the founder seems to have. */
+static const double GAINED_SHARE =
+    0.25; /* Of sites: with fewer on a gain, no cluster is on two copies. */
 static const double OFF_TREE_PRIOR = 0.02; /* For each cluster that no tree holds. */
 /* Nats for each of its sites: a cluster within 1.4 SDs of one site's reads of a place on the tree
  * is a clone, however many sites it has. */
@@ -69,7 +73,7 @@ static const double MOST_FITTED_SITES = 4000, MOST_FITTED_READINGS = 24000;
 
 /* Real clusters are never quite binomial, and enough sites would split any. So each site whose
  * cluster is in doubt costs up to so many nats, once there are many more than so many. */
-static const double DOUBT_PENALTY = 0.2, DOUBTFUL_SITES = 600;
+static const double DOUBT_PENALTY = 0.1, DOUBTFUL_SITES = 600;
 
 /* Scores are divided by this before they become weights, since real sites are not independent. */
 static const double SCORE_TEMPERATURE = 2;

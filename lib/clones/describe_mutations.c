@@ -72,7 +72,7 @@ enum mutation_class describe_stray_class(const struct evidence *evidence,
 static size_t nearest_cluster(const struct point *point, const struct tract_posterior *posterior,
                               size_t i)
 {
-    const struct mixture *mixture = posterior->mixture;
+    const struct mixture *mixture = posterior->mixture[0];
     const size_t samples = point->fit->samples;
     const float *counts = reads_of(mixture->reads, posterior->sites.site[i]);
     double best = -INFINITY;
@@ -133,12 +133,12 @@ static void call_genotypes(const struct point *point, const struct tract_posteri
                                               (int16_t)variant, 0};
     }
     for (size_t j = 0; j < posterior->shortlist->count; j++)
-        for (size_t g = 0; g < posterior->mixture[j].count; g++) {
+        for (size_t g = 0; g < posterior->mixture[j]->count; g++) {
             const float probability =
-                posterior->state[j][i] * posterior->rows[j][i * posterior->mixture[j].stride + g];
+                posterior->state[j][i] * posterior->rows[j][i * posterior->mixture[j]->stride + g];
             for (int32_t k = 1; probability > 1e-3F && k <= clones; k++)
                 if (calls[k - 1].copies_alt ==
-                    genotype_copies_in(&posterior->mixture[j].genotypes[g],
+                    genotype_copies_in(&posterior->mixture[j]->genotypes[g],
                                        &posterior->shortlist->listed[j].state, &point->topology, k))
                     calls[k - 1].probability = fminf(calls[k - 1].probability + probability, 1);
         }
@@ -170,20 +170,25 @@ static void call_by_sample(const struct point *point, const struct tract_posteri
     }
 }
 
-static float early_probability(const struct tract_posterior *posterior, size_t i, int32_t cluster)
+/* Over every cluster that it may be of. One that follows an ancestor's doubling is timed by that.
+ */
+static float early_probability(const struct point *point, const struct tract_posterior *posterior,
+                               size_t i, int32_t cluster)
 {
-    double timed = 0, early = 0, all = 0;
+    double timed = 0, ours = 0, early = 0, all = 0;
     for (size_t j = 0; j < posterior->shortlist->count; j++)
-        for (size_t g = 0; g < posterior->mixture[j].count; g++) {
-            const struct genotype *genotype = &posterior->mixture[j].genotypes[g];
+        for (size_t g = 0; g < posterior->mixture[j]->count; g++) {
+            const struct genotype *genotype = &posterior->mixture[j]->genotypes[g];
             const double probability = (double)posterior->state[j][i] *
-                                       posterior->rows[j][i * posterior->mixture[j].stride + g];
-            const double ours = genotype->cluster == cluster ? probability : 0;
-            all += ours;
-            timed += genotype->early >= 0 ? ours : 0;
-            early += genotype->early >= 0 ? ours * genotype->early : 0;
+                                       posterior->rows[j][i * posterior->mixture[j]->stride + g];
+            ours += genotype->cluster == cluster ? probability : 0;
+            timed += genotype->cluster == cluster && genotype->early >= 0 ? probability : 0;
+            all += genotype->cluster ? probability : 0;
+            early += genotype->early >= 0 ? probability * genotype->early : 0;
         }
-    return timed > all / 2 ? (float)(early / timed) : NAN;
+    const bool after_doubling =
+        point->fit->cluster[FOUNDER].doublings + point->topology.doubled[cluster] > 0;
+    return all > 0 && (timed > ours / 2 || after_doubling) ? (float)(early / all) : NAN;
 }
 
 /* The first clone below the origin that has no variant copy, or 0. */
@@ -225,7 +230,7 @@ static void call_site(struct caller *caller, const struct point *point,
                      ? (k > fit->clones ? CLASS_OFF_TREE : CLASS_CLONE)
                  : probability[0] > stray ? CLASS_GERMLINE
                                           : describe_stray_class(self->evidence, posterior, i),
-        .early_probability = early_probability(posterior, i, (int32_t)k),
+        .early_probability = early_probability(point, posterior, i, (int32_t)k),
         .lost_in = lost_in(point, k, calls),
         .copy_source = copy_source(self->evidence, posterior->tract, site)};
     for (size_t s = 0; s < fit->samples; s++) {

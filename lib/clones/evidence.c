@@ -10,8 +10,8 @@
 /* More copies than this are taken as this many. */
 static const float MOST_STATED = 100;
 
-/* A measured unit has one copy number throughout, but no state is ever quite ruled out. */
-static const double MEASURED_STAY = 0.9999;
+/* A segment has one copy number throughout, but no state is ever quite ruled out. */
+static const double SEGMENT_STAY = 0.9999;
 
 bool evidence_states(const struct reading *reading)
 {
@@ -87,6 +87,9 @@ static struct tract site_tract(struct evidence *evidence, size_t site, struct st
         tract.uniform &= is_whole(stated[s]) && stated[s].total == stated->total &&
                          stated[s].minor == stated->minor;
         evidence->stated_means |= !is_whole(stated[s]);
+        evidence->gained_share +=
+            (stated[s].total - (stated[s].minor == UNKNOWN ? 1 : stated[s].minor) > 1.5F) /
+            (double)(sites->count * evidence->samples);
         evidence->ploidy[s] += (stated[s].total - 2) / (double)sites->count;
     }
     const size_t span = !any && tract.placed && segments->count
@@ -118,15 +121,17 @@ static struct tract unit_tract(const struct evidence *evidence, size_t unit)
                           .unit = unit};
 }
 
+/* Unplaced sites whose calls differ alike between the samples are taken to be of one segment. */
 static double stay_chance(const struct evidence *evidence, const struct tract *tract, size_t at)
 {
     const struct site *sites = evidence->problem->tumour->somatic.site;
-    if (at == tract->first || !tract->placed)
+    if (at == tract->first || (!tract->placed && tract->uniform))
         return 0;
+    if (tract->kind == TRACT_MEASURED || !tract->placed)
+        return SEGMENT_STAY;
     const double steps = floor((double)sites[evidence->site[at]].pos / EVENT_GRID) -
                          floor((double)sites[evidence->site[at - 1]].pos / EVENT_GRID);
-    return tract->kind == TRACT_MEASURED ? MEASURED_STAY
-                                         : exp(-steps * EVENT_GRID / EVENT_LENGTH) * (1 - 1e-15);
+    return exp(-steps * EVENT_GRID / EVENT_LENGTH) * (1 - 1e-15);
 }
 
 /* Gives a run of like sites to a tract: their unit's own if it is free, and else a new one. */

@@ -23,7 +23,7 @@ struct tract {
     enum tract_kind kind;
     int32_t normal_copies;
     size_t first, count;         /* Its mutations, among the evidence's `site`. */
-    bool placed;                 /* Or else they are independent of each other. */
+    bool placed;                 /* Its mutations have positions. */
     bool uniform;                /* The same whole numbers are stated in every sample. */
     const struct stated *stated; /* [sample], unless measured. */
     size_t unit;                 /* If measured. */
@@ -47,9 +47,10 @@ struct evidence {
 
     bool any_stated;
     bool stated_means; /* Stated copies are means over the tumour cells, not the commonest state. */
-    double *ploidy;    /* [sample]: the mean stated copies at the mutations; 2 without any. */
-    double *purity;    /* [sample]: as stated, or NaN. */
-    double *purity_sd; /* [sample]: its error; 0 if it is held. */
+    double gained_share; /* Of the readings, those with two copies of a haplotype stated. */
+    double *ploidy;      /* [sample]: the mean stated copies at the mutations; 2 without any. */
+    double *purity;      /* [sample]: as stated, or NaN. */
+    double *purity_sd;   /* [sample]: its error; 0 if it is held. */
 };
 
 /* Starts zeroed evidence, which is to be released even on failure. */

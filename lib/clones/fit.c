@@ -170,6 +170,7 @@ void fit_transfer(struct fit *fit, struct archive *archive)
     archive_reals(archive, fit->stray_weight, STRAY_KINDS, 0, MOST_WEIGHT);
     archive_reals(archive, &fit->absent_share, 1, 0, 1);
     archive_reals(archive, &fit->loose_share, 1, 0, 1);
+    archive_reals(archive, &fit->reference_bias, 1, -1, 1);
     archive_flag(archive, &fit->growing);
     archive_reals(archive, &fit->early_event_rate, 1, 0, MOST_RATE);
     archive_reals(archive, &fit->repeat_chance, 1, 0, 1);

@@ -41,8 +41,9 @@ struct sample_fit {
 struct fit {
     size_t samples, clones, clusters;
     double stray_weight[STRAY_KINDS];
-    double loose_share;      /* Of the mutations, those with wider noise; 0 if none has. */
-    double absent_share;     /* Of the clones' own prevalences, those that are zero. */
+    double loose_share;    /* Of the mutations, those with wider noise; 0 if none has. */
+    double reference_bias; /* Of every somatic VAF, in log odds; 0 unless units give the purity. */
+    double absent_share;   /* Of the clones' own prevalences, those that are zero. */
     double early_event_rate; /* Of measured gains and losses before a doubling. */
     double repeat_chance;    /* That one on a later edge repeats. */
     double wave_scale;       /* Of the waves in the log ratios. */

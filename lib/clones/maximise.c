@@ -14,9 +14,17 @@ static const double LONGEST_STEP = 0.4;
 /* The most that a cluster off the tree may have: a variant on every copy reads as two. */
 static const double MOST_PREVALENCE = 2.5;
 
+static const double HELD_INFORMATION = 1e12;
+
 double prevalence_slab(double absent_share, size_t clones, double purity)
 {
     return greater((1 - absent_share) * (double)clones / 2, 1) / greater(purity, 1e-3);
+}
+
+bool founder_is_bare(const struct evidence *evidence, const struct fit *fit, size_t sample)
+{
+    return fit->clones > 1 && fit->cluster[FOUNDER].weight < 0.5 &&
+           !evidence_is_measured(evidence) && isnan(evidence->purity[sample]);
 }
 
 /* Raising any share lowers the pivot's by as much. */
@@ -42,12 +50,15 @@ static void eliminate_pivot(struct quadratic *quadratic, size_t shares)
     quadratic->slope[pivot] = 0;
 }
 
-bool quadratic_build(struct expectation *expectation, size_t sample, struct quadratic *quadratic)
+bool quadratic_build(struct expectation *expectation, size_t thread, size_t sample,
+                     struct quadratic *quadratic)
 {
     const struct point *point = &expectation->point;
     const struct fit *fit = point->fit;
     const size_t wide = objective_size(fit), size = quadratic->size = wide - 1;
-    double *memory = (void *)expectation_room(expectation, &expectation->matrices, 4 * wide * wide);
+    struct scratch *scratch = &expectation->scratch[thread];
+    double *memory =
+        (void *)floats_room(&scratch->matrices, 4 * wide * wide, &scratch->tables.status);
     if (!memory)
         return false;
     double *by_x = quadratic->scratch = memory,
@@ -69,6 +80,8 @@ bool quadratic_build(struct expectation *expectation, size_t sample, struct quad
     eliminate_pivot(quadratic, fit->clones + 1);
     for (size_t i = 0; i < size; i++)
         matrix[i * size + i] += 2 * M_PI * (i > FOUNDER && i < size - 1 ? slab * slab : 1);
+    if (founder_is_bare(point->evidence, fit, sample) && quadratic->pivot != FOUNDER)
+        matrix[FOUNDER * size + FOUNDER] += HELD_INFORMATION;
     return true;
 }
 
@@ -95,16 +108,16 @@ void maximise_weights(const struct expectation *expectation, struct fit *fit)
 {
     for (size_t k = 0; k <= fit->clusters; k++) {
         const double prior = fit_usual_early(fit, k);
-        fit->cluster[k].weight = expectation->sites[k];
-        fit->cluster[k].early = (expectation->early[k] + prior * EARLY_PRIOR_SITES) /
-                                (expectation->timed[k] + EARLY_PRIOR_SITES);
+        fit->cluster[k].weight = expectation->counts.cluster[k].sites;
+        fit->cluster[k].early = (expectation->counts.cluster[k].early + prior * EARLY_PRIOR_SITES) /
+                                (expectation->counts.cluster[k].timed + EARLY_PRIOR_SITES);
     }
     if (fit->loose_share > 0)
-        fit->loose_share = (expectation->loose_sites + LOOSE_SHARE * LOOSE_PRIOR_SITES) /
-                           (expectation->plain_sites + LOOSE_PRIOR_SITES);
-    memcpy(fit->stray_weight, expectation->census.kind, sizeof fit->stray_weight);
+        fit->loose_share = (expectation->counts.loose_sites + LOOSE_SHARE * LOOSE_PRIOR_SITES) /
+                           (expectation->counts.plain_sites + LOOSE_PRIOR_SITES);
+    memcpy(fit->stray_weight, expectation->counts.census.kind, sizeof fit->stray_weight);
     for (size_t s = 0; s < fit->samples; s++) {
-        const struct tail_census *tail = &expectation->census.tail[s];
+        const struct tail_census *tail = &expectation->counts.census.tail[s];
         fit->sample[s].tail_weight = tail->sites;
         /* A tail that died with its top below the detection limit could never fill again. */
         fit->sample[s].tail_top =
@@ -114,23 +127,47 @@ void maximise_weights(const struct expectation *expectation, struct fit *fit)
         measured_update(expectation->measured, fit, expectation->shortlist);
 }
 
+struct m_step {
+    struct expectation *expectation;
+    struct fit *fit;
+};
+
+static clonal_status maximise_sample(void *context, size_t s, size_t thread)
+{
+    struct expectation *expectation = ((struct m_step *)context)->expectation;
+    struct fit *fit = ((struct m_step *)context)->fit;
+    struct quadratic quadratic;
+    double low[TREE_MAX_NODES], step[TREE_MAX_NODES];
+    if (!quadratic_build(expectation, thread, s, &quadratic))
+        return CLONAL_ERROR_MEMORY;
+    for (size_t k = 0; k < quadratic.size; k++)
+        low[k] = k > fit->clusters ? -INFINITY : -fit_phi(fit, s)[k];
+    nnls_solve(quadratic.size, quadratic.information, quadratic.slope, low, quadratic.scratch,
+               step);
+    const double purity = fit_purity(fit, s), offset = fit->sample[s].offset;
+    take_step(fit, s, quadratic.pivot, step);
+    if (founder_is_bare(expectation->point.evidence, fit, s)) {
+        fit_phi(fit, s)[0] += fit_phi(fit, s)[FOUNDER];
+        fit_phi(fit, s)[FOUNDER] = 0;
+    }
+    if (expectation->pins_purity) {
+        fit_set_purity(fit, s, purity);
+        fit->sample[s].offset = offset;
+    }
+    hold_purity(expectation->point.evidence, fit, s);
+    return CLONAL_OK;
+}
+
 void maximise(struct expectation *expectation, struct fit *fit)
 {
-    const struct evidence *evidence = expectation->point.evidence;
-    struct quadratic quadratic;
-    for (size_t s = 0; s < fit->samples && quadratic_build(expectation, s, &quadratic); s++) {
-        double low[TREE_MAX_NODES], step[TREE_MAX_NODES];
-        for (size_t k = 0; k < quadratic.size; k++)
-            low[k] = k > fit->clusters ? -INFINITY : -fit_phi(fit, s)[k];
-        nnls_solve(quadratic.size, quadratic.information, quadratic.slope, low, quadratic.scratch,
-                   step);
-        const double purity = fit_purity(fit, s), offset = fit->sample[s].offset;
-        take_step(fit, s, quadratic.pivot, step);
-        if (expectation->pins_purity) {
-            fit_set_purity(fit, s, purity);
-            fit->sample[s].offset = offset;
-        }
-        hold_purity(evidence, fit, s);
+    expectation_share(expectation, fit->samples, maximise_sample,
+                      &(struct m_step){expectation, fit});
+    if (evidence_is_measured(expectation->point.evidence) && expectation->status == CLONAL_OK &&
+        !expectation->pins_purity) {
+        point_set(&expectation->point, fit);
+        const struct objective objective = objective_of_bias(expectation);
+        fit->reference_bias = clamp(
+            fit->reference_bias - objective.bias_slope / objective.bias_information, -0.5, 0.5);
     }
     maximise_weights(expectation, fit);
 }

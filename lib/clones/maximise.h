@@ -11,14 +11,19 @@
 struct quadratic {
     size_t size, pivot;
     double slope[TREE_MAX_NODES];
-    double *information, *scratch; /* Each is size * size, and belongs to the expectation. */
+    double *information, *scratch; /* Each is size * size, and belongs to the thread. */
 };
 
 /* False if memory ran out. The information includes that of the prior's breadth. */
-bool quadratic_build(struct expectation *expectation, size_t sample, struct quadratic *quadratic);
+bool quadratic_build(struct expectation *expectation, size_t thread, size_t sample,
+                     struct quadratic *quadratic);
 
 /* The prior density of a clone's own prevalence, where that is not zero. */
 double prevalence_slab(double absent_share, size_t clones, double purity);
+
+/* A founder with no mutation only joins the lineages below it. Unless something else gives the
+ * purity, its own cells cannot be told from normal ones, and it is given none. */
+bool founder_is_bare(const struct evidence *evidence, const struct fit *fit, size_t sample);
 
 /* Updates the fit that the expectation was taken at. */
 void maximise(struct expectation *expectation, struct fit *fit);

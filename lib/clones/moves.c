@@ -1,5 +1,6 @@
 #include "clones/moves.h"
 
+#include "clones/consensus.h"
 #include "clones/constants.h"
 #include "clones/copy_number/proposals.h"
 #include "clones/given.h"
@@ -7,14 +8,7 @@
 
 #include <string.h>
 
-enum {
-    MOST_REMOVALS = 8,
-    MOST_SPLITS = 3,
-    MOST_FOUNDERS = 3,
-    SEEDINGS = 2,
-    TAIL_DEPTHS = 4,
-    MOST_PROPOSALS = 24
-};
+enum { MOST_REMOVALS = 8, MOST_SPLITS = 3, MOST_FOUNDERS = 3, SEEDINGS = 2, TAIL_DEPTHS = 4 };
 /* Past so many clusters, pruning does what single moves would. */
 enum { MANY_CLUSTERS = 50 };
 enum { LEAST_SEEDS = 3, MOST_SEEDS = 40, FREE_STEPS = 6, HIGHEST_SITES = 3 };
@@ -29,6 +23,24 @@ static const double NEAR = 3;
 /* Of a dropped cluster's sites, so many are offered to the artefacts too. */
 static const double FEW_ARTEFACTS = 20;
 
+/* The clusters that seem to gain by a split, if there are so many that they are split at once. */
+static size_t split_together(const struct survey *survey, const struct fit *fit)
+{
+    size_t count = 0;
+    while (count < survey->split_count && survey->spread[survey->splits[count]] > NEAR)
+        count++;
+    return count > 1 && fit->clusters > MOST_REMOVALS ? count : 0;
+}
+
+/* Among many clusters, the cheapest go several at a time: a quarter, an eighth and so on. */
+static size_t removal_batches(const struct survey *survey)
+{
+    size_t count = 0;
+    while (survey->removal_count >> (count + 2) >= 4)
+        count++;
+    return count;
+}
+
 size_t moves_list(const struct survey *survey, const struct fit *fit, bool open, struct move *moves)
 {
     const struct evidence *evidence = survey->centres.evidence;
@@ -36,16 +48,18 @@ size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
     const bool reroots = evidence->fitted_sites && given_founders(evidence->problem) == 0;
     const bool free_sites =
         !open && vector_sum(evidence->isa, evidence->fitted_sites, survey->need) > 0;
+    const bool gained = !open && evidence->gained_share >= GAINED_SHARE;
     const size_t counts[MOVE_KINDS] = {
         [MOVE_GRAFT] = open || fit->clusters > fit->clones,
         [MOVE_NOISE] = evidence->fitted_sites && !open,
         [MOVE_REMOVE] =
-            open ? 0
-                 : fewer(survey->removal_count, fit->clusters > MANY_CLUSTERS ? 2 : MOST_REMOVALS),
+            open ? 0 : removal_batches(survey) + fewer(survey->removal_count, MOST_REMOVALS),
         [MOVE_TAILS] = free_sites ? TAIL_DEPTHS : 0,
         [MOVE_NO_TAILS] = free_sites && fit->clusters > 1,
         [MOVE_SEED] = free_sites ? SEEDINGS : 0,
-        [MOVE_SPLIT] = free_sites ? fewer(survey->split_count, MOST_SPLITS) : 0,
+        [MOVE_SPLIT] =
+            free_sites ? fewer(survey->split_count, MOST_SPLITS) + (split_together(survey, fit) > 0)
+                       : 0,
         [MOVE_FOUNDER] = reroots
                              ? fewer(survey->rival_count,
                                      measured || fit->clusters > MANY_CLUSTERS ? 1 : MOST_FOUNDERS)
@@ -55,11 +69,12 @@ size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
                                 (fit->clones > 2 && fit->cluster[FOUNDER].weight < 3)) &&
                                !centres_is_empty(&survey->centres, fit, FOUNDER),
         [MOVE_RAISE] = reroots && !measured ? free_sites + (fit->cluster[0].weight >= 0.5) : 0,
-        [MOVE_HALVE] = reroots && !measured && !open && evidence->ploidy[0] >= GAINED_PLOIDY,
+        [MOVE_HALVE] = reroots && !measured && gained,
+        [MOVE_GAINS] = gained && fit->clusters > 1 ? 2 : 0,
 
-        [MOVE_COPY_NUMBER] = measured && !open ? fewer(proposal_count(fit), MOST_PROPOSALS) : 0};
+        [MOVE_COPY_NUMBER] = measured && !open ? fewer(proposal_count(fit), MOST_RANKS) : 0};
     size_t count = 0;
-    for (size_t rank = 0; rank < MOST_PROPOSALS; rank++)
+    for (size_t rank = 0; rank < MOST_RANKS; rank++)
         for (int kind = 0; kind < MOVE_KINDS; kind++)
             if (rank < counts[kind])
                 moves[count++] = (struct move){(enum move_kind)kind, rank};
@@ -72,6 +87,8 @@ static void add_seeds(const struct survey *survey, struct rng *rng, struct fit *
     const size_t seeds = fewer(fewer(LEAST_SEEDS + fit->clusters / 2, MOST_SEEDS), sites);
     const double weight = greater((double)sites / (double)(4 * (fit->clusters + seeds)), 1);
     size_t taken[MOST_SEEDS], count = 0;
+    if (vector_sum(ISA_BASELINE, sites, survey->need) == 0)
+        return;
     for (size_t draw = 0; draw < 3 * seeds && count < seeds && fit->clusters < FIT_MAX_CLUSTERS;
          draw++) {
         const size_t site = taken[count] = rng_choose(rng, survey->need, sites);
@@ -87,19 +104,14 @@ static void add_seeds(const struct survey *survey, struct rng *rng, struct fit *
     }
 }
 
-/* Returns whether any seed has taken. */
-static bool seed_clusters(const struct survey *survey, struct worker *worker, struct rng *rng,
-                          struct fit *fit)
+static bool have_seeds_taken(struct attempt *self)
 {
-    const struct evidence *evidence = survey->centres.evidence;
-    const size_t before = fit->clusters;
-    const double log_likelihood = fit->log_likelihood;
-    add_seeds(survey, rng, fit);
-    refine(worker, fit, FREE_STEPS, -INFINITY);
-    const size_t kept = fit->clusters - prune(&worker->centres, fit, least_clusters(evidence),
-                                              most_clusters(evidence));
+    const struct evidence *evidence = self->worker->centres.evidence;
+    const size_t before = self->base->clusters, most = most_clusters(evidence);
+    const size_t kept = self->fit.clusters -
+                        prune(&self->worker->centres, &self->fit, least_clusters(evidence), most);
     return kept > before ||
-           (before == most_clusters(evidence) && fit->log_likelihood > log_likelihood + NEAR);
+           (before == most && self->fit.log_likelihood > self->base->log_likelihood + NEAR);
 }
 
 static void split(const struct survey *survey, struct centres *centres, struct fit *fit, size_t k)
@@ -114,17 +126,30 @@ static void split(const struct survey *survey, struct centres *centres, struct f
         variance[twin * samples] = variance[k * samples] *= 2;
     }
     centres->events[twin] = 0;
+    centres->on_gains[twin] = centres->on_gains[k];
+    /* Of the mutations that preceded a cluster's gains, some may have come with its twin. */
+    if ((k == FOUNDER || fit->cluster[k].has_own_gains) &&
+        centres->evidence->gained_share >= GAINED_SHARE)
+        fit->cluster[twin].has_own_gains = true;
 }
 
-/* The first split takes along every other that seems to gain. */
 static void split_clusters(const struct survey *survey, struct centres *centres, struct fit *fit,
                            size_t rank)
 {
-    const size_t clusters = fit->clusters;
-    for (size_t j = rank; j < survey->split_count && fit->clusters < FIT_MAX_CLUSTERS; j++)
-        if (j == rank ||
-            (rank == 0 && clusters > MOST_REMOVALS && survey->spread[survey->splits[j]] > 3))
-            split(survey, centres, fit, survey->splits[j]);
+    const size_t together = split_together(survey, fit), first = rank - (together && rank);
+    const size_t end = together && rank == 0 ? together : first + 1;
+    for (size_t j = first; j < end && fit->clusters < FIT_MAX_CLUSTERS; j++)
+        split(survey, centres, fit, survey->splits[j]);
+}
+
+static void remove_clusters(const struct survey *survey, struct centres *centres, struct fit *fit,
+                            size_t rank)
+{
+    const size_t batches = removal_batches(survey);
+    if (rank >= batches)
+        prune_apply(centres, fit, survey->removals[rank - batches]);
+    for (size_t j = 0; rank < batches && j < survey->removal_count >> (rank + 2); j++)
+        prune_apply(centres, fit, prune_plan(centres, fit, survey->removals[j].cluster));
 }
 
 /* The one sample in which a cluster stands above the detection limit, or else `samples`. */
@@ -230,8 +255,19 @@ static void empty_founder(struct centres *centres, struct fit *fit)
         fit->parent[j] = fit->parent[j] == FOUNDER ? (int32_t)k : fit->parent[j];
 }
 
+static bool has_several_lineages(struct centres *centres, const struct fit *fit)
+{
+    size_t lineages = 0;
+    centres_begin_walk(centres, fit);
+    walk_search(&centres->walk);
+    for (size_t k = FOUNDER + 1; k <= fit->clusters; k++)
+        lineages += centres->walk.parent[k] == FOUNDER &&
+                    fit->cluster[k].weight > 0.05 * fit->cluster[fit->clusters].weight;
+    return lineages > 1;
+}
+
 /* Adds a cluster at the sites that stand highest above the founder in every sample. */
-static size_t seed_highest(const struct survey *survey, struct fit *fit)
+static void seed_highest(const struct survey *survey, struct fit *fit)
 {
     const size_t sites = survey->centres.evidence->fitted_sites, samples = fit->samples;
     const size_t count = fewer(HIGHEST_SITES, sites), k = fit_add_cluster(fit, (double)count);
@@ -253,7 +289,6 @@ static size_t seed_highest(const struct survey *survey, struct fit *fit)
         for (size_t s = 0; s < samples; s++)
             fit_phi(fit, s)[k] += lesser(survey->prevalence[best * samples + s], 2) / (double)count;
     }
-    return k;
 }
 
 /* In a sample of tumour cells alone, truncal mutations look like germline variants. */
@@ -270,106 +305,196 @@ static size_t claim_germline(struct centres *centres, struct fit *fit)
     return k;
 }
 
-/* Returns whether the fit and the worker's centres are ready to settle. */
-static bool change(struct move move, const struct survey *survey, const struct fit *base,
-                   struct worker *worker, struct rng *rng, double rival, struct fit *fit)
+/* A cluster that is nearly all on two copies goes on one, in twice the cells. Returns whether any
+ * had gains of its own. */
+static bool take_own_gains(struct centres *centres, struct fit *fit)
 {
-    struct centres *centres = &worker->centres;
-    switch (move.kind) {
+    bool any = false;
+    for (size_t k = FOUNDER + 1; k <= fit->clusters; k++) {
+        struct cluster *cluster = &fit->cluster[k];
+        if (!cluster->has_own_gains || cluster->early < 1 - LATER_EARLY_SHARE)
+            continue;
+        centres_scale(centres, k, 2);
+        cluster->has_own_gains = false;
+        cluster->early = LATER_EARLY_SHARE;
+        any = true;
+    }
+    return any;
+}
+
+static void offer_own_gains(struct fit *fit)
+{
+    for (struct cluster *cluster = fit->cluster + FOUNDER + 1;
+         cluster <= fit->cluster + fit->clusters; cluster++) {
+        cluster->early = cluster->has_own_gains ? cluster->early : LATER_EARLY_SHARE;
+        cluster->has_own_gains = true;
+    }
+}
+
+/* Returns whether the clusters that make use of them are not the base's. */
+static bool keep_used_gains(const struct fit *base, struct fit *fit)
+{
+    bool changed = false;
+    for (size_t k = FOUNDER + 1; k <= fit->clusters; k++) {
+        fit->cluster[k].has_own_gains = fit->cluster[k].early > LATER_EARLY_SHARE;
+        changed |= fit->cluster[k].has_own_gains != base->cluster[k].has_own_gains;
+    }
+    return changed;
+}
+
+static bool make_founder(struct centres *centres, struct fit *fit, size_t k)
+{
+    trade_with_founder(centres, fit, k);
+    follow_purity(centres, fit);
+    return true;
+}
+
+static bool then_refine(struct attempt *self, size_t steps, double rival)
+{
+    refine_begin(self->worker, &self->fit, steps, rival);
+    return true;
+}
+
+/* Changes the fit and the worker's centres, and may begin to refine them. False if it cannot. */
+static bool change(struct attempt *self)
+{
+    const struct survey *survey = self->survey;
+    struct centres *centres = &self->worker->centres;
+    struct fit *fit = &self->fit;
+    const size_t rank = self->move.rank;
+    switch (self->move.kind) {
     case MOVE_GRAFT:
-        centres_graft(centres, fit, false);
-        refine(worker, fit, FREE_STEPS, -INFINITY);
-        break;
+        centres_graft(centres, fit, !isfinite(self->base->score));
+        return then_refine(self, FREE_STEPS, -INFINITY);
     case MOVE_NOISE:
         fit->loose_share = fit->loose_share > 0 ? 0 : LOOSE_SHARE;
-        refine(worker, fit, FREE_STEPS, rival);
-        return isfinite(fit->score);
+        return then_refine(self, FREE_STEPS, self->rival);
     case MOVE_REMOVE:
-        prune_apply(centres, fit, survey->removals[move.rank]);
-        break;
+        remove_clusters(survey, centres, fit, rank);
+        return true;
     case MOVE_TAILS:
-        if (!leave_to_tails(centres, fit, 1 / (double)(1 << move.rank)))
+        if (!leave_to_tails(centres, fit, 1 / (double)(1 << rank)))
             return false;
         centres_graft(centres, fit, true);
-        refine(worker, fit, FREE_STEPS, rival - HOPELESS);
-        return isfinite(fit->score);
+        return then_refine(self, FREE_STEPS, self->rival - HOPELESS);
     case MOVE_NO_TAILS:
         return close_tails(fit);
+    case MOVE_GROW:
     case MOVE_SEED:
-        return seed_clusters(survey, worker, rng, fit);
+        if (self->move.kind == MOVE_SEED || rank > 0)
+            add_seeds(survey, &self->rng, fit);
+        return then_refine(self, FREE_STEPS, -INFINITY);
     case MOVE_SPLIT:
-        split_clusters(survey, centres, fit, move.rank);
+        split_clusters(survey, centres, fit, rank);
         centres_graft(centres, fit, true);
-        refine(worker, fit, 2 * FREE_STEPS, base->log_likelihood);
-        return fit->score > base->score - NEAR ||
-               (isfinite(fit->score) && fit->clusters > base->clusters + 1);
+        return then_refine(self, 2 * FREE_STEPS, self->base->log_likelihood);
     case MOVE_FOUNDER:
-        trade_with_founder(centres, fit, survey->rivals[move.rank]);
-        follow_purity(centres, fit);
-        break;
+        return make_founder(centres, fit, survey->rivals[rank]);
     case MOVE_EMPTY_FOUNDER:
         empty_founder(centres, fit);
-        break;
-    case MOVE_RAISE: {
-        const bool germline = move.rank == 0 && fit->cluster[0].weight >= 0.5;
-        const size_t k = germline ? claim_germline(centres, fit) : seed_highest(survey, fit);
-        if (!germline)
-            refine(worker, fit, 2, -INFINITY);
-        if (fit->cluster[k].weight < 0.5)
-            return false;
-        trade_with_founder(centres, fit, k);
-        follow_purity(centres, fit);
-        break;
-    }
+        return has_several_lineages(centres, fit);
+    case MOVE_RAISE:
+        if (rank == 0 && fit->cluster[0].weight >= 0.5)
+            return make_founder(centres, fit, claim_germline(centres, fit));
+        seed_highest(survey, fit);
+        return then_refine(self, 2, -INFINITY);
     case MOVE_HALVE:
         vector_scale(ISA_BASELINE, fit->samples, 0.5, centres->mean + FOUNDER * fit->samples);
         fit->cluster[FOUNDER].early = 0.8;
         follow_purity(centres, fit);
-        break;
-
+        return true;
+    case MOVE_GAINS:
+        if (rank == 0)
+            return take_own_gains(centres, fit);
+        offer_own_gains(fit);
+        return then_refine(self, FREE_STEPS, -INFINITY);
     case MOVE_COPY_NUMBER:
-        if (!proposal_make(worker->expectation.measured, move.rank, fit))
-            return false;
-        refine(worker, fit, FREE_STEPS, -INFINITY);
+        return proposal_make(self->worker->expectation.measured, rank, fit) &&
+               then_refine(self, FREE_STEPS, -INFINITY);
+    case MOVE_CONSENSUS:
+        return take_consensus(self->worker, fit, &self->rng) &&
+               then_refine(self, 2 * FREE_STEPS, -INFINITY);
+    default:
+        return then_refine(self, FREE_STEPS, -INFINITY);
+    }
+}
+
+/* After the change's own refinement: whether the fit is worth settling. If not, it stands as it is.
+ */
+static bool follow(struct attempt *self)
+{
+    struct centres *centres = &self->worker->centres;
+    struct fit *fit = &self->fit;
+    bool promising = isfinite(fit->score);
+    switch (self->move.kind) {
+    case MOVE_GROW:
+        if (self->move.rank > 0) {
+            prune(centres, fit, 1, FIT_MAX_CLUSTERS - MOST_SEEDS);
+            centres_place(centres, fit);
+            fit_arrange(fit);
+        }
+        return false;
+    case MOVE_CONSENSUS:
+        return false;
+    case MOVE_SPLIT:
+        if (fit->clusters > most_clusters(centres->evidence) ||
+            fit->clusters == self->base->clusters)
+            break;
+        return promising &&
+               (fit->score > self->base->score - NEAR || fit->clusters > self->base->clusters + 1);
+    case MOVE_SEED:
+        promising = promising && have_seeds_taken(self);
+        break;
+    case MOVE_GAINS:
+        promising = promising && keep_used_gains(self->base, fit);
+        break;
+    case MOVE_RAISE:
+        promising =
+            fit->cluster[fit->clusters].weight >= 0.5 && make_founder(centres, fit, fit->clusters);
         break;
     default:
         break;
     }
-    return true;
+    fit->score = promising ? fit->score : -INFINITY;
+    return promising;
 }
 
-void move_make(struct move move, const struct survey *survey, const struct fit *base,
-               struct worker *worker, struct rng *rng, struct fit *fit)
+bool move_names_cluster(enum move_kind kind)
 {
-    double rival = base->log_likelihood - HOPELESS - HOPELESS_EACH * (double)base->samples -
-                   centres_overlap_penalty(&survey->centres);
-    for (size_t k = base->clones + 1; k <= base->clusters; k++)
-        rival -= OFF_TREE_SITE_PENALTY * base->cluster[k].weight;
-    fit_copy(fit, base);
-    centres_copy(&worker->centres, &survey->centres, base->clusters);
-    const bool changed =
-        base->clusters < FIT_MAX_CLUSTERS && change(move, survey, base, worker, rng, rival, fit);
-    const bool stands = move.kind == MOVE_SPLIT && fit->clusters > base->clusters &&
-                        fit->clusters <= most_clusters(survey->centres.evidence);
-    if (changed || !stands)
-        fit->score = -INFINITY;
-    if (changed)
-        settle(worker, fit, isfinite(base->score) ? rival : -INFINITY);
-    if (!worker->expectation.ignores_labels &&
-        !given_is_obeyed(survey->centres.evidence->problem, fit))
-        fit->score = -INFINITY;
+    return kind == MOVE_REMOVE || kind == MOVE_SPLIT || kind == MOVE_COPY_NUMBER ||
+           kind == MOVE_GRAFT;
 }
 
-void move_grow_mixture(const struct survey *survey, struct worker *worker, struct rng *rng,
-                       struct fit *fit)
+double hopeless_below(const struct fit *fit, double overlap_penalty)
 {
-    struct centres *centres = &worker->centres;
-    if (vector_sum(ISA_BASELINE, centres->evidence->fitted_sites, survey->need) > 0)
-        add_seeds(survey, rng, fit);
-    refine(worker, fit, FREE_STEPS, -INFINITY);
-    if (worker->expectation.status != CLONAL_OK)
-        return;
-    prune(centres, fit, 1, FIT_MAX_CLUSTERS - MOST_SEEDS);
-    centres_place(centres, fit);
-    fit_arrange(fit);
+    double bound =
+        fit->log_likelihood - HOPELESS - HOPELESS_EACH * (double)fit->samples - overlap_penalty;
+    for (size_t k = fit->clones + 1; k <= fit->clusters; k++)
+        bound -= OFF_TREE_SITE_PENALTY * fit->cluster[k].weight;
+    return bound;
+}
+
+bool attempt_begin(struct attempt *self)
+{
+    fit_copy(&self->fit, self->base);
+    centres_copy(&self->worker->centres, &self->survey->centres, self->base->clusters);
+    self->worker->refinement.running = false;
+    self->round = -1;
+    if (self->base->clusters == FIT_MAX_CLUSTERS || !change(self)) {
+        self->fit.score = -INFINITY;
+        return false;
+    }
+    return self->worker->refinement.running ||
+           settle(self->worker, &self->fit, ++self->round, self->rival);
+}
+
+bool attempt_step(struct attempt *self)
+{
+    struct worker *worker = self->worker;
+    if (worker->refinement.running) {
+        refine_step(worker, &self->fit);
+        return worker->expectation.status == CLONAL_OK;
+    }
+    return (self->round >= 0 || follow(self)) &&
+           settle(worker, &self->fit, ++self->round, self->rival);
 }

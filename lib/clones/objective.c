@@ -1,5 +1,6 @@
 #include "clones/objective.h"
 
+#include "clones/constants.h"
 #include "clones/copy_number/measured.h"
 
 #include <string.h>
@@ -29,50 +30,40 @@ static inline void add_term(struct objective *objective, size_t size, const stru
     }
 }
 
-/* One listed state in one sample. */
-struct place {
-    const struct fit *fit;
-    const struct tract *tract;
-    const struct listed *listed;
-    const float *real_copies;
-    size_t sample;
-    const double *x;
-};
-
-/* The derivatives of a weighted sum of the two haplotypes' mean copies. They come in the order:
+/* The derivatives of a state's mean copies. They come in the order:
  * the normal cells, all tumour cells, and then each event's subtree. */
-static struct term copies_term(const struct place *place, const double weight[2])
+static struct term copies_term(const struct fit *fit, const struct state_key *key, size_t sample)
 {
-    const struct state *state = &place->listed->state;
-    struct term term = {.count = 2 + state->event_count, .index = {fit_normal(place->fit), 0}};
+    const struct state *state = &key->state;
+    struct term term = {.count = 2 + state->event_count, .index = {fit_normal(fit), 0}};
     for (int h = 0; h < 2; h++) {
-        term.derivative[0] += weight[h] * normal_haplotype(place->tract->normal_copies, h);
-        term.derivative[1] +=
-            weight[h] * state_founder_copies(state, place->real_copies, place->sample, h);
+        term.derivative[0] += normal_haplotype(key->normal_copies, h);
+        term.derivative[1] += state_founder_copies(state, key->real_copies, sample, h);
         for (size_t j = 0; j < state->event_count; j++) {
             term.index[2 + j] = (size_t)state->event[j].clone;
-            term.derivative[2 + j] += weight[h] * state->event[j].change[h];
+            term.derivative[2 + j] += state->event[j].change[h];
         }
     }
     return term;
 }
 
-static void add_mutations(const struct expectation *expectation, const struct place *place,
+static void add_mutations(const struct point *point, const struct statistics *statistics,
+                          const struct state_statistics *pooled_state, size_t s, const double *x,
                           struct objective *objective)
 {
-    const struct state *state = &place->listed->state;
-    const size_t samples = place->fit->samples, s = place->sample;
-    const double error = expectation->point.evidence->reads.sample[s].error_rate;
-    const double scale = 1 / total_copies(place->fit, place->tract->normal_copies, state,
-                                          place->real_copies, s, place->x);
-    const struct term total = copies_term(place, (const double[]){1, 1});
-    for (size_t t = place->listed->first_tally; t < place->listed->end_tally; t++) {
-        const struct genotype *genotype = &expectation->tally[t].genotype;
-        const float *pooled = expectation->pooled.items + 2 * samples * t;
-        const double share =
-            scale * genotype_mixed_copies(genotype, state, place->real_copies, s, place->x,
-                                          place->x[fit_normal(place->fit)]);
-        const double vaf = error + (1 - 2 * error) * clamp(share, 0, 1);
+    const struct fit *fit = point->fit;
+    const struct state_key *key = &pooled_state->key;
+    const struct state *state = &key->state;
+    const size_t samples = fit->samples;
+    const double error = point->evidence->reads.sample[s].error_rate;
+    const double scale = 1 / total_copies(fit, key->normal_copies, state, key->real_copies, s, x);
+    const struct term total = copies_term(fit, key, s);
+    for (size_t t = pooled_state->first; t < pooled_state->end; t++) {
+        const struct genotype *genotype = &statistics->genotypes[t];
+        const float *pooled = statistics->pooled.items + 2 * samples * t;
+        const double share = scale * genotype_mixed_copies(genotype, state, key->real_copies, s, x,
+                                                           x[fit_normal(fit)]);
+        const double vaf = error + (1 - 2 * error) * biased_share(fit, clamp(share, 0, 1));
         const double alt = pooled[s], depth = pooled[samples + s];
         const double by_copy = (1 - 2 * error) * scale, weight = by_copy / (vaf * (1 - vaf));
         struct term term = total;
@@ -82,12 +73,23 @@ static void add_mutations(const struct expectation *expectation, const struct pl
         for (size_t j = 0; j < state->event_count; j++)
             term.derivative[2 + j] += genotype->change[j];
         term.index[term.count] = (size_t)genotype->cluster;
-        term.derivative[term.count++] = genotype_multiplicity(genotype, place->real_copies, s);
-        add_term(objective, objective_size(place->fit), &term, (depth * vaf - alt) * weight,
+        term.derivative[term.count++] = genotype_multiplicity(genotype, key->real_copies, s);
+        add_term(objective, objective_size(fit), &term, (depth * vaf - alt) * weight,
                  depth * weight * by_copy);
+        objective->bias_slope += depth * vaf - alt;
+        objective->bias_information += depth * vaf * (1 - vaf);
         if (objective->wants_loss)
             objective->loss -= alt * log(vaf) + (depth - alt) * log(1 - vaf);
     }
+}
+
+static void add_runs(const struct expectation *expectation, size_t sample, const double *x,
+                     struct objective *objective)
+{
+    for (const struct statistics *run = expectation->statistics;
+         run < expectation->statistics + expectation->runs; run++)
+        for (size_t j = 0; j < run->state_count; j++)
+            add_mutations(&expectation->point, run, &run->states[j], sample, x, objective);
 }
 
 double purity_log_likelihood(const struct evidence *evidence, size_t sample, double purity)
@@ -119,28 +121,27 @@ void objective_evaluate(const struct expectation *expectation, size_t sample, co
     const struct point *point = &expectation->point;
     const struct evidence *evidence = point->evidence;
     const size_t size = objective_size(point->fit);
-    objective->loss = 0;
+    objective->loss = objective->bias_slope = objective->bias_information = 0;
     if (objective->slope)
         memset(objective->slope, 0, size * sizeof *objective->slope);
     if (objective->diagonal)
         memset(objective->diagonal, 0, size * sizeof *objective->diagonal);
     if (objective->information)
         memset(objective->information, 0, size * size * sizeof *objective->information);
-    for (size_t t = 0; t < evidence->fitted_tracts; t++) {
-        const struct shortlist *shortlist = &expectation->shortlist[t];
-        for (size_t j = 0; j < shortlist->count; j++) {
-            const struct place place = {point->fit,
-                                        &evidence->tract[t],
-                                        &shortlist->listed[j],
-                                        shortlist->real_copies,
-                                        sample,
-                                        x};
-            if (place.listed->first_tally < place.listed->end_tally)
-                add_mutations(expectation, &place, objective);
-        }
-    }
+    add_runs(expectation, sample, x, objective);
     if (expectation->measured)
         measured_add_objective(expectation->measured, expectation->shortlist, sample, x, objective);
     if (!isnan(evidence->purity[sample]))
         add_purity(point, sample, x, objective);
+}
+
+struct objective objective_of_bias(const struct expectation *expectation)
+{
+    const struct point *point = &expectation->point;
+    const double precision = 1 / (REFERENCE_BIAS_SD * REFERENCE_BIAS_SD);
+    struct objective objective = {.bias_slope = point->fit->reference_bias * precision,
+                                  .bias_information = precision};
+    for (size_t s = 0; s < point->fit->samples; s++)
+        add_runs(expectation, s, point_x(point, s), &objective);
+    return objective;
 }

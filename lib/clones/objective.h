@@ -9,6 +9,7 @@
 struct objective {
     bool wants_loss;
     double loss;
+    double bias_slope, bias_information; /* By the reference bias. */
     double *slope;
     double *diagonal;    /* Of the Fisher information. */
     double *information; /* All of it, in rows of objective_size numbers. */
@@ -21,6 +22,9 @@ static inline size_t objective_size(const struct fit *fit)
 
 void objective_evaluate(const struct expectation *expectation, size_t sample, const double *x,
                         struct objective *objective);
+
+/* The same over all samples, for the reference bias alone, and with its prior. */
+struct objective objective_of_bias(const struct expectation *expectation);
 
 /* A stated purity is a reading with Student's t errors, of two degrees of freedom. */
 double purity_log_likelihood(const struct evidence *evidence, size_t sample, double purity);

@@ -10,6 +10,9 @@ struct point {
     const struct fit *fit;
     struct topology topology;
     double *coordinates; /* samples * TREE_MAX_NODES of them. */
+    /* Each cluster's weight in the mixture, node 0 having the germline variants'; those of the
+     * false calls; and the sum of them all and the tails'. */
+    double weight[TREE_MAX_NODES], stray_weight[STRAY_KINDS], total_weight;
 };
 
 static inline const double *point_x(const struct point *point, size_t sample)
@@ -18,13 +21,12 @@ static inline const double *point_x(const struct point *point, size_t sample)
 }
 
 /* Call again whenever the fit has changed. */
-static inline void point_set(struct point *point, const struct fit *fit)
+void point_set(struct point *point, const struct fit *fit);
+
+/* The share of the reads that a share of the copies gets, before sequencing errors. */
+static inline double biased_share(const struct fit *fit, double share)
 {
-    point->fit = fit;
-    topology_build(&point->topology, fit);
-    for (size_t s = 0; s < fit->samples; s++)
-        fit_coordinates(fit, &point->topology, s, fit_phi(fit, s),
-                        point->coordinates + s * TREE_MAX_NODES);
+    return share + fit->reference_bias * share * (1 - share);
 }
 
 /* Even where every cell has lost a place, a few reads map there. */

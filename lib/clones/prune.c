@@ -63,7 +63,7 @@ struct removal prune_plan(const struct centres *centres, const struct fit *fit, 
         return (struct removal){cluster, 0, -INFINITY};
     if (centres_is_empty(centres, fit, FOUNDER) && is_only_child(fit, cluster))
         return (struct removal){cluster, FOUNDER, -INFINITY};
-    best.cost = centres->loss[cluster] - fit->cluster[cluster].weight - LEAST_PRICE / 2 +
+    best.cost = centres->loss[cluster] - fit->cluster[cluster].weight - LEAST_PRICE - 1 +
                 10 * (centres->events[cluster] + 10 * fit->cluster[cluster].doublings);
     for (size_t other = 1; other <= fit->clusters; other++) {
         if (other == cluster || !is_there(fit, other) ||

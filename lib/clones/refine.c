@@ -37,13 +37,13 @@ size_t most_clusters(const struct evidence *evidence)
     return (size_t)(settings->clones ? settings->clones : settings->max_clones);
 }
 
-static void assess_listed(struct worker *worker, struct fit *fit, bool relist, double *variance)
+static void assess_listed(struct worker *worker, struct fit *fit, struct expect_options options,
+                          double *variance)
 {
     struct centres *centres = &worker->centres;
-    centres_clear_losses(centres);
-    expect(
-        &worker->expectation, fit,
-        (struct expect_options){.relist = relist, .visit = centres_add_losses, .context = centres});
+
+    options.losses = true;
+    expect(&worker->expectation, fit, options);
     centres_measure(centres, &worker->expectation);
     score_fit(&worker->expectation, fit, variance);
     fit->score -= centres_overlap_penalty(centres);
@@ -55,7 +55,7 @@ static void assess_listed(struct worker *worker, struct fit *fit, bool relist, d
 
 void assess(struct worker *worker, struct fit *fit, double *variance)
 {
-    assess_listed(worker, fit, true, variance);
+    assess_listed(worker, fit, (struct expect_options){.relist = true}, variance);
 }
 
 double score_noise(const struct evidence *evidence)
@@ -120,41 +120,65 @@ static bool extrapolate(struct fit *first, struct fit *second, struct fit *fit, 
     return true;
 }
 
-void refine(struct worker *worker, struct fit *fit, size_t most_steps, double rival)
+void refine_begin(struct worker *worker, struct fit *fit, size_t most_steps, double rival)
 {
-    struct expectation *expectation = &worker->expectation;
-    double last = -INFINITY, mark = -INFINITY, longest = FIRST_LEAP;
-    const double settled = score_noise(expectation->point.evidence);
-    bool leapt = false;
+    worker->refinement = (struct refinement){.running = true,
+                                             .most_steps = most_steps,
+                                             .rival = rival,
+                                             .last = -INFINITY,
+                                             .longest = FIRST_LEAP};
     reopen_classes(fit);
-    for (size_t step = 0; step < most_steps; step++) {
-        expect(expectation, fit,
-               (struct expect_options){.relist = step == 0 || step == 2,
-                                       .which = step ? LIST_HIDDEN : LIST_STATED});
-        if (leapt && expectation->log_likelihood < last - settled) {
-            fit_copy(fit, &worker->path[1]);
-            expect(expectation, fit, (struct expect_options){0});
-            longest = greater(longest / 8, 2);
-        }
-        /* From the third on, steps go in threes, and each three ends with a leap. */
-        const double gain = expectation->log_likelihood - (step == 3 ? last : mark);
-        last = expectation->log_likelihood;
-        if (step % 3 == 0 && step > 0) {
-            if (last + (step == 3 ? 10 : 4) * greater(gain, 0) < rival) {
-                fit->score = -INFINITY;
-                return;
-            }
-            most_steps = gain < (step == 3 ? settled / 2 : settled) ? step : most_steps;
-            mark = last;
-        }
-        if (step % 3 > 0)
-            fit_copy(&worker->path[step % 3 - 1], fit);
-        maximise(expectation, fit);
-        leapt = step % 3 == 2 && step > 2 && step + 1 < most_steps &&
-                extrapolate(worker->path, worker->path + 1, fit, longest *= 2);
+}
+
+/* From the third on, steps go in threes, and each three ends with a leap. Returns whether to go on.
+ */
+static bool judge_progress(struct refinement *self, double log_likelihood, double settled)
+{
+    const bool first = self->step == 3;
+    const double gain = log_likelihood - (first ? self->last : self->mark);
+    self->last = log_likelihood;
+    if (self->step % 3 > 0 || self->step == 0)
+        return true;
+    self->mark = log_likelihood;
+    self->most_steps = gain < (first ? settled / 2 : settled) ? self->step : self->most_steps;
+    return log_likelihood + (first ? 10 : 4) * greater(gain, 0) >= self->rival;
+}
+
+void refine_step(struct worker *worker, struct fit *fit)
+{
+    struct refinement *self = &worker->refinement;
+    struct expectation *expectation = &worker->expectation;
+    const struct evidence *evidence = expectation->point.evidence;
+    const size_t step = self->step;
+    if (step >= self->most_steps) {
+        assess_listed(worker, fit,
+                      (struct expect_options){.relist = self->most_steps > 6 ||
+                                                        evidence_is_measured(evidence),
+                                              .which = LIST_AGAIN},
+                      NULL);
+        self->running = false;
+        return;
     }
-    assess_listed(worker, fit, most_steps > 6 || evidence_is_measured(expectation->point.evidence),
-                  NULL);
+    expect(expectation, fit,
+           (struct expect_options){.relist = step == 0 || step == 2,
+                                   .which = step ? LIST_HIDDEN : LIST_STATED});
+    if (self->leapt && expectation->counts.log_likelihood < self->last - score_noise(evidence)) {
+        fit_copy(fit, &worker->path[1]);
+        expect(expectation, fit, (struct expect_options){0});
+        self->longest = greater(self->longest / 8, 2);
+    }
+    if (!judge_progress(self, expectation->counts.log_likelihood, score_noise(evidence))) {
+        fit->score = -INFINITY;
+        self->running = false;
+        return;
+    }
+    const bool may_leap = step > 3 && step - step % 3 + 3 < self->most_steps;
+    if (may_leap && step % 3 > 0)
+        fit_copy(&worker->path[step % 3 - 1], fit);
+    maximise(expectation, fit);
+    self->leapt = may_leap && step % 3 == 2 &&
+                  extrapolate(worker->path, worker->path + 1, fit, self->longest *= 2);
+    self->step++;
 }
 
 void refine_weights(struct worker *worker, struct fit *fit)
@@ -195,22 +219,21 @@ static bool has_better_tree(struct centres *centres, const struct fit *fit)
     return walk_search(&centres->walk) > before + BETTER_TREE;
 }
 
-void settle(struct worker *worker, struct fit *fit, double rival)
+bool settle(struct worker *worker, struct fit *fit, int round, double rival)
 {
     struct centres *centres = &worker->centres;
     const size_t least = least_clusters(centres->evidence), most = most_clusters(centres->evidence);
-    for (int round = 0; round < MOST_GRAFTS && worker->expectation.status == CLONAL_OK; round++) {
-        const bool pruned = prune(centres, fit, least, most) > 0;
-        if (round > 0 && !pruned && (round > 2 || !has_better_tree(centres, fit)))
-            return;
-        size_t left = 0;
-        for (size_t k = 1; k <= fit->clusters; k++)
-            left += fit->parent[k] != REMOVED;
-        for (; left < least; left++)
-            divide_largest(centres, fit);
-        centres_graft(centres, fit, true);
-        refine(worker, fit, MOST_STEPS, rival);
-        if (fit->score == -INFINITY)
-            return;
-    }
+    if (round == MOST_GRAFTS || (round > 0 && fit->score == -INFINITY))
+        return false;
+    const bool pruned = prune(centres, fit, least, most) > 0;
+    if (round > 0 && !pruned && (round > 2 || !has_better_tree(centres, fit)))
+        return false;
+    size_t left = 0;
+    for (size_t k = 1; k <= fit->clusters; k++)
+        left += fit->parent[k] != REMOVED;
+    for (; left < least; left++)
+        divide_largest(centres, fit);
+    centres_graft(centres, fit, true);
+    refine_begin(worker, fit, MOST_STEPS, rival);
+    return true;
 }

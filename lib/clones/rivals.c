@@ -64,8 +64,9 @@ void rivals_transfer(struct rivals *rivals, struct archive *archive)
         struct kept *kept = rivals->kept[i];
         fit_transfer(&kept->fit, archive);
         archive_require(archive, isfinite(kept->fit.score));
-        archive_size(archive, &kept->next_move, 0, UINT32_MAX);
-        archive_size(archive, &kept->failed_moves, 0, UINT32_MAX);
-        archive_flag(archive, &kept->exhausted);
+        archive_size(archive, &kept->agenda.next_move, 0, UINT32_MAX);
+        archive_flag(archive, &kept->agenda.exhausted);
+        for (int kind = 0; kind < MOVE_KINDS; kind++)
+            archive_reals(archive, kept->agenda.due[kind], MOST_RANKS, -INFINITY, INFINITY);
     }
 }

@@ -2,15 +2,22 @@
 #ifndef CLONAL_CLONES_RIVALS_H
 #define CLONAL_CLONES_RIVALS_H
 
-#include "clones/fit.h"
+#include "clones/moves.h"
 
 enum { MOST_RIVALS = 12 };
 
+/* How far the search has come with a fit. */
+struct agenda {
+    size_t next_move; /* Of the cycle of moves from it. */
+    bool exhausted;   /* No move is due. */
+    /* The score from which each move is due: one that fell short is tried again only once the fit
+     * has changed by as much. */
+    double due[MOVE_KINDS][MOST_RANKS];
+};
+
 struct kept {
     struct fit fit;
-    size_t next_move;    /* Of the cycle of moves from it. */
-    size_t failed_moves; /* Since it last gained. */
-    bool exhausted;      /* A whole cycle has failed. */
+    struct agenda agenda;
 };
 
 struct rivals {

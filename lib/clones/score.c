@@ -4,7 +4,7 @@
 #include "clones/copy_number/measured.h"
 #include "clones/maximise.h"
 #include "clones/objective.h"
-#include "clones/weigh.h"
+#include "data/dataset.h"
 #include "numeric/counts.h"
 #include "numeric/matrix.h"
 #include "numeric/nnls.h"
@@ -92,6 +92,14 @@ static void condition(struct gaussian *gaussian, size_t fixed, double drop)
     row[fixed] = 0;
 }
 
+double pure_share(const struct fit *fit)
+{
+    double pure = 2 * PURE_PRIOR;
+    for (size_t s = 0; s < fit->samples; s++)
+        pure += fit_phi(fit, s)[0] < 2 * PURE_SD;
+    return pure / ((double)fit->samples + 2);
+}
+
 /* As spike_and_slab, for the normal cells, half of whose spike is a half-normal. */
 static double normal_cells_factor(double estimate, double variance, double pure, double *impure)
 {
@@ -106,12 +114,14 @@ static double normal_cells_factor(double estimate, double variance, double pure,
 }
 
 struct presence {
+    double variables;      /* The clones' own prevalences. */
     double clones, impure; /* The own prevalences, and the normal cells', that are not zero. */
 };
 
 struct sample_prior {
     const struct fit *fit;
     double purity, slab, pure;
+    bool bare;
     struct presence presence;
 };
 
@@ -121,6 +131,8 @@ static double integrate(struct sample_prior *prior, size_t k, double mean, doubl
 {
     const struct fit *fit = prior->fit;
     *present = 1;
+    if (k == FOUNDER && prior->bare)
+        return 0;
     if (k > fit->clusters)
         return log(ROOT_TWO_PI * sqrt(variance));
     if (k > fit->clones)
@@ -129,6 +141,7 @@ static double integrate(struct sample_prior *prior, size_t k, double mean, doubl
         k ? spike_and_slab(mean, variance, fit->absent_share, prior->slab, present)
           : normal_cells_factor(greater(mean, 0), variance, prior->pure, present);
     *(k ? &prior->presence.clones : &prior->presence.impure) += *present;
+    prior->presence.variables += k > 0;
     return log(factor);
 }
 
@@ -162,29 +175,51 @@ static double learn_chance(double count, double trials, double used, double mean
            rest * log(1 - used);
 }
 
+struct samples_prior {
+    struct expectation *expectation;
+    double pure, *variance;
+    double log_prior[MAX_SAMPLES];
+    struct presence presence[MAX_SAMPLES];
+};
+
+static clonal_status integrate_sample(void *context, size_t s, size_t thread)
+{
+    struct samples_prior *all = context;
+    const struct fit *fit = all->expectation->point.fit;
+    double own[TREE_MAX_NODES],
+        *variance = all->variance ? all->variance + s * TREE_MAX_NODES : own;
+    struct quadratic quadratic;
+    struct gaussian gaussian = {0};
+    struct sample_prior prior = {
+        fit,
+        greater(fit_purity(fit, s), 1e-3),
+        prevalence_slab(fit->absent_share, fit->clones, fit_purity(fit, s)),
+        all->pure,
+        founder_is_bare(all->expectation->point.evidence, fit, s),
+        {0, 0, 0}};
+    if (!quadratic_build(all->expectation, thread, s, &quadratic))
+        return CLONAL_ERROR_MEMORY;
+    measure_errors(&quadratic, fit_phi(fit, s), fit->clones, &gaussian, variance);
+    all->log_prior[s] = sample_log_prior(&prior, &quadratic, &gaussian, fit_phi(fit, s), variance);
+    all->presence[s] = prior.presence;
+    return CLONAL_OK;
+}
+
 static double prevalences_log_prior(struct expectation *expectation, struct fit *fit, double *out)
 {
-    const double samples = (double)fit->samples, cells = samples * (double)fit->clones;
+    const double samples = (double)fit->samples;
     struct presence presence = {0};
-    struct quadratic quadratic;
-    double sum = 0, pure = 2 * PURE_PRIOR;
-    for (size_t s = 0; s < fit->samples; s++)
-        pure += fit_phi(fit, s)[0] < 2 * PURE_SD;
-    pure /= samples + 2;
-    for (size_t s = 0; s < fit->samples && quadratic_build(expectation, s, &quadratic); s++) {
-        double own[TREE_MAX_NODES], *variance = out ? out + s * TREE_MAX_NODES : own;
-        struct gaussian gaussian = {0};
-        struct sample_prior prior = {
-            fit,
-            greater(fit_purity(fit, s), 1e-3),
-            prevalence_slab(fit->absent_share, fit->clones, fit_purity(fit, s)),
-            pure,
-            {0, 0}};
-        measure_errors(&quadratic, fit_phi(fit, s), fit->clones, &gaussian, variance);
-        sum += sample_log_prior(&prior, &quadratic, &gaussian, fit_phi(fit, s), variance);
-        presence.clones += prior.presence.clones;
-        presence.impure += prior.presence.impure;
+    const double pure = pure_share(fit);
+    double sum = 0;
+    struct samples_prior all = {.expectation = expectation, .pure = pure, .variance = out};
+    expectation_share(expectation, fit->samples, integrate_sample, &all);
+    for (size_t s = 0; s < fit->samples; s++) {
+        sum += all.log_prior[s];
+        presence.clones += all.presence[s].clones;
+        presence.impure += all.presence[s].impure;
+        presence.variables += all.presence[s].variables;
     }
+    const double cells = presence.variables;
     sum += learn_chance(cells - presence.clones, cells, fit->absent_share, 0.5, 2);
     sum += learn_chance(samples - presence.impure, samples, pure, PURE_PRIOR, 3);
     fit->absent_share = (cells - presence.clones + 1) / (cells + 2);
@@ -197,61 +232,73 @@ static double log_rising(double prior, double count)
     return count < 1 ? count * log(prior) : log_gamma(prior + count) - log_gamma(prior);
 }
 
+/* The Dirichlet's part for one class, in place of the weight that the likelihood gave its sites. */
 static double class_log_prior(double count, double weight, double prior)
 {
-    return log_rising(prior, count) - count * log(stray_weight(weight, prior));
+    return log_rising(prior, count) - count * log(weight);
 }
 
-/* The chance of so many clusters under a Chinese restaurant process, less the clusters' own terms,
- * at the likeliest concentration. */
-static double restaurant_log_prior(double clusters, double sites)
+/* A mixture of finite mixtures (Miller and Harrison 2018): K clusters have prior 1 / (K (K + 1)),
+ * and their weights are Dirichlet. This is a partition's chance, less its clusters' factorials. */
+static double partition_log_prior(double clusters, double sites)
 {
-    double best = -INFINITY;
-    for (int step = -8; step <= 20; step++) {
-        const double log_alpha = step / 4.0, z = log_alpha / CONCENTRATION_SD;
-        best = greater(best, clusters * log_alpha - log_rising(exp(log_alpha), sites) - z * z / 2);
+    const double k = greater(clusters, 1);
+    return log_gamma(k) - log(k + 1) + log_gamma(k * CLONE_SIZE_SHAPE) -
+           log_gamma(sites + k * CLONE_SIZE_SHAPE);
+}
+
+static double false_calls_log_prior(const struct expectation *expectation)
+{
+    const struct point *point = &expectation->point;
+    const double *count = expectation->counts.census.kind,
+                 germline = expectation->counts.cluster[0].sites;
+    const double all = (double)point->evidence->fitted_sites;
+    const double somatic = all - germline - vector_sum(ISA_BASELINE, STRAY_KINDS, count);
+    double sum = class_log_prior(germline, point->weight[0], GERMLINE_PRIOR) +
+                 log_rising(SOMATIC_PRIOR, somatic) -
+                 log_rising(SOMATIC_PRIOR + GERMLINE_PRIOR +
+                                vector_sum(ISA_BASELINE, STRAY_KINDS, STRAY_PRIOR),
+                            all);
+    for (int kind = 0; kind < STRAY_KINDS; kind++)
+        sum += class_log_prior(count[kind], point->stray_weight[kind], STRAY_PRIOR[kind]);
+    return sum + lesser(lesser(count[STRAY_RECURRENT], count[STRAY_PRIVATE]), 1) *
+                     log(SECOND_ARTEFACT_PRIOR / STRAY_PRIOR[STRAY_PRIVATE]);
+}
+
+static double tails_log_prior(const struct expectation *expectation, const struct fit *fit,
+                              double clustered)
+{
+    double sum = log_rising(CLONAL_PRIOR, clustered), all = clustered;
+    for (size_t s = 0; s < fit->samples; s++) {
+        struct tail_census tail = expectation->counts.census.tail[s];
+        all += tail.sites;
+        sum += class_log_prior(tail.sites, stray_weight(fit->sample[s].tail_weight, TAIL_PRIOR),
+                               TAIL_PRIOR) +
+               vector_softmax(ISA_BASELINE, TAIL_TOPS, tail.gain) - log(TAIL_TOPS);
     }
-    return best;
+    return sum - log_rising(CLONAL_PRIOR + TAIL_PRIOR * (double)fit->samples, all);
 }
 
 static double weights_log_prior(const struct expectation *expectation, const struct fit *fit)
 {
-    const struct census *census = &expectation->census;
-    const struct evidence *evidence = expectation->point.evidence;
-    const double all = (double)evidence->fitted_sites, germline = expectation->sites[0];
-    const double strays =
-        vector_sum(ISA_BASELINE, STRAY_KINDS, STRAY_PRIOR) + TAIL_PRIOR * (double)fit->samples;
-    double sum = all * log(greater(expectation->posterior.total_weight, 1e-9)) -
-                 log_rising(SOMATIC_PRIOR + GERMLINE_PRIOR, all) +
-                 log_rising(SOMATIC_PRIOR, all - germline) + log_rising(GERMLINE_PRIOR, germline) -
-                 germline * log(cluster_weight(evidence, fit, 0)) -
-                 log_rising(CLONE_COUNT_PRIOR + strays, all - germline);
-    for (int kind = 0; kind < STRAY_KINDS; kind++)
-        sum += class_log_prior(census->kind[kind], fit->stray_weight[kind], STRAY_PRIOR[kind]);
-    for (size_t s = 0; s < fit->samples; s++) {
-        struct tail_census tail = census->tail[s];
-        sum += class_log_prior(tail.sites, fit->sample[s].tail_weight, TAIL_PRIOR) +
-               vector_softmax(ISA_BASELINE, TAIL_TOPS, tail.gain) - log(TAIL_TOPS);
-    }
-    sum += lesser(lesser(census->kind[STRAY_RECURRENT], census->kind[STRAY_PRIVATE]), 1) *
-           log(SECOND_ARTEFACT_PRIOR / STRAY_PRIOR[STRAY_PRIVATE]);
-    const double artefacts = (census->kind[STRAY_RECURRENT] + census->kind[STRAY_PRIVATE]) /
-                             (ARTEFACT_SHARE_SD * greater(all, 1));
-    sum -= artefacts * artefacts / 2;
-    if (fit->loose_share > 0)
-        sum += learn_chance(expectation->loose_sites, expectation->plain_sites, fit->loose_share,
-                            LOOSE_SHARE, LOOSE_PRIOR_SITES);
+    const struct point *point = &expectation->point;
+    const struct counts *counts = &expectation->counts;
+    double sum = (double)point->evidence->fitted_sites * log(greater(point->total_weight, 1e-9));
     double clusters = 0, sites = 0;
+    if (fit->loose_share > 0)
+        sum += learn_chance(counts->loose_sites, counts->plain_sites, fit->loose_share, LOOSE_SHARE,
+                            LOOSE_PRIOR_SITES);
     for (size_t k = 1; k <= fit->clusters; k++) {
-        const double count = expectation->sites[k], timed = expectation->timed[k];
-        const double early = fit_usual_early(fit, k);
-        sites += count;
-        clusters += lesser(count, 1);
-        sum += log_gamma(greater(count, 1)) - count * log(cluster_weight(evidence, fit, k));
-        sum += learn_chance(expectation->early[k], timed, fit->cluster[k].early, early,
+        const struct cluster_counts *own = &counts->cluster[k];
+        sites += own->sites;
+        clusters += lesser(own->sites, 1);
+        sum += log_rising(CLONE_SIZE_SHAPE, greater(own->sites, 1)) -
+               own->sites * log(point->weight[k]) +
+               learn_chance(own->early, own->timed, fit->cluster[k].early, fit_usual_early(fit, k),
                             EARLY_PRIOR_SITES);
     }
-    return sum + log_rising(CLONE_COUNT_PRIOR, sites) + restaurant_log_prior(clusters, sites);
+    return sum + false_calls_log_prior(expectation) + tails_log_prior(expectation, fit, sites) +
+           partition_log_prior(clusters, sites);
 }
 
 /* Uniform over the rooted trees of so many clones. */
@@ -260,28 +307,30 @@ static double tree_log_prior(const struct expectation *expectation, const struct
     const double clones = (double)fit->clones;
     double sum = -(clones - 1) * log(clones);
     const struct evidence *evidence = expectation->point.evidence;
-    const double unfounded =
-        evidence_is_measured(evidence) ? 0 : greater(1 - expectation->sites[FOUNDER], 0);
+    const double unfounded = evidence_is_measured(evidence)
+                                 ? 0
+                                 : greater(1 - expectation->counts.cluster[FOUNDER].sites, 0);
     for (size_t k = 1; k <= fit->clones && evidence->fitted_sites; k++)
-        sum += greater(1 - expectation->sites[k], 0) * log(EMPTY_CLONE_PRIOR) +
+        sum += greater(1 - expectation->counts.cluster[k].sites, 0) * log(EMPTY_CLONE_PRIOR) +
                (fit->parent[k] == FOUNDER) * unfounded * log(FOUNDER_PRIOR) +
                fit->cluster[k].has_own_gains * log(OWN_GAINS_PRIOR);
     for (size_t k = fit->clones + 1; k <= fit->clusters; k++)
-        sum += log(OFF_TREE_PRIOR) - OFF_TREE_SITE_PENALTY * expectation->sites[k];
+        sum += log(OFF_TREE_PRIOR) - OFF_TREE_SITE_PENALTY * expectation->counts.cluster[k].sites;
     return sum;
 }
 
 void score_fit(struct expectation *expectation, struct fit *fit, double *variance)
 {
     const struct evidence *evidence = expectation->point.evidence;
-    fit->log_likelihood = expectation->log_likelihood;
+    fit->log_likelihood = expectation->counts.log_likelihood;
     for (size_t s = 0; s < fit->samples; s++)
         fit->log_likelihood += purity_log_likelihood(evidence, s, fit_purity(fit, s));
     fit->score = fit->log_likelihood + tree_log_prior(expectation, fit) +
                  weights_log_prior(expectation, fit) +
                  prevalences_log_prior(expectation, fit, variance);
     if (evidence_is_measured(evidence))
-        fit->score += measured_log_prior(expectation->measured, fit, expectation->shortlist);
+        fit->score += measured_log_prior(expectation->measured, fit, expectation->shortlist) -
+                      pow(fit->reference_bias / REFERENCE_BIAS_SD, 2) / 2;
     if (expectation->status != CLONAL_OK || isnan(fit->score))
         fit->score = -INFINITY;
 }

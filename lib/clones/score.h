@@ -14,4 +14,7 @@ void score_fit(struct expectation *expectation, struct fit *fit, double *varianc
 double spike_and_slab(double estimate, double variance, double absent, double slab,
                       double *present);
 
+/* The learned share of the samples that have next to no normal cells. */
+double pure_share(const struct fit *fit);
+
 #endif

@@ -1,11 +1,13 @@
 #include "clones/search.h"
 
-#include "base/parallel.h"
-#include "clones/consensus.h"
+#include "clones/constants.h"
 #include "clones/given.h"
 #include "clones/maximise.h"
 
-enum { MOST_GROWTH_ROUNDS = 12, JOINT_STARTS = 4, MOST_CLIMBERS = 3 };
+enum { MOST_GROWTH_ROUNDS = 12, JOINT_STARTS = 4, MOST_CLIMBERS = 3, MOST_ATTEMPT_STEPS = 1000 };
+
+/* Past a few clusters, a mixture grows while each new one gains so many nats, and one a sample. */
+enum { FEW_CLUSTERS = 8, LEAST_GROWTH = 4 };
 
 /* The gain that restarts the cycle of moves, as a multiple of the score's noise. */
 static const double REAL_GAIN = 4;
@@ -13,17 +15,16 @@ static const double REAL_GAIN = 4;
 /* In nats: how far another purity's best fit may trail and still be climbed from. */
 static const double CLIMBING_MARGIN = 40;
 
-/* A batch of two moves is long enough past so many multiplications in an E-step. */
-static const double HEAVY_WORK = 4e5;
+/* A step is as many steps of EM as take so many multiplications, up to a most. */
+static const double STEP_WORK = 3e6, MOST_EM_STEPS = 12;
 
 /* The search ends after so many multiplications for each E-step of a move, or so many moves. */
-static const double WORK_BUDGET = 2e8, LEAST_MOVES = 24, MOST_MOVES_MADE = 600;
+static const double WORK_BUDGET = 2e8, LEAST_MOVES = 40, MOST_MOVES_MADE = 600;
 
 clonal_status search_init(struct search *search, const struct problem *problem)
 {
     const size_t samples = problem->tumour->sample_count;
-    for (size_t i = 0; i < MOST_BATCH; i++)
-        fit_init(&search->results[i], samples, &search->pool);
+    fit_init(&search->attempt.fit, samples, &search->pool);
     fit_init(&search->mixture, samples, &search->pool);
     rivals_init(&search->rivals, samples, &search->pool);
     return search->pool.failed ? CLONAL_ERROR_MEMORY : evidence_init(&search->evidence, problem);
@@ -31,18 +32,9 @@ clonal_status search_init(struct search *search, const struct problem *problem)
 
 void search_release(struct search *search)
 {
-    for (size_t i = 0; i < search->worker_count; i++)
-        expectation_release(&search->workers[i].expectation);
+    expectation_release(&search->worker.expectation);
     evidence_release(&search->evidence);
     pool_release(&search->pool);
-}
-
-clonal_status search_status(const struct search *search)
-{
-    for (size_t i = 0; i < search->worker_count; i++)
-        if (search->workers[i].expectation.status != CLONAL_OK)
-            return error_raise(CLONAL_ERROR_MEMORY, "out of memory");
-    return CLONAL_OK;
 }
 
 void search_first_guess(const struct evidence *evidence, struct fit *fit)
@@ -61,16 +53,11 @@ void search_first_guess(const struct evidence *evidence, struct fit *fit)
     }
 }
 
-static clonal_status hire_workers(struct search *search)
+static void enter(struct search *search, enum search_stage stage)
 {
-    const size_t threads = (size_t)search->evidence.problem->settings->threads;
-    const size_t count = threads < MOST_BATCH ? threads + !threads : MOST_BATCH;
-    survey_init(&search->survey, &search->evidence, &search->pool);
-    search->workers = POOL_ARRAY(&search->pool, struct worker, count);
-    clonal_status status = pool_status(&search->pool);
-    while (status == CLONAL_OK && search->worker_count < count)
-        status = worker_init(&search->workers[search->worker_count++], &search->evidence);
-    return status;
+    search->stage = stage;
+    search->round = 0;
+    search->surveyed = NULL;
 }
 
 static size_t start_count(const struct search *search)
@@ -92,9 +79,8 @@ static void begin_start(struct search *search)
     for (size_t s = 0; s < mixture->samples; s++)
         hold_purity(&search->evidence, mixture, s);
     given_add_clusters(search->evidence.problem, mixture);
-    search->stage = SEARCH_GROW;
-    search->round = 0;
-    search->surveyed = NULL;
+    mixture->loose_share = search->evidence.fitted_sites ? LOOSE_SHARE : 0;
+    enter(search, SEARCH_GROW);
 }
 
 static clonal_status measure(struct search *search)
@@ -108,38 +94,82 @@ static clonal_status measure(struct search *search)
         search->starts = starts_take(&search->pool, evidence);
         status = search->pool.failed ? CLONAL_ERROR_MEMORY : CLONAL_CONTINUE;
     }
-    if (status == CLONAL_OK && (status = hire_workers(search)) == CLONAL_OK)
+    if (status != CLONAL_OK)
+        return status;
+    survey_init(&search->survey, evidence, &search->pool);
+    if ((status = pool_status(&search->pool)) == CLONAL_OK &&
+        (status = worker_init(&search->worker, evidence)) == CLONAL_OK)
         begin_start(search);
     return status;
 }
 
-static struct rng move_rng(const struct search *search, size_t index)
-{
-    return rng_seeded((uint64_t)search->evidence.problem->settings->seed,
-                      search->moves_made + index);
-}
-
-static void survey(struct search *search, const struct fit *fit)
+static const struct survey *survey(struct search *search, const struct fit *fit)
 {
     if (search->surveyed != fit)
-        survey_take(&search->survey, search->workers, fit);
+        survey_take(&search->survey, &search->worker, fit);
     search->surveyed = fit;
+    return &search->survey;
+}
+
+static bool has_failed(const struct search *search)
+{
+    return search->worker.expectation.status != CLONAL_OK;
+}
+
+static double work_of(const struct search *search, const struct fit *fit)
+{
+    return (double)(search->evidence.fitted_sites * fit->clusters * fit->samples + 1);
+}
+
+/* Begins a move, or takes the next steps of the one that was begun. Returns whether it has ended.
+ */
+static bool pursue(struct search *search, struct move move, const struct fit *base, double rival)
+{
+    struct attempt *attempt = &search->attempt;
+    const double steps = clamp(STEP_WORK / work_of(search, base), 1, MOST_EM_STEPS);
+    bool more = true;
+    size_t step = 0;
+    if (search->attempt_steps++ == 0) {
+        const uint64_t seed = (uint64_t)search->evidence.problem->settings->seed;
+        *attempt = (struct attempt){move,
+                                    survey(search, base),
+                                    base,
+                                    &search->worker,
+                                    rng_seeded(seed, search->moves_made),
+                                    rival,
+                                    attempt->fit,
+                                    0};
+        more = !has_failed(search) && attempt_begin(attempt);
+        step++;
+    }
+    for (; more && (double)step < steps; step++)
+        more = attempt_step(attempt);
+    if (more || has_failed(search))
+        return false;
+    search->attempt_steps = 0;
+    search->moves_made++;
+    if (!search->worker.expectation.ignores_labels && move.kind != MOVE_GROW &&
+        !given_is_obeyed(search->evidence.problem, &attempt->fit))
+        attempt->fit.score = -INFINITY;
+    return true;
 }
 
 /* Once, before any fit is scored, from the clusters that seem absent from each sample. */
 static clonal_status learn_error_rates(struct search *search)
 {
     struct evidence *evidence = &search->evidence;
-    struct expectation *expectation = &search->workers->expectation;
+    struct expectation *expectation = &search->worker.expectation;
     const size_t samples = evidence->samples;
     expect(expectation, &search->mixture, (struct expect_options){.relist = true});
     for (size_t s = 0; s < samples; s++) {
         double alt[TREE_MAX_NODES] = {0}, depth[TREE_MAX_NODES] = {0};
-        for (size_t t = 0; t < expectation->tally_count; t++) {
-            const float *pooled = expectation->pooled.items + 2 * samples * t;
-            alt[expectation->tally[t].genotype.cluster] += greater(pooled[s], 0);
-            depth[expectation->tally[t].genotype.cluster] += pooled[samples + s];
-        }
+        for (const struct statistics *statistics = expectation->statistics;
+             statistics < expectation->statistics + expectation->runs; statistics++)
+            for (size_t t = 0; t < statistics->genotype_count; t++) {
+                const float *pooled = statistics->pooled.items + 2 * samples * t;
+                alt[statistics->genotypes[t].cluster] += greater(pooled[s], 0);
+                depth[statistics->genotypes[t].cluster] += pooled[samples + s];
+            }
         struct sample_reads *sample = &evidence->reads.sample[s];
         if (!evidence->reads.called_apart)
             sample->error_rate =
@@ -152,96 +182,66 @@ static clonal_status grow(struct search *search)
 {
     struct fit *mixture = &search->mixture;
     const size_t before = mixture->clusters;
-    struct rng rng = move_rng(search, 0);
-    search->moves_made++;
     /* Until the mutations have their clusters, they would drag the founder from a measured purity.
      */
-    search->workers->expectation.pins_purity = search->starts && starts_show_purity(search->starts);
-    if (search->round == 0)
-        refine(search->workers, mixture, 3, -INFINITY);
-    survey(search, mixture);
-    if (search_status(search) == CLONAL_OK)
-        move_grow_mixture(&search->survey, search->workers, &rng, mixture);
-    search->workers->expectation.pins_purity = false;
+    search->worker.expectation.pins_purity = search->starts && starts_show_purity(search->starts);
+    if (!pursue(search, (struct move){MOVE_GROW, search->round}, mixture, -INFINITY))
+        return CLONAL_OK;
+    search->worker.expectation.pins_purity = false;
     search->surveyed = NULL;
-    if (mixture->clusters > before + before / 16 && ++search->round < MOST_GROWTH_ROUNDS)
+    const double gain = search->attempt.fit.log_likelihood - mixture->log_likelihood;
+    fit_copy(mixture, &search->attempt.fit);
+    const bool grew =
+        search->round == 0 ||
+        (mixture->clusters > before + before / 16 &&
+         (before < FEW_CLUSTERS ||
+          gain > (double)((mixture->clusters - before) * (LEAST_GROWTH + mixture->samples))));
+    if (grew && search->round++ < MOST_GROWTH_ROUNDS)
         return CLONAL_OK;
     mixture->score = -INFINITY;
-    search->stage = SEARCH_GRAFT;
-    search->round = 0;
+    mixture->loose_share = mixture->loose_share > LOOSE_SHARE / 2 ? mixture->loose_share : 0;
+    enter(search, SEARCH_GRAFT);
     return search->rivals.count ? CLONAL_OK : learn_error_rates(search);
-}
-
-static double work_of(const struct search *search, const struct fit *fit)
-{
-    return (double)(search->evidence.fitted_sites * fit->clusters * fit->samples);
 }
 
 bool search_is_spent(const struct search *search)
 {
-    const double work = work_of(search, &search->rivals.kept[0]->fit) + 1;
+    const double work = work_of(search, &search->rivals.kept[0]->fit);
     return (double)search->moves_made > clamp(WORK_BUDGET / work, LEAST_MOVES, MOST_MOVES_MADE);
 }
 
-struct batch {
-    struct search *search;
-    const struct fit *base;
-    size_t count;
-    struct move moves[MOST_BATCH];
-};
-
-static clonal_status make_move(void *context, size_t index, size_t worker)
+static void clear_agenda(struct agenda *agenda, bool every_kind)
 {
-    const struct batch *batch = context;
-    struct search *search = batch->search;
-    struct rng rng = move_rng(search, index);
-    move_make(batch->moves[index], &search->survey, batch->base, &search->workers[worker], &rng,
-              &search->results[index]);
-    return CLONAL_OK;
-}
-
-/* Makes the next few moves of a fit's cycle, from the `first` on and stopping `left` short of the
- * whole. Gives the cycle's length. */
-static clonal_status run_batch(struct batch *batch, size_t first, size_t done, size_t *cycle)
-{
-    struct search *search = batch->search;
-    struct move moves[MOST_MOVES];
-    survey(search, batch->base);
-    clonal_status status = search_status(search);
-    if (status != CLONAL_OK)
-        return status;
-    *cycle = moves_list(&search->survey, batch->base, search->stage == SEARCH_GRAFT, moves);
-    const size_t size = work_of(search, batch->base) > HEAVY_WORK ? 2 : MOST_BATCH;
-    for (batch->count = 0; batch->count < size && done + batch->count < *cycle; batch->count++)
-        batch->moves[batch->count] = moves[(first + batch->count) % *cycle];
-    status = parallel_for(search->worker_count, batch->count, make_move, batch);
-    search->moves_made += batch->count;
-    return status == CLONAL_OK ? search_status(search) : status;
-}
-
-static void restart_cycle(struct kept *kept, size_t next_move)
-{
-    if (kept) {
-        kept->next_move = next_move;
-        kept->failed_moves = 0;
-        kept->exhausted = false;
-    }
+    agenda->exhausted = false;
+    for (int kind = 0; kind < MOVE_KINDS; kind++)
+        for (size_t rank = 0; rank < MOST_RANKS; rank++)
+            if (every_kind || move_names_cluster((enum move_kind)kind))
+                agenda->due[kind][rank] = -INFINITY;
 }
 
 static clonal_status graft(struct search *search)
 {
-    struct batch batch = {search, &search->mixture, 0, {{0}}};
-    size_t cycle;
-    const clonal_status status = run_batch(&batch, search->round, search->round, &cycle);
-    if (status != CLONAL_OK)
-        return status;
-    for (size_t i = 0; i < batch.count; i++)
-        restart_cycle(rivals_offer(&search->rivals, &search->results[i]), 0);
-    search->round += batch.count;
-    if (search->round >= cycle && ++search->start < start_count(search))
+    const struct rivals *rivals = &search->rivals;
+    struct move moves[MOST_MOVES];
+    const struct survey *surveyed = survey(search, &search->mixture);
+    if (has_failed(search))
+        return CLONAL_OK;
+    const size_t count = moves_list(surveyed, &search->mixture, true, moves);
+    const double rival =
+        rivals->count && !search->starts
+            ? hopeless_below(&rivals->kept[0]->fit, centres_overlap_penalty(&surveyed->centres))
+            : -INFINITY;
+    if (!pursue(search, moves[search->round % count], &search->mixture, rival))
+        return CLONAL_OK;
+    struct kept *kept = rivals_offer(&search->rivals, &search->attempt.fit);
+    if (kept) {
+        kept->agenda.next_move = 0;
+        clear_agenda(&kept->agenda, true);
+    }
+    if (++search->round >= count && ++search->start < start_count(search))
         begin_start(search);
-    else if (search->round >= cycle)
-        search->stage = SEARCH_CLIMB;
+    else if (search->round >= count)
+        enter(search, SEARCH_CLIMB);
     return CLONAL_OK;
 }
 
@@ -261,95 +261,127 @@ static struct kept *next_climber(const struct rivals *rivals)
         struct kept *kept = rivals->kept[i];
         const size_t like = first_alike(rivals, i, &kept->fit);
         leaders += like == i;
-        if (like == i && !kept->exhausted &&
+        if (like == i && !kept->agenda.exhausted &&
             kept->fit.score > rivals->kept[0]->fit.score - CLIMBING_MARGIN)
             return kept;
     }
     return NULL;
 }
 
-/* A result that gains next to nothing on a fit like it carries on that fit's cycle. */
-static void keep_result(struct search *search, const struct fit *result, size_t next_move)
+/* A result carries on the agenda of the best fit like it. */
+static void keep_result(struct search *search, const struct fit *result)
 {
     const struct rivals *rivals = &search->rivals;
     const size_t like = first_alike(rivals, rivals->count, result);
     const struct kept *leader = like < rivals->count ? rivals->kept[like] : NULL;
+    struct agenda agenda = leader ? leader->agenda : (struct agenda){0};
     const bool gains =
         !leader || result->score > leader->fit.score + REAL_GAIN * score_noise(&search->evidence);
-    const size_t failed = gains ? 0 : leader->failed_moves,
-                 next = gains ? next_move : leader->next_move;
-    const bool exhausted = !gains && leader->exhausted;
+    if (!leader || (result->score > leader->fit.score && result->clusters != leader->fit.clusters))
+        clear_agenda(&agenda, !leader);
+    agenda.exhausted &= !gains;
     struct kept *kept = rivals_offer(&search->rivals, result);
-    if (!kept)
-        return;
-    kept->next_move = next;
-    kept->failed_moves = failed;
-    kept->exhausted = exhausted;
-    search->surveyed = search->surveyed == &kept->fit ? NULL : search->surveyed;
+    if (kept)
+        kept->agenda = agenda;
+    search->surveyed = kept && search->surveyed == &kept->fit ? NULL : search->surveyed;
 }
 
-/* Frees the best fit, and makes a move of each kind that what was given may have barred. */
-static void price_constraints(struct search *search)
+/* Turns the cycle to the next move that is due. False if there is none. */
+static bool find_due_move(const struct survey *survey, struct kept *kept, struct move *move)
 {
-    static const enum move_kind KINDS[] = {MOVE_GRAFT, MOVE_SPLIT, MOVE_SEED};
-    struct fit *freed = &search->mixture, *next = search->results;
-    struct rng rng = move_rng(search, 0);
-    fit_copy(freed, &search->rivals.kept[0]->fit);
-    const double given = freed->score;
-    for (size_t k = 1; k <= freed->clusters; k++)
-        freed->cluster[k].label = UNKNOWN;
-    search->workers->expectation.ignores_labels = true;
-    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
-        survey_take(&search->survey, search->workers, freed);
-        if (search_status(search) != CLONAL_OK)
-            break;
-        move_make((struct move){KINDS[i], 0}, &search->survey, freed, search->workers, &rng, next);
-        if (next->score > freed->score)
-            fit_copy(freed, next);
+    struct move moves[MOST_MOVES];
+    const size_t count = moves_list(survey, &kept->fit, false, moves);
+    for (size_t skipped = 0; skipped < count; skipped++) {
+        const size_t at = (kept->agenda.next_move + skipped) % count;
+        if (kept->fit.score >= kept->agenda.due[moves[at].kind][moves[at].rank]) {
+            *move = moves[kept->agenda.next_move = at];
+            return true;
+        }
     }
-    search->workers->expectation.ignores_labels = false;
-    search->surveyed = NULL;
-    search->constraint_cost = freed->score - given;
+    return false;
 }
 
-static clonal_status finish(struct search *search)
+/* Seeds fall anywhere, so their failure says little of the next. */
+static void note_outcome(struct search *search, struct kept *kept, struct move move, double rival)
 {
-    struct fit *best = &search->rivals.kept[0]->fit;
-    struct rng rng = move_rng(search, 0);
-    search->stage = SEARCH_DONE;
-    search->surveyed = NULL;
-    if (search->rivals.count && search->evidence.problem->label)
-        price_constraints(search);
-    /* Measured events tie a clone to its parent in ways that the centres do not show. */
-    return search->rivals.count && best->clones > 2 && !evidence_is_measured(&search->evidence)
-               ? take_consensus(search->workers, best, &rng)
-               : CLONAL_OK;
+    const double score = search->attempt.fit.score, base = kept->fit.score;
+    const double shortfall =
+        move.kind == MOVE_SEED ? 0 : lesser(base - score, kept->fit.log_likelihood - rival);
+    kept->agenda.due[move.kind][move.rank] =
+        greater(base, score) + greater(shortfall, REAL_GAIN * score_noise(&search->evidence));
+    kept->agenda.next_move++;
 }
 
 static clonal_status climb(struct search *search)
 {
     struct kept *kept = next_climber(&search->rivals);
-    if (!kept || search_is_spent(search))
-        return finish(search);
-    struct batch batch = {search, &kept->fit, 0, {{0}}};
-    size_t cycle;
-    const clonal_status status = run_batch(&batch, kept->next_move, kept->failed_moves, &cycle);
-    if (status != CLONAL_OK)
-        return status;
-    const size_t next_move = kept->next_move += batch.count;
-    kept->failed_moves += batch.count;
-    kept->exhausted = kept->failed_moves >= cycle;
-    for (size_t i = 0; i < batch.count; i++)
-        keep_result(search, &search->results[i], next_move);
+    struct move move;
+    if (!kept || search_is_spent(search)) {
+        enter(search, SEARCH_PRICE);
+        return CLONAL_OK;
+    }
+    const struct survey *surveyed = survey(search, &kept->fit);
+    if (has_failed(search) || (kept->agenda.exhausted = !find_due_move(surveyed, kept, &move)))
+        return CLONAL_OK;
+    const double rival = hopeless_below(&kept->fit, centres_overlap_penalty(&surveyed->centres));
+    if (pursue(search, move, &kept->fit, rival)) {
+        note_outcome(search, kept, move, rival);
+        keep_result(search, &search->attempt.fit);
+    }
+    return CLONAL_OK;
+}
+
+/* Frees the best fit, and makes a move of each kind that what was given may have barred. */
+static clonal_status price_constraints(struct search *search)
+{
+    static const enum move_kind KINDS[] = {MOVE_GRAFT, MOVE_SPLIT, MOVE_SEED};
+    struct fit *freed = &search->mixture;
+    const struct fit *best = &search->rivals.kept[0]->fit, *result = &search->attempt.fit;
+    if (!search->rivals.count || !search->evidence.problem->label ||
+        search->round >= COUNT_OF(KINDS)) {
+        search->worker.expectation.ignores_labels = false;
+        enter(search, SEARCH_AGREE);
+        return CLONAL_OK;
+    }
+    if (search->round == 0 && search->attempt_steps == 0)
+        fit_copy(freed, best);
+    for (size_t k = 1; k <= freed->clusters; k++)
+        freed->cluster[k].label = UNKNOWN;
+    search->worker.expectation.ignores_labels = true;
+    if (!pursue(search, (struct move){KINDS[search->round], 0}, freed, hopeless_below(freed, 0)))
+        return CLONAL_OK;
+    if (result->score > freed->score) {
+        fit_copy(freed, result);
+        search->surveyed = NULL;
+    }
+    search->constraint_cost = freed->score - best->score;
+    search->round++;
+    return CLONAL_OK;
+}
+
+/* Measured events tie a clone to its parent in ways that the centres do not show. */
+static clonal_status agree(struct search *search)
+{
+    struct fit *best = &search->rivals.kept[0]->fit, *result = &search->attempt.fit;
+    if (search->rivals.count && best->clones > 2 && !evidence_is_measured(&search->evidence)) {
+        if (!pursue(search, (struct move){MOVE_CONSENSUS, 0}, best, -INFINITY))
+            return CLONAL_OK;
+        if (isfinite(result->score)) {
+            result->score = best->score;
+            fit_copy(best, result);
+        }
+    }
+    enter(search, SEARCH_DONE);
     return CLONAL_OK;
 }
 
 clonal_status search_step(struct search *search)
 {
-    static clonal_status (*const STAGES[])(struct search *) = {measure, grow, graft, climb};
+    static clonal_status (*const STAGES[])(struct search *) = {
+        measure, grow, graft, climb, price_constraints, agree};
     clonal_status status = search->stage == SEARCH_DONE ? CLONAL_OK : STAGES[search->stage](search);
-    if (status >= 0)
-        status = search_status(search);
+    if (status >= 0 && has_failed(search))
+        status = error_raise(CLONAL_ERROR_MEMORY, "out of memory");
     return status == CLONAL_OK && search->stage != SEARCH_DONE ? CLONAL_CONTINUE : status;
 }
 
@@ -363,18 +395,20 @@ clonal_status search_reach(struct search *search, enum search_stage stage)
 
 clonal_status search_offer(struct search *search, const struct fit *fit)
 {
-    struct fit *result = search->results;
-    fit_copy(result, fit);
-    for (size_t k = FOUNDER + 1; k <= result->clones; k++)
-        result->parent[k] = result->parent[k] ? result->parent[k] : FOUNDER;
-    if (result->parent[FOUNDER] != 0)
+    struct fit *offered = &search->mixture;
+    if (fit->parent[FOUNDER] != 0)
         return CLONAL_OK;
-    refine(search->workers, result, 4, -INFINITY);
-    settle(search->workers, result, -INFINITY);
-    if (given_is_obeyed(search->evidence.problem, result))
-        keep_result(search, result, 0);
-    search->stage = search->stage == SEARCH_DONE ? SEARCH_CLIMB : search->stage;
-    return search_status(search);
+    fit_copy(offered, fit);
+    for (size_t k = FOUNDER + 1; k <= offered->clones; k++)
+        offered->parent[k] = offered->parent[k] ? offered->parent[k] : FOUNDER;
+    search->attempt_steps = 0;
+    search->worker.expectation.ignores_labels = false;
+    enter(search, SEARCH_CLIMB);
+    while (!pursue(search, (struct move){MOVE_SETTLE, 0}, offered, -INFINITY))
+        if (has_failed(search))
+            return error_raise(CLONAL_ERROR_MEMORY, "out of memory");
+    keep_result(search, &search->attempt.fit);
+    return CLONAL_OK;
 }
 
 double search_progress(const struct search *search)
@@ -407,4 +441,11 @@ void search_transfer(struct search *search, struct archive *archive)
     archive_reals(archive, &search->constraint_cost, 1, 0, INFINITY);
     fit_transfer(&search->mixture, archive);
     rivals_transfer(&search->rivals, archive);
+    /* A move that was under way is made again, as far as it had come. */
+    steps = search->attempt_steps;
+    archive_size(archive, &steps, 0, MOST_ATTEMPT_STEPS);
+    search->surveyed = archive->loading ? NULL : search->surveyed;
+    for (size_t step = 0; archive->loading && step < steps && archive_check(archive, CLONAL_OK);
+         step++)
+        archive_check(archive, search_step(search));
 }

@@ -2,7 +2,7 @@
  *
  * From each start, a mixture of clusters off the tree grows until it explains the mutations, and is
  * then grafted under each likely founder. The best fit at each of the best purities and ploidies
- * then tries a cycle of moves, until a whole cycle fails.
+ * then tries a cycle of moves, until none is due.
  */
 #ifndef CLONAL_CLONES_SEARCH_H
 #define CLONAL_CLONES_SEARCH_H
@@ -11,20 +11,25 @@
 #include "clones/moves.h"
 #include "clones/rivals.h"
 
-enum search_stage { SEARCH_MEASURE, SEARCH_GROW, SEARCH_GRAFT, SEARCH_CLIMB, SEARCH_DONE };
-
-/* Moves are made in batches that do not depend on the thread count. */
-enum { MOST_BATCH = 4 };
+enum search_stage {
+    SEARCH_MEASURE,
+    SEARCH_GROW,
+    SEARCH_GRAFT,
+    SEARCH_CLIMB,
+    SEARCH_PRICE, /* Frees the best fit of what the user has given. */
+    SEARCH_AGREE,
+    SEARCH_DONE
+};
 
 struct search {
     struct pool pool;
     struct evidence evidence;
     struct starts *starts; /* NULL unless there are measured units. */
-    size_t worker_count;
-    struct worker *workers;
+    struct worker worker;  /* The search's alone, since it holds a move from step to step. */
     struct survey survey;
     const struct fit *surveyed; /* NULL if the survey is out of date. */
-    struct fit results[MOST_BATCH];
+    struct attempt attempt;
+    size_t attempt_steps; /* So far; 0 between moves. */
 
     enum search_stage stage;
     size_t measuring_steps, start, round, moves_made;
@@ -40,17 +45,15 @@ void search_release(struct search *search);
 /* CLONAL_CONTINUE, or CLONAL_OK once the stage is SEARCH_DONE. */
 clonal_status search_step(struct search *search);
 
-/* Steps until this stage is reached. The workers are there from SEARCH_GROW on. */
+/* Steps until this stage is reached.  */
 clonal_status search_reach(struct search *search, enum search_stage stage);
 
-/* Settles a fit from elsewhere, and takes it as one more rival. Needs the workers. */
+/* Settles a fit from elsewhere, and takes it as one more rival. The search must have reached
+ * SEARCH_CLIMB. */
 clonal_status search_offer(struct search *search, const struct fit *fit);
 
 /* The founder alone, at the stated purity or at that which the higher VAFs suggest. */
 void search_first_guess(const struct evidence *evidence, struct fit *fit);
-
-/* The first failure of any worker. */
-clonal_status search_status(const struct search *search);
 
 /* Whether it has made all the moves that it may. */
 bool search_is_spent(const struct search *search);

@@ -11,6 +11,9 @@ enum { POWER_STEPS = 8 };
  * cluster has so few sites that a hidden event might explain them. */
 static const double DEAR = 60, FEW_SITES = 30;
 
+/* Seeds fall on the sites that are well explained as often as on so many strays. */
+static const double ANY_SITE = 20;
+
 void survey_init(struct survey *survey, const struct evidence *evidence, struct pool *pool)
 {
     const size_t sites = evidence->fitted_sites, samples = evidence->samples;
@@ -25,13 +28,13 @@ void survey_init(struct survey *survey, const struct evidence *evidence, struct 
 /* The residuals are whitened: less the part of the site's bias that makes them independent. */
 static void measure_site(struct survey *survey, const struct point *point,
                          const struct tract_posterior *posterior, size_t i, size_t state,
-                         const struct genotype *genotype)
+                         const struct genotype *genotype, bool explained)
 {
     const size_t samples = point->fit->samples, at = (posterior->tract->first + i) * samples;
-    const struct mixture *mixture = &posterior->mixture[state];
-    const float *counts =
-        (mixture->loose[i] > 0.5F ? mixture->reads->loose_counts : mixture->reads->counts) +
-        posterior->sites.site[i] * mixture->reads->width;
+    const struct mixture *mixture = posterior->mixture[state];
+    const float *counts = (posterior->loose[state][i] > 0.5F ? mixture->reads->loose_counts
+                                                             : mixture->reads->counts) +
+                          posterior->sites.site[i] * mixture->reads->width;
     const size_t column = (size_t)(genotype - mixture->genotypes);
     float g = 0, h = 0;
     for (size_t s = 0; s < samples; s++) {
@@ -40,7 +43,7 @@ static void measure_site(struct survey *survey, const struct point *point,
                                           &posterior->shortlist->listed->state,
                                           posterior->shortlist->real_copies, s, point_x(point, s));
         const int32_t copies =
-            state == 0 && genotype->cluster && genotype->copies ? genotype->copies : 1;
+            explained && state == 0 && genotype->cluster && genotype->copies ? genotype->copies : 1;
         survey->prevalence[at + s] =
             counts[s] > 1 ? counts[s] / depth * (float)total / (float)copies : 0;
         g += counts[s] - depth * vaf;
@@ -59,22 +62,23 @@ static void visit(void *context, const struct point *point, const struct tract_p
 {
     struct survey *survey = context;
     const struct evidence *evidence = point->evidence;
-    const double usual = log((double)point->fit->clusters + 1);
-    centres_add_losses(&survey->centres, point, posterior);
+    const double usual = log((double)point->fit->clusters + 1) + sqrt((double)evidence->samples),
+                 anywhere = lesser(ANY_SITE / (double)evidence->fitted_sites, 0.05);
+
     for (size_t i = 0; i < posterior->sites.count; i++) {
         double probability[TREE_MAX_NODES];
         const double stray = posterior_clusters(posterior, i, point->fit->clusters, probability);
         const size_t cluster = vector_argmax(point->fit->clusters + 1, probability);
         const size_t at = posterior->tract->first + i, site = posterior->sites.site[i];
         const bool given = posterior->sites.label && posterior->sites.label[site] != UNKNOWN;
-        const double surprise = evidence->reads.saturated[site] - posterior->log_likelihood[0][i];
+        const double surprise = evidence->reads.saturated[site] - posterior_best(posterior, i);
         size_t state;
         const struct genotype *genotype =
             posterior_genotype(posterior, i, (int32_t)cluster, &state);
-        measure_site(survey, point, posterior, i, state, genotype);
+        measure_site(survey, point, posterior, i, state, genotype, probability[cluster] > stray);
         survey->cluster[at] = (int16_t)(given || probability[cluster] < stray ? 0 : cluster);
         survey->need[at] =
-            given ? 0 : 0.05 + stray + probability[0] + clamp(surprise - usual - 1, 0, 10);
+            given ? 0 : anywhere + stray + probability[0] + clamp(surprise - usual, 0, 10);
     }
 }
 
@@ -135,13 +139,18 @@ static size_t rank(size_t clusters, double *value, size_t *order)
     return count;
 }
 
-/* A founder is not far below the present one in any sample, unless that one is a placeholder. */
+/* A lower cluster can found only if the present founder's sites are then strays, or its own on
+ * several copies. So those must be few, or it must be large and not far below. */
 static bool could_found(const struct centres *centres, const struct fit *fit, size_t k)
 {
+    const double ours = fit->cluster[k].weight, theirs = fit->cluster[FOUNDER].weight;
+    const double least = theirs < FEW_SITES / 3 || theirs < ours / 10 ? 0.2
+                         : ours > theirs / 5                          ? 0.35
+                                                                      : 1;
     for (size_t s = 0; !centres_is_empty(centres, fit, FOUNDER) && s < fit->samples; s++) {
         const double reach =
-            centres->mean[k * fit->samples + s] + 3 * sqrt(centres->variance[k * fit->samples + s]);
-        if (reach < 0.2 * centres->mean[FOUNDER * fit->samples + s])
+            centres->mean[k * fit->samples + s] + 2 * sqrt(centres->variance[k * fit->samples + s]);
+        if (reach < least * centres->mean[FOUNDER * fit->samples + s])
             return false;
     }
     return true;
@@ -177,9 +186,10 @@ static void rank_moves(struct survey *survey, const struct fit *fit)
 
 void survey_take(struct survey *survey, struct worker *worker, const struct fit *fit)
 {
-    centres_clear_losses(&survey->centres);
-    expect(&worker->expectation, fit,
-           (struct expect_options){.relist = true, .visit = visit, .context = survey});
+
+    expect(
+        &worker->expectation, fit,
+        (struct expect_options){.relist = true, .losses = true, .visit = visit, .context = survey});
     if (worker->expectation.status != CLONAL_OK)
         return;
     centres_measure(&survey->centres, &worker->expectation);

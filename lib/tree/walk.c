@@ -1,6 +1,7 @@
 #include "tree/walk.h"
 
 #include "numeric/vector.h"
+#include "tree/messages.h"
 
 #include <string.h>
 
@@ -11,146 +12,146 @@ enum { MOST_ROUNDS = 8 };
 /* A host is not tried if a node exceeds it by so many nats, and one for each sample. */
 static const double HOPELESS = 40;
 
-/* Each node has rows of floats. GIFT is what it takes from its parent, which is nothing where it
- * seems absent, and OWN is what is left of its estimate after its children. Each is a row of means
- * and a row of variances. Two spare nodes hold trial values. */
-enum { GIFT = 0, OWN = 2, NODE_ROWS = 4, SPARE_NODES = 2 };
+/* A host's ancestors are not asked if it trails the best by so many nats without them. */
+static const double FAR_BEHIND = 8;
 
-static float *row(const struct walk *walk, size_t node, size_t which)
+/* Each node has these messages. Spare nodes hold trial values, and the last one the slabs. */
+enum { ESTIMATE, CHILDREN, MESSAGE, NODE_MESSAGES };
+enum { ABOVE, BELOW, CLIMBING, SLABS, SPARE_NODES };
+
+static float *at(const struct walk *walk, size_t node, size_t which)
 {
-    return walk->scratch + (node * NODE_ROWS + which) * walk->samples;
+    return walk->scratch + (node * NODE_MESSAGES + which) * 2 * message_width(walk->samples);
+}
+
+static float *spare(const struct walk *walk, size_t node, size_t which)
+{
+    return at(walk, walk->nodes + node, which);
 }
 
 size_t walk_scratch_size(size_t nodes, size_t samples)
 {
-    return (nodes + SPARE_NODES) * NODE_ROWS * samples;
+    return (nodes + SPARE_NODES) * NODE_MESSAGES * 2 * message_width(samples);
 }
 
-/* The normal tail is from Mills's ratio, within 6%. */
-static SIMD_BODY double judge_body(size_t samples, const float *own, const double *slab,
-                                   float absent)
+static void add(const struct walk *walk, float *to, const float *from, float sign,
+                const float *message)
 {
-    const float density = 0.39894228F;
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t s = 0; s < samples; s++) {
-        const float variance = own[samples + s] > 1e-14F ? own[samples + s] : 1e-14F;
-        const float precision = 1 / sqrtf(variance), z = own[s] * precision, half = 0.5F * z * z;
-        const float mills = 2 * density / (fabsf(z) + sqrtf(z * z + 2.546479F));
-        const float spike = absent * density * precision, wide = (1 - absent) * (float)slab[s];
-        const float decay = expf(-half > -40 ? -half : -40);
-        const float above = wide + decay * (spike - wide * mills), below = spike + wide * mills;
-        sum += logf(z > 0 ? above : below) - (z > 0 ? 0 : half);
+    message_add(message_width(walk->samples), to, from, sign, message);
+}
+
+/* A node's score and message, had it these children. */
+static double pass(const struct walk *walk, size_t node, const float *children, float *message)
+{
+    const struct own_prior prior = {message_width(walk->samples),
+                                    (float)(node ? walk->absent_share : walk->pure_share),
+                                    spare(walk, SLABS, node == 0)};
+    return message_pass(walk->isa, &prior, at(walk, node, ESTIMATE), children,
+                        node ? (float)walk->factor[node] : 1, message);
+}
+
+static double edge_log_prior(const struct walk *walk, int32_t parent)
+{
+    return parent > 0 && walk->parent[parent] == 0 ? walk->founder_edge : 0;
+}
+
+/* What a node's ancestors would gain if its message were this one, which is used up. */
+static double ancestors_gain(const struct walk *walk, size_t node, float *message)
+{
+    float *children = spare(walk, CLIMBING, CHILDREN);
+    double gain = 0;
+    for (; walk->parent[node] >= 0; node = (size_t)walk->parent[node]) {
+        const size_t parent = (size_t)walk->parent[node];
+        add(walk, children, at(walk, parent, CHILDREN), -1, at(walk, node, MESSAGE));
+        add(walk, children, children, 1, message);
+        gain += pass(walk, parent, children, message) - walk->score[parent];
     }
-    return sum;
+    return gain;
 }
-static SIMD_REDUCTION(judge, (size_t samples, const float *own, const double *slab, float absent),
-                      (samples, own, slab, absent))
-
-static double node_score(const struct walk *walk, size_t node)
-{
-    return walk->edges[node] + judge(walk->isa, walk->samples, row(walk, node, OWN), walk->slab,
-                                     (float)walk->absent_share);
-}
-
-static SIMD_BODY double excess_body(size_t samples, const float *gift, const double *mean,
-                                    const double *variance)
-{
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t s = 0; s < samples; s++) {
-        const float over = gift[s] - (float)mean[s];
-        sum += (over > 0 ? over * over : 0) / (gift[samples + s] + (float)variance[s]);
-    }
-    return sum / 2;
-}
-static SIMD_REDUCTION(excess,
-                      (size_t samples, const float *gift, const double *mean,
-                       const double *variance),
-                      (samples, gift, mean, variance))
 
 /* A quick test that spares most hosts the whole score. The root's children pass it always. */
 static bool could_hold(const struct walk *walk, size_t host, size_t node)
 {
-    const size_t at = host * walk->samples;
     return walk->parent[host] == 0 ||
-           excess(walk->isa, walk->samples, row(walk, node, GIFT), walk->mean + at,
-                  walk->variance + at) < HOPELESS + (double)walk->samples;
+           message_excess(walk->isa, message_width(walk->samples), at(walk, node, MESSAGE),
+                          at(walk, host, ESTIMATE)) < HOPELESS + (double)walk->samples;
 }
 
-/* Sets `to` to the remainder of `from` with a child added (sign 1) or taken away (sign -1). */
-static void shift(struct walk *walk, size_t to, size_t from, size_t child, float sign)
-{
-    const size_t samples = walk->samples;
-    const float *gift = row(walk, child, GIFT), *before = row(walk, from, OWN);
-    float *after = row(walk, to, OWN);
-    walk->edge[to] = walk->edge[from];
-    walk->edges[to] = walk->edges[from] + sign * walk->edge[from];
-#pragma omp simd
-    for (size_t s = 0; s < samples; s++) {
-        after[s] = before[s] - sign * gift[s];
-        after[samples + s] = before[samples + s] + sign * gift[samples + s];
-    }
-}
-
-/* Works out a node's remainder and score from its present children. */
+/* Works out a node's message and score from its present children. */
 static void renew(struct walk *walk, size_t node)
 {
-    const size_t samples = walk->samples;
-    float *own = row(walk, node, OWN);
-    walk->edges[node] = 0;
-    walk->edge[node] = walk->parent[node] == 0 ? walk->founder_edge : 0;
-    for (size_t s = 0; s < samples; s++) {
-        own[s] = (float)walk->mean[node * samples + s];
-        own[samples + s] = (float)walk->variance[node * samples + s];
-    }
+    float *children = at(walk, node, CHILDREN);
+    memset(children, 0, 2 * message_width(walk->samples) * sizeof *children);
     for (size_t child = 1; child < walk->nodes; child++)
         if (walk->parent[child] == (int32_t)node)
-            shift(walk, node, node, child, 1);
-    walk->score[node] = walk->parent[node] >= 0               ? node_score(walk, node)
-                        : walk->parent[node] == TREE_DETACHED ? walk->detached[node]
-                                                              : 0;
+            add(walk, children, children, 1, at(walk, child, MESSAGE));
+    walk->score[node] = pass(walk, node, children, at(walk, node, MESSAGE));
+}
+
+static void renew_upwards(struct walk *walk, int32_t node)
+{
+    for (; node >= 0; node = walk->parent[node])
+        renew(walk, (size_t)node);
+}
+
+/* Renews the stale nodes and their ancestors, each after its children. */
+static void renew_stale(struct walk *walk, const bool *stale)
+{
+    int32_t waiting[TREE_MAX_NODES] = {0};
+    bool due[TREE_MAX_NODES] = {false};
+    for (size_t node = 0; node < walk->nodes; node++)
+        for (int32_t k = (int32_t)node; stale[node] && k >= 0 && !due[k]; k = walk->parent[k]) {
+            due[k] = true;
+            if (walk->parent[k] >= 0)
+                waiting[walk->parent[k]]++;
+        }
+    for (size_t node = 0; node < walk->nodes; node++)
+        for (int32_t k = (int32_t)node; k >= 0 && due[k] && !waiting[k]; k = walk->parent[k]) {
+            renew(walk, (size_t)k);
+            due[k] = false;
+            if (walk->parent[k] >= 0)
+                waiting[walk->parent[k]]--;
+        }
 }
 
 static double total(const struct walk *walk)
 {
-    return vector_sum(ISA_BASELINE, walk->nodes - 1, walk->score + 1);
-}
-
-static double renew_all(struct walk *walk)
-{
+    double sum = walk->score[0];
     for (size_t node = 1; node < walk->nodes; node++)
-        renew(walk, node);
-    return total(walk);
+        sum += walk->parent[node] >= 0
+                   ? walk->score[node] + edge_log_prior(walk, walk->parent[node])
+               : walk->parent[node] == TREE_DETACHED ? walk->detached[node]
+                                                     : 0;
+    return sum;
 }
 
 double walk_begin(struct walk *walk)
 {
-    const size_t samples = walk->samples;
-    for (size_t node = 1; node < walk->nodes; node++)
-        for (size_t s = 0; s < samples; s++) {
-            const double mean = greater(walk->mean[node * samples + s], 0);
-            const double variance = walk->variance[node * samples + s];
-            const double spike =
-                exp(greater(-0.5 * mean * mean / variance, -50)) / sqrt(2 * M_PI * variance);
-            const double present = walk->slab[s] / (walk->slab[s] + spike);
-            const double factor = walk->factor[node];
-            float *gift = row(walk, node, GIFT);
-            gift[s] = (float)(factor * present * mean);
-            gift[samples + s] =
-                (float)(factor * factor * present * (variance + (1 - present) * mean * mean));
+    const size_t samples = walk->samples, width = message_width(samples);
+    bool stale[TREE_MAX_NODES];
+    for (size_t node = 0; node < walk->nodes; node++) {
+        float *estimate = at(walk, node, ESTIMATE);
+        for (size_t s = 0; s < width; s++) {
+            estimate[s] = s < samples ? (float)greater(walk->mean[node * samples + s], 0) : 0;
+            estimate[width + s] =
+                s < samples ? (float)greater(walk->variance[node * samples + s], 1e-14) : 1;
         }
-    return renew_all(walk);
+        stale[node] = true;
+    }
+    for (size_t s = 0; s < width; s++) {
+        spare(walk, SLABS, 0)[s] = s < samples ? (float)walk->slab[s] : 0;
+        spare(walk, SLABS, 1)[s] = s < samples;
+    }
+    renew_stale(walk, stale);
+    return total(walk);
 }
 
 static void set_parent(struct walk *walk, size_t node, int32_t parent)
 {
     const int32_t old = walk->parent[node];
     walk->parent[node] = parent;
-    if (old > 0)
-        renew(walk, (size_t)old);
-    if (parent > 0)
-        renew(walk, (size_t)parent);
+    renew_upwards(walk, old);
+    renew_upwards(walk, parent);
 }
 
 static bool can_move(const struct walk *walk, size_t node)
@@ -158,18 +159,31 @@ static bool can_move(const struct walk *walk, size_t node)
     return !walk->fixed[node] && (walk->parent[node] > 0 || walk->parent[node] == TREE_DETACHED);
 }
 
+/* The gain from hanging a subtree under a host. The host's ancestors count if it may reach `best`.
+ */
+static double hanging_gain(const struct walk *walk, size_t node, size_t host, double best)
+{
+    float *children = spare(walk, ABOVE, CHILDREN), *message = spare(walk, ABOVE, MESSAGE);
+    add(walk, children, at(walk, host, CHILDREN), 1, at(walk, node, MESSAGE));
+    const double gain = pass(walk, host, children, message) - walk->score[host] +
+                        edge_log_prior(walk, (int32_t)host);
+    return gain > best - FAR_BEHIND ? gain + ancestors_gain(walk, host, message) : gain;
+}
+
 /* Takes a subtree off the tree, and fills in the gain from hanging it under each node. */
 static void weigh_hosts(struct walk *walk, size_t node, double *gain)
 {
-    const int32_t old = walk->parent[node];
+    const size_t old = (size_t)walk->parent[node];
     set_parent(walk, node, TREE_DETACHED);
+    double best = gain[old] = hanging_gain(walk, node, old, -INFINITY);
     for (size_t host = 0; host < walk->nodes; host++) {
-        gain[host] = -INFINITY;
-        if (host == 0 || !tree_is_within(walk->parent, (int32_t)host, 0) ||
-            ((int32_t)host != old && !could_hold(walk, host, node)))
+        if (host == old)
             continue;
-        shift(walk, walk->nodes, host, node, 1);
-        gain[host] = node_score(walk, walk->nodes) - walk->score[host];
+        gain[host] =
+            host && could_hold(walk, host, node) && tree_is_within(walk->parent, (int32_t)host, 0)
+                ? hanging_gain(walk, node, host, best)
+                : -INFINITY;
+        best = greater(best, gain[host]);
     }
 }
 
@@ -206,6 +220,21 @@ static bool regraft(struct walk *walk, size_t node)
     return walk->parent[node] != old;
 }
 
+bool walk_prefer(struct walk *walk, size_t node, const double *merit, double margin)
+{
+    const int32_t old = walk->parent[node];
+    double gain[TREE_MAX_NODES];
+    if (!can_move(walk, node) || old < 0)
+        return false;
+    weigh_hosts(walk, node, gain);
+    const double least = vector_max(walk->isa, walk->nodes, gain) - margin;
+    size_t best = (size_t)old;
+    for (size_t host = 1; host < walk->nodes; host++)
+        best = gain[host] > least && merit[host] > merit[best] ? host : best;
+    hang(walk, node, best, old);
+    return walk->parent[node] != old;
+}
+
 static void draw_parent(struct walk *walk, size_t node, struct rng *rng)
 {
     const int32_t old = walk->parent[node];
@@ -215,40 +244,61 @@ static void draw_parent(struct walk *walk, size_t node, struct rng *rng)
     hang(walk, node, rng_choose(rng, gain, walk->nodes), old);
 }
 
-/* The score gained by putting a detached node under a host, where it adopts each of the host's
- * children that it is better for. `alone` is its score with none. */
-static double try_host(struct walk *walk, size_t node, double alone, size_t host, bool *adopted)
+/* The score of a host and a node below it, given the sums of the other children of each. */
+static double pair_score(const struct walk *walk, size_t host, size_t node)
 {
-    const size_t above = walk->nodes, below = above + 1;
-    shift(walk, above, host, node, 1);
-    shift(walk, below, node, node, 0);
-    double best = node_score(walk, above) + alone;
+    const double below =
+        pass(walk, node, spare(walk, BELOW, CHILDREN), spare(walk, BELOW, MESSAGE));
+    float *children = spare(walk, ABOVE, ESTIMATE);
+    add(walk, children, spare(walk, ABOVE, CHILDREN), 1, spare(walk, BELOW, MESSAGE));
+    return below + pass(walk, host, children, spare(walk, ABOVE, MESSAGE));
+}
+
+static void hand_down(const struct walk *walk, size_t child, float sign)
+{
+    add(walk, spare(walk, ABOVE, CHILDREN), spare(walk, ABOVE, CHILDREN), -sign,
+        at(walk, child, MESSAGE));
+    add(walk, spare(walk, BELOW, CHILDREN), spare(walk, BELOW, CHILDREN), sign,
+        at(walk, child, MESSAGE));
+}
+
+/* The score gained by putting a detached node under a host, where it adopts each of the host's
+ * children that it is better for. The host's ancestors count if that may reach `least`. */
+static double try_host(struct walk *walk, size_t node, size_t host, double least, bool *adopted)
+{
+    const size_t size = 2 * message_width(walk->samples) * sizeof(float);
+    const double edge = edge_log_prior(walk, (int32_t)host);
+    memcpy(spare(walk, ABOVE, CHILDREN), at(walk, host, CHILDREN), size);
+    memset(spare(walk, BELOW, CHILDREN), 0, size);
+    double best = pair_score(walk, host, node), edges = edge;
     for (size_t child = 1; child < walk->nodes; child++) {
         adopted[child] = false;
-        if (walk->parent[child] != (int32_t)host || walk->fixed[child])
+        if (walk->parent[child] != (int32_t)host || walk->fixed[child] ||
+            !could_hold(walk, node, child))
             continue;
-        shift(walk, above, above, child, -1);
-        shift(walk, below, below, child, 1);
-        const double score = node_score(walk, above) + node_score(walk, below);
-        adopted[child] = score > best;
-        best = greater(score, best);
-        if (!adopted[child]) {
-            shift(walk, above, above, child, 1);
-            shift(walk, below, below, child, -1);
-        }
+        hand_down(walk, child, 1);
+        const double score = pair_score(walk, host, node);
+        adopted[child] = score - edge > best;
+        best = adopted[child] ? score : best;
+        edges -= adopted[child] * edge;
+        if (!adopted[child])
+            hand_down(walk, child, -1);
     }
-    return best - walk->score[host];
+    const double gain = best + edges - walk->score[host];
+    if (gain < least - FAR_BEHIND)
+        return gain;
+    pair_score(walk, host, node);
+    return gain + ancestors_gain(walk, host, spare(walk, ABOVE, MESSAGE));
 }
 
 bool walk_insert(struct walk *walk, size_t node)
 {
     bool adopted[TREE_MAX_NODES];
-    const double alone = node_score(walk, node);
     double best = walk->detached[node];
     size_t chosen = 0;
     for (size_t host = 1; host < walk->nodes; host++) {
         const double gain = walk->parent[host] >= 0 && could_hold(walk, host, node)
-                                ? try_host(walk, node, alone, host, adopted)
+                                ? try_host(walk, node, host, best, adopted)
                                 : -INFINITY;
         if (gain > best) {
             best = gain;
@@ -257,11 +307,11 @@ bool walk_insert(struct walk *walk, size_t node)
     }
     if (!chosen)
         return false;
-    try_host(walk, node, alone, chosen, adopted);
+    try_host(walk, node, chosen, INFINITY, adopted);
     for (size_t child = 1; child < walk->nodes; child++)
         walk->parent[child] = adopted[child] ? (int32_t)node : walk->parent[child];
-    set_parent(walk, node, (int32_t)chosen);
-    renew(walk, node);
+    walk->parent[node] = (int32_t)chosen;
+    renew_upwards(walk, (int32_t)node);
     return true;
 }
 
@@ -292,9 +342,7 @@ static void restore(struct walk *walk, const int32_t *parent)
             stale[walk->parent[node] > 0 ? walk->parent[node] : 0] = true;
             walk->parent[node] = parent[node];
         }
-    for (size_t node = 1; node < walk->nodes; node++)
-        if (stale[node])
-            renew(walk, node);
+    renew_stale(walk, stale);
 }
 
 static bool reinsert(struct walk *walk, size_t node)

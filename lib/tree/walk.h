@@ -2,7 +2,7 @@
  * the best, and Markov chain Monte Carlo over them.
  *
  * A node's own share, its estimate less its children's, is zero or else uniform. A tree's score is
- * the sum over nodes and samples of the log marginal likelihood of that difference.
+ * the log marginal likelihood of the estimates, by messages from the leaves up.
  */
 #ifndef CLONAL_TREE_WALK_H
 #define CLONAL_TREE_WALK_H
@@ -11,14 +11,15 @@
 #include "numeric/simd.h"
 #include "tree/tree.h"
 
-/* The root is not judged, and its children stay where they are. A node whose parent is below
- * TREE_DETACHED is ignored. */
+/* The root's estimate is of the whole, and its children stay where they are. A node whose parent is
+ * below TREE_DETACHED is ignored. */
 struct walk {
     enum isa isa;
     size_t nodes, samples;
     const double *mean, *variance;   /* [node * samples + sample]; every variance is above zero. */
     const double *slab;              /* [sample]: the density of an own share that is not zero. */
     double absent_share;             /* The chance that one is. */
+    double pure_share;               /* The same for the root, whose density is otherwise 1. */
     double factor[TREE_MAX_NODES];   /* How many times each node counts towards its parent. */
     double detached[TREE_MAX_NODES]; /* Each node's score off the tree, or -INFINITY. */
     double founder_edge;             /* The log prior of each edge from a child of the root. */
@@ -27,8 +28,6 @@ struct walk {
 
     float *scratch; /* walk_scratch_size floats. */
     double score[TREE_MAX_NODES];
-    double edges[TREE_MAX_NODES + 2],
-        edge[TREE_MAX_NODES + 2]; /* A node's edges' log prior, and one's. */
 };
 
 size_t walk_scratch_size(size_t nodes, size_t samples);
@@ -46,6 +45,10 @@ bool walk_insert(struct walk *walk, size_t node);
 /* About the log of the number of trees that are as good: the sum over the subtrees of the log of
  * their parents' total weight, against the best one's. */
 double walk_log_breadth(struct walk *walk);
+
+/* Moves a subtree to the parent with the most `merit`, among those within `margin` nats of the
+ * best. Returns whether it moved. */
+bool walk_prefer(struct walk *walk, size_t node, const double *merit, double margin);
 
 /* Draws every subtree's parent anew, and offers each node its parent's place. */
 void walk_draw(struct walk *walk, struct rng *rng);

@@ -39,7 +39,7 @@ static void count_flops(void *flops, const struct point *point,
 {
     for (size_t j = 0; j < posterior->shortlist->count; j++)
         *(double *)flops += 8.0 * (double)(posterior->sites.count * point->fit->samples *
-                                           posterior->mixture[j].count);
+                                           posterior->mixture[j]->count);
 }
 
 double weigh_mutations(struct workspace *space)

@@ -13,9 +13,14 @@ struct stretch {
     size_t tract;
 };
 
+struct copied {
+    float sites, of;
+};
+
 struct finder {
     const struct description *description;
     const struct expectation *expectation;
+    const struct copied *copied; /* [tract * (clusters + 1) + cluster] */
     int32_t clone;
     size_t capacity, count;
     struct event_call *events;
@@ -35,19 +40,27 @@ static void set_time(struct event_call *event, double copied, double sites, doub
     event->high = sites >= 1 ? lesser((centre + reach) / visible, 1) : NAN;
 }
 
-/* Adds the clone's mutations in a list's likeliest state, and those of them on several copies. */
-static void count_copied(const struct finder *finder, const struct shortlist *list, double *copied,
-                         double *sites)
+/* Counts each clone's mutations in a tract's likeliest state, and those of them on several copies.
+ */
+static void count_copied(void *context, const struct point *point,
+                         const struct tract_posterior *posterior)
 {
-    const struct state *state = &shortlist_likeliest(list)->state;
-    for (const struct listed *l = list->listed; l < list->listed + list->count; l++)
-        for (size_t i = l->first_tally; state_equal(&l->state, state) && i < l->end_tally; i++) {
-            const struct genotype *genotype = &finder->expectation->tally[i].genotype;
-            const double count =
-                genotype->cluster == finder->clone ? finder->expectation->tally[i].sites : 0;
-            *sites += count;
-            *copied += genotype->copies > 1 ? count : 0;
+    const size_t tract = (size_t)(posterior->tract - point->evidence->tract);
+    struct copied *copied = (struct copied *)context + tract * (point->fit->clusters + 1);
+    const struct state *state = &shortlist_likeliest(posterior->shortlist)->state;
+    for (size_t j = 0; j < posterior->shortlist->count; j++) {
+        const struct mixture *mixture = posterior->mixture[j];
+        if (!state_equal(&posterior->shortlist->listed[j].state, state))
+            continue;
+        for (size_t g = 0; g < mixture->count; g++) {
+            float count = 0;
+            for (size_t i = 0; i < posterior->sites.count; i++)
+                count += posterior->state[j][i] * posterior->rows[j][i * mixture->stride + g];
+            copied[mixture->genotypes[g].cluster].of += count;
+            copied[mixture->genotypes[g].cluster].sites +=
+                mixture->genotypes[g].copies > 1 ? count : 0;
         }
+    }
 }
 
 static void time_gain(const struct finder *finder, size_t tract, double visible,
@@ -60,7 +73,10 @@ static void time_gain(const struct finder *finder, size_t tract, double visible,
         const struct tract *other = &evidence->tract[t];
         if (t != tract && !(other->kind == TRACT_MEASURED && other->unit == tract))
             continue;
-        count_copied(finder, &expectation->shortlist[t], &copied, &sites);
+        const struct copied *own =
+            finder->copied + t * (expectation->point.fit->clusters + 1) + finder->clone;
+        copied += own->sites;
+        sites += own->of;
     }
     set_time(event, copied, sites, visible);
 }
@@ -118,8 +134,8 @@ static void find_events(struct finder *finder, const struct stretch *stretches, 
         struct event_call *event =
             add_event(finder, EVENT_DOUBLING, (struct stretch){UNKNOWN, 0, 0, 0});
         if (event && finder->description->fit->cluster[finder->clone].doublings == 1)
-            set_time(event, expectation->early[finder->clone], expectation->timed[finder->clone],
-                     1);
+            set_time(event, expectation->counts.cluster[finder->clone].early,
+                     expectation->counts.cluster[finder->clone].timed, 1);
     }
     for (size_t first = 0, end = 0; first < count; first = end) {
         const struct change change = change_at(finder, stretches[first].tract);
@@ -161,10 +177,15 @@ void events_describe(struct description *self)
     const struct evidence *evidence = self->evidence;
     struct stretch *stretches =
         POOL_ARRAY(&self->pool, struct stretch, evidence->segments.count + evidence->fitted_tracts);
-    if (!stretches)
+    struct copied *copied =
+        POOL_ARRAY(&self->pool, struct copied, evidence->fitted_tracts * (self->fit->clusters + 1));
+    if (self->pool.failed)
         return;
+    expect(&self->worker->expectation, self->fit,
+           (struct expect_options){.visit = count_copied, .context = copied});
     const size_t count = list_stretches(evidence, stretches);
-    struct finder finder = {.description = self, .expectation = &self->worker->expectation};
+    struct finder finder = {
+        .description = self, .expectation = &self->worker->expectation, .copied = copied};
     for (finder.clone = FOUNDER; finder.clone <= (int32_t)self->fit->clones; finder.clone++)
         find_events(&finder, stretches, count);
     struct genome_call *genome = &self->solution->genome;

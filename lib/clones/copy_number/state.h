@@ -13,11 +13,13 @@ struct event {
     int8_t change[2];
 };
 
+/* Where no events explain a place, each sample has its own real copies, roughly or exactly. */
+enum { COMPLEX_ROUGH = 1, COMPLEX_EXACT };
+
 struct state {
     int16_t copies[2]; /* The founder's, after any doubling. */
     uint8_t event_count;
-    /* Nonzero if no events explain the place. Each sample then has its own real copies. */
-    uint8_t complex;
+    uint8_t complex; /* 0, or else one of those above. */
     /* When its gain came: in the first of GAIN_TIMES parts of the edge's mutations before
      * any doubling, or in the second, and so on; 0 if that is left open. */
     uint8_t gain_time;
@@ -30,7 +32,6 @@ struct listed {
     double log_weight; /* Its prior, not normalised. That of a stated tract includes the call. */
     double log_prior;  /* Given the tract's evidence of copy number. */
     double posterior;  /* Given its mutations too; the mean over them. */
-    size_t first_tally, end_tally;
 };
 
 enum { SHORTLIST_SIZE = 8 };

@@ -7,7 +7,7 @@
 
 /* How many states the call alone may list, and by how many nats they may trail the best. */
 enum { MOST_LISTED = 4, MOST_FOUNDERS = 12, BEAM = 3 };
-static const double MARGIN = 14;
+static const double LEAST_MARGIN = 3, MARGIN_A_SITE = 0.1, MOST_MARGIN = 14;
 
 /* A call's distance in copies from a state, in each allele; or in the total, if that is all. */
 static void call_errors(struct stated stated, double a, double b, double error[2])
@@ -81,9 +81,15 @@ static double call_log_likelihood(const struct point *point, const struct tract 
     return greater(-*misfit, single - 1.5 * greater(farthest - 1, 0) - changes);
 }
 
+/* On one edge. */
+static double event_rate(const struct fit *fit)
+{
+    return SUBCLONAL_SHARE / (double)(fit->clones + 5);
+}
+
 static double events_log_prior(const struct fit *fit, const struct state *state)
 {
-    const double rate = SUBCLONAL_SHARE / (double)(fit->clones + 5);
+    const double rate = event_rate(fit);
     double prior = 1;
     for (const struct event *event = state->event; event < state->event + state->event_count;
          event++) {
@@ -130,7 +136,8 @@ static struct state complex_state(const float *real, size_t samples)
     float most[2] = {1, 0};
     for (size_t i = 0; i < 2 * samples; i++)
         most[i % 2] = fmaxf(most[i % 2], real[i]);
-    return (struct state){{(int16_t)lrintf(most[0]), (int16_t)lrintf(most[1])}, .complex = 1};
+    return (struct state){{(int16_t)lrintf(most[0]), (int16_t)lrintf(most[1])},
+                          .complex = COMPLEX_EXACT};
 }
 
 struct founders {
@@ -257,17 +264,27 @@ static void extend(const struct point *point, const struct tract *tract, const s
     }
 }
 
-/* Mutations with no place cannot share an event, so calls that differ between samples are taken as
- * they are. */
-void stated_shortlist(const struct point *point, const struct tract *tract,
-                      struct shortlist *shortlist)
+/* Lists the states of an earlier list again, at their present weights. */
+static void relist(const struct point *point, const struct tract *tract,
+                   const struct shortlist *earlier, struct shortlist *shortlist)
+{
+    const double shift = shortlist->listed->log_prior - shortlist->listed->log_weight;
+    for (const struct listed *old = earlier->listed; old < earlier->listed + earlier->count;
+         old++) {
+        const double log_weight = stated_log_weight(point, tract, &old->state, -INFINITY);
+        shortlist_offer(shortlist, SHORTLIST_SIZE,
+                        &(struct listed){old->state, log_weight, log_weight + shift, 0});
+    }
+    shortlist_normalise(shortlist, INFINITY);
+}
+
+/* A beam search for the states whose events bring the founder's copies to the call. */
+static void explain_call(const struct point *point, const struct tract *tract, double margin,
+                         struct shortlist *shortlist)
 {
     struct founders founders = {0};
     struct shortlist beam = {0};
-    fill_real_copies(point, tract, shortlist->real_copies);
-    if (tract->placed || tract->uniform)
-        list_founders(point, tract, shortlist->real_copies, &founders);
-    shortlist->count = 0;
+    list_founders(point, tract, shortlist->real_copies, &founders);
     for (const struct state *state = founders.state; state < founders.state + founders.count;
          state++) {
         /* Of the splits of a lone total, LOH is the rarer. */
@@ -279,21 +296,42 @@ void stated_shortlist(const struct point *point, const struct tract *tract,
         if (misfit > 1)
             shortlist_offer(&beam, BEAM + 1, &(struct listed){*state, .log_prior = -misfit});
     }
-    for (size_t events = 0; events < STATE_MAX_EVENTS && beam.count; events++) {
+    const double each = log(event_rate(point->fit) / 2);
+    for (int events = 1; events <= STATE_MAX_EVENTS && beam.count &&
+                         events * each > shortlist->listed->log_prior - margin;
+         events++) {
         const struct shortlist bases = beam;
         beam.count = 0;
         for (size_t j = 0; j < bases.count; j++)
             extend(point, tract, &bases.listed[j], shortlist, &beam);
     }
-    const struct state complex = complex_state(shortlist->real_copies, point->fit->samples);
-    if (!tract->uniform)
-        offer(shortlist, &complex, log(COMPLEX_SHARE));
-    shortlist_normalise(shortlist, MARGIN);
 }
+
+void stated_shortlist(const struct point *point, const struct tract *tract, struct listing listing,
+                      struct shortlist *shortlist)
+{
+    const double margin = lesser(LEAST_MARGIN + MARGIN_A_SITE * (double)tract->count, MOST_MARGIN);
+    const struct shortlist earlier = *shortlist;
+    fill_real_copies(point, tract, shortlist->real_copies);
+    shortlist->count = 0;
+    if (!tract->uniform) {
+        const struct state complex = complex_state(shortlist->real_copies, point->fit->samples);
+        offer(shortlist, &complex, log(COMPLEX_SHARE));
+    }
+    if (listing.events || tract->uniform)
+        explain_call(point, tract, margin, shortlist);
+    shortlist_normalise(shortlist, margin);
+    if (listing.keep)
+        relist(point, tract, &earlier, shortlist);
+}
+
+/* An event is new to the call; or the call shows it, and it came after the founder; or it takes all
+ * of a haplotype's copies. */
+enum { FORM_NEW, FORM_LATER, FORM_WHOLE, HIDDEN_FORMS };
 
 size_t stated_hidden_count(const struct fit *fit)
 {
-    return 2 * fit->clones * EVENT_KINDS;
+    return HIDDEN_FORMS * fit->clones * EVENT_KINDS;
 }
 
 /* Changes the founder's copies, if it can. */
@@ -311,14 +349,23 @@ static bool change_founder(struct state *state, struct event event, int sign)
 int32_t stated_hidden(const struct point *point, const struct state *base, size_t index,
                       struct state *state)
 {
-    const size_t kind = index % EVENT_KINDS, later = index / EVENT_KINDS % 2;
-    const struct event event = event_of_kind(index / EVENT_KINDS / 2 + 1, kind);
+    const size_t kind = index % EVENT_KINDS, form = index / EVENT_KINDS % HIDDEN_FORMS;
+    const bool later = form == FORM_LATER;
+    struct event event = event_of_kind(index / EVENT_KINDS / HIDDEN_FORMS + 1, kind);
     const bool symmetric = base->event_count == 0 && base->copies[0] == base->copies[1];
     *state = *base;
     if (base->complex || (symmetric && kind % 2))
         return 0;
+    if (form == FORM_WHOLE) {
+        const int lost = event.change[1] < 0;
+        const int32_t copies = state_copies(base, &point->topology, event.clone, lost);
+        if (event.change[0] + event.change[1] >= 0 || copies < 2 || copies > 4 ||
+            event.clone == FOUNDER)
+            return 0;
+        event.change[lost] = (int8_t)-copies;
+    }
     if (event.clone == FOUNDER && later) {
-        *state = (struct state){{base->copies[0], base->copies[1]}, .complex = 1};
+        *state = (struct state){{base->copies[0], base->copies[1]}, .complex = COMPLEX_ROUGH};
         return kind == 0;
     }
     if (event.clone == FOUNDER)

@@ -6,8 +6,13 @@
 
 #include "clones/point.h"
 
+struct listing {
+    bool events; /* Look for events that explain calls that differ between the samples. */
+    bool keep;   /* The states that were listed before, on the same tree. */
+};
+
 /* Lists the states that best explain the call. */
-void stated_shortlist(const struct point *point, const struct tract *tract,
+void stated_shortlist(const struct point *point, const struct tract *tract, struct listing listing,
                       struct shortlist *shortlist);
 
 /* The log of a state's prior times the chance of the call, up to a constant of the tract. Any

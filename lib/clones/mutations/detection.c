@@ -2,19 +2,28 @@
 
 #include "base/sort.h"
 #include "clones/constants.h"
+#include "numeric/vector.h"
 
 #include <stdlib.h>
 
 /* The limits that are tried: up to so many reads, and VAFs that fall by 2^(1/8) to 0.003. */
-enum { MOST_READS = 12, VAF_LIMITS = 41, MOST_WEAK_READINGS = 1000 };
+enum { MOST_READS = 12, VAF_LIMITS = 41, LIMITS = (MOST_READS + 1) * (VAF_LIMITS + 1) };
+enum { MOST_WEAK_READINGS = 1000, DEPTH_BINS = 80, BINS_PER_OCTAVE = 4, FLANKS = 20 };
 
 /* The weak readings are those whose VAF is under this multiple of the highest limit. */
 static const double WEAK = 1.5;
 
 struct weak_readings {
     size_t count;
-    float alt[MOST_WEAK_READINGS], log_depth[MOST_WEAK_READINGS], vaf[MOST_WEAK_READINGS];
+    float alt[MOST_WEAK_READINGS], vaf[MOST_WEAK_READINGS];
+    uint8_t bin[MOST_WEAK_READINGS];
+    float in_bin[DEPTH_BINS]; /* The readings of about each depth. */
 };
+
+static float bin_depth(size_t bin)
+{
+    return exp2f((float)bin / BINS_PER_OCTAVE);
+}
 
 static double strength(const struct reading *reading)
 {
@@ -25,7 +34,8 @@ static double strength(const struct reading *reading)
 static size_t find_weak(const struct sites *sites, size_t samples, bool every_row, size_t stride,
                         struct weak_readings *weak)
 {
-    size_t found = weak->count = 0;
+    size_t found = 0;
+    *weak = (struct weak_readings){0};
     for (size_t i = 0; i < sites->count * samples; i += every_row ? 1 : samples) {
         const struct reading *reading = &sites->reading[i];
         for (size_t s = 1; !every_row && s < samples; s++)
@@ -36,29 +46,85 @@ static size_t find_weak(const struct sites *sites, size_t samples, bool every_ro
             weak->count == MOST_WEAK_READINGS)
             continue;
         weak->alt[weak->count] = (float)reading->alt;
-        weak->log_depth[weak->count] = logf((float)depth);
+        weak->bin[weak->count] =
+            (uint8_t)lesser(BINS_PER_OCTAVE * log2(depth) + 0.5, DEPTH_BINS - 1);
+        weak->in_bin[weak->bin[weak->count]]++;
         weak->vaf[weak->count++] = (float)(reading->alt / depth);
     }
     return found;
 }
 
-/* Before selection, the weak readings' log VAFs are taken to be uniform from half a read up. */
-static double limit_log_likelihood(const struct weak_readings *weak, struct limit limit)
+static struct limit limit_at(size_t index)
 {
-    const float top = logf((float)(WEAK * HIGHEST_LIMIT)), bottom = logf(0.5F);
-    const float reads = (float)limit.reads, vaf = (float)limit.vaf;
-    const float log_reads = logf(reads > 1 ? reads - 0.5F : 0.5F), log_vaf = logf(vaf + 1e-9F);
-    const float rescued = (float)RESCUED_SHARE;
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < weak->count; i++) {
-        const float by_reads = log_reads - weak->log_depth[i];
-        const float edge = by_reads > log_vaf ? by_reads : log_vaf;
-        const float above = top - edge > 0.1F ? top - edge : 0.1F;
-        const float called = ((weak->alt[i] >= reads) & (weak->vaf[i] >= vaf)) ? 1 : rescued;
-        sum += logf(called / (above + rescued * (edge - bottom + weak->log_depth[i])));
+    const size_t step = index % (VAF_LIMITS + 1), reads = index / (VAF_LIMITS + 1);
+    return (struct limit){(double)reads,
+                          step < VAF_LIMITS ? HIGHEST_LIMIT * exp2(-(double)step / 8) : 0};
+}
+
+/* Before selection, the weak readings' log VAFs are uniform from the lowest clone's up. Below it
+ * they thin out as Poisson counts do, to a floor. A caller's limit is a step, and a flank is none.
+ */
+struct flank {
+    float vaf, floor;
+};
+
+static float flank_density(struct flank flank, float depth, float vaf)
+{
+    const float peak = sqrtf(flank.vaf), gap = fmaxf(peak - sqrtf(vaf), 0);
+    const float least = fmaxf(peak - sqrtf((float)(WEAK * HIGHEST_LIMIT)), 0);
+    const float exponent =
+        2 * (gap * gap - least * least) / (1 / depth + 2 * BIAS_VARIANCE * flank.vaf);
+    return flank.floor + (exponent < 20 ? expf(-exponent) : 0);
+}
+
+/* Takes from each limit's score the log of the mass that it lets through at one depth. */
+static void subtract_mass(struct flank flank, float depth, float readings, float *score)
+{
+    const float top = (float)(WEAK * HIGHEST_LIMIT), bottom = fminf(0.5F / depth, top / 2);
+    const float last = fminf(VAF_STEPS_PER_NAT * logf(top / bottom), VAF_KNOTS - 1);
+    struct vaf_curve above = {{0}}; /* By steps down from the top. */
+    for (int knot = 0; knot <= (int)last; knot++)
+        above.value[knot + 1] =
+            above.value[knot] +
+            flank_density(flank, depth, top * exp2f(-((float)knot + 0.5F) / VAF_STEPS_PER_OCTAVE));
+    const float all = vaf_curve_at(&above, last), first = VAF_STEPS_PER_NAT * logf((float)WEAK);
+    float by_vaf[VAF_LIMITS + 1];
+    for (size_t step = 0; step <= VAF_LIMITS; step++)
+        by_vaf[step] =
+            vaf_curve_at(&above, step < VAF_LIMITS ? fminf(first + (float)step, last) : last);
+    for (size_t reads = 0; reads <= MOST_READS; reads++, score += VAF_LIMITS + 1) {
+        const float place =
+            VAF_STEPS_PER_NAT * logf(top * depth / fmaxf((float)reads - 0.5F, 0.5F));
+        const float by_reads = vaf_curve_at(&above, (float)clamp(place, 1, last));
+#pragma omp simd
+        for (size_t step = 0; step <= VAF_LIMITS; step++) {
+            const float passing = by_reads < by_vaf[step] ? by_reads : by_vaf[step];
+            score[step] -= readings * logf(passing + (float)RESCUED_SHARE * (all - passing));
+        }
     }
-    return sum;
+}
+
+/* Raises each limit's score to what it has under this flank, less its rescued readings. */
+static void try_flank(const struct weak_readings *weak, struct flank flank, float *best)
+{
+    float score[LIMITS] = {0}, sum = 0;
+    for (size_t i = 0; i < weak->count; i++)
+        sum += logf(flank_density(flank, bin_depth(weak->bin[i]), weak->vaf[i]));
+    for (size_t bin = 0; bin < DEPTH_BINS; bin++)
+        if (weak->in_bin[bin] > 0)
+            subtract_mass(flank, bin_depth(bin), weak->in_bin[bin], score);
+    for (size_t j = 0; j < LIMITS; j++)
+        best[j] = fmaxf(best[j], sum + score[j]);
+}
+
+static double count_below(const struct weak_readings *weak, struct limit limit)
+{
+    const float reads = (float)limit.reads, vaf = (float)limit.vaf;
+    int32_t count = 0;
+#pragma omp simd reduction(+ : count)
+    for (size_t i = 0; i < weak->count; i++)
+        count += (weak->alt[i] < reads) | (weak->vaf[i] < vaf);
+    return count;
 }
 
 /* Log-normal about the usual limit, but no limit at all is as likely as that. */
@@ -75,19 +141,20 @@ struct limit limit_fit(const struct sites *sites, size_t samples, bool every_row
     const size_t found = find_weak(sites, samples, every_row, 1, &weak);
     if (found > MOST_WEAK_READINGS)
         find_weak(sites, samples, every_row, found / MOST_WEAK_READINGS + 1, &weak);
-    struct limit best = {0};
-    double highest = -INFINITY;
-    for (int reads = 0; reads <= MOST_READS; reads++)
-        for (int step = 0; step <= VAF_LIMITS; step++) {
-            const struct limit limit = {reads,
-                                        step < VAF_LIMITS ? HIGHEST_LIMIT * exp2(-step / 8.0) : 0};
-            const double score = limit_log_likelihood(&weak, limit) + limit_log_prior(limit);
-            if (score > highest) {
-                highest = score;
-                best = limit;
-            }
-        }
-    return best;
+    float best[LIMITS];
+    double score[LIMITS];
+    for (size_t j = 0; j < LIMITS; j++)
+        best[j] = -INFINITY;
+    try_flank(&weak, (struct flank){0}, best);
+    for (size_t j = 0; j < 2 * (size_t)FLANKS; j++)
+        try_flank(&weak,
+                  (struct flank){0.5F * powf(1 - (float)(j % FLANKS) / FLANKS, 2),
+                                 j < FLANKS ? 0.003F : 0.1F},
+                  best);
+    for (size_t j = 0; j < LIMITS; j++)
+        score[j] = best[j] + count_below(&weak, limit_at(j)) * log(RESCUED_SHARE) +
+                   limit_log_prior(limit_at(j));
+    return limit_at(vector_argmax(LIMITS, score));
 }
 
 clonal_status depths_measure(const struct sites *sites, size_t samples, size_t sample,

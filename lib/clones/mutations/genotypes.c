@@ -124,6 +124,20 @@ static void add_early(struct lister *lister, struct genotype genotype, int32_t m
     }
 }
 
+/* An odd number of copies after a doubling comes from a later gain. That copied about half of the
+ * late variants on one of them. */
+static void add_late(struct lister *lister, struct genotype genotype, int32_t odd_copies)
+{
+    const float prior = genotype.prior,
+                copied = odd_copies > 1 ? 0.5F / (float)(odd_copies - 1) : 0;
+    genotype.prior = prior * (1 - copied);
+    inherit(lister, genotype, 0);
+    genotype.copies = 2;
+    genotype.prior = prior * copied;
+    if (copied > 0)
+        inherit(lister, genotype, 0);
+}
+
 static void list_germline(struct lister *lister, int32_t normal_copies)
 {
     const struct state *state = lister->state;
@@ -208,7 +222,7 @@ static void list_clone(struct lister *lister, struct genotype genotype, const in
         genotype.early = gained ? 0 : UNKNOWN;
         genotype.prior =
             (gained ? 1 - early : 1) * (float)copies[h] / (float)(copies[0] + copies[1]);
-        inherit(lister, genotype, 0);
+        add_late(lister, genotype, doubled && from == 1 && copies[h] % 2 ? copies[h] : 1);
         genotype.early = 1;
         genotype.prior = early / (float)kept;
         /* After a doubling, an odd count usually comes from a later gain, with few between. */
@@ -240,12 +254,14 @@ size_t genotypes_list(const struct fit *fit, const struct topology *topology,
         .cluster = (int16_t)cluster, .copies = 1, .whole = UNKNOWN, .prior = 1, .early = UNKNOWN};
     const int32_t parent = fit->parent[cluster];
     const bool inherits = parent > 0 && !fit->cluster[cluster].has_own_gains;
-    const float early = (float)fit->cluster[cluster].early;
+    const float early = 0.5F;
     const bool doubled = fit->cluster[cluster].doublings > 0;
     if (cluster == 0) {
         list_germline(&lister, normal_copies);
     } else if (state->complex) {
-        list_complex(&lister, single, early, parent == 0);
+        /* Without a gain, any variant of the founder is on the whole of its haplotype. */
+        list_complex(&lister, single, parent == 0 && state->copies[0] < 2 && !doubled ? 1 : early,
+                     parent == 0);
         for (size_t j = 0; state->copies[0] < 2 && !doubled && j < lister.count; j++)
             out[j].early = UNKNOWN;
     } else if (inherits && !doubled && !is_touched(state, topology, cluster)) {

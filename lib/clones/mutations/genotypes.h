@@ -19,10 +19,25 @@ struct genotype {
 
 enum { GENOTYPES_PER_CLUSTER = 32 };
 
-/* Lists one cluster's genotypes, whose priors sum to 1, and returns their count. */
+/* Lists one cluster's genotypes, whose priors sum to 1, and returns their count. They depend on the
+ * tree alone, being those of a cluster with half of its mutations early. */
 size_t genotypes_list(const struct fit *fit, const struct topology *topology,
                       const struct state *state, int32_t normal_copies, int32_t cluster,
                       struct genotype *out);
+
+/* Such a genotype, at its cluster's own share of early mutations. */
+static inline struct genotype genotype_timed(struct genotype genotype, const struct fit *fit,
+                                             const struct state *state)
+{
+    const struct cluster *cluster = &fit->cluster[genotype.cluster];
+    if (genotype.early < 0 || (state->gain_time && !cluster->doublings))
+        return genotype;
+    const float early = genotype.early * (float)cluster->early;
+    const float all = early + (1 - genotype.early) * (float)(1 - cluster->early);
+    genotype.prior *= 2 * all;
+    genotype.early = all > 0 ? early / all : genotype.early;
+    return genotype;
+}
 
 /* The variant copies in a clone's cells. */
 int32_t genotype_copies_in(const struct genotype *genotype, const struct state *state,

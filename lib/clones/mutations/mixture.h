@@ -7,7 +7,7 @@
 #include "clones/mutations/reads.h"
 
 enum { MIXTURE_LANES = 8, MOST_FAINT = 24, FAINT_SAMPLES = 6 };
-enum { MIXTURE_BLOCK = 16, MIXTURE_SPARE_ROWS = 4 * MIXTURE_BLOCK };
+enum { MIXTURE_BLOCK = 16, MIXTURE_SPARE_ROWS = 4 * MIXTURE_BLOCK + 4 };
 
 struct faint {
     uint16_t genotype, samples, sample[FAINT_SAMPLES];
@@ -21,8 +21,8 @@ struct mixture {
     size_t stride;      /* Columns, padded to whole vectors. */
     float loose_share;  /* Of the sites, those that have the wider noise. */
     float log_share[2]; /* Of the rest, and of those. */
-    float *loose;       /* [site]: the probability that it has. */
-    float *table;       /* mixture_table_size floats. */
+
+    float *table; /* mixture_table_size floats. */
     size_t faint_count;
     struct faint faint[MOST_FAINT]; /* The genotypes whose sites often go uncalled. */
 };
@@ -53,13 +53,20 @@ struct mixture_sites {
     const struct cluster *clusters;
 };
 
-/* Fills each site's log-likelihood, and its row of probabilities. `rows` has room for
- * MIXTURE_SPARE_ROWS more. */
-void mixture_weigh(enum isa isa, const struct mixture *mixture, const struct mixture_sites *sites,
-                   float *log_likelihood, float *rows);
+/* What the mixture says of each site. */
+struct mixture_posterior {
+    float *log_likelihood;
+    float *loose; /* The probability that it has the wider noise. */
+    /* [site * stride + genotype], and then the strays. There is room for MIXTURE_SPARE_ROWS more.
+     */
+    float *rows;
+};
 
-/* Sums the rows, each times its weight, into sums[stride]; then again times each of the counts. */
+void mixture_weigh(enum isa isa, const struct mixture *mixture, const struct mixture_sites *sites,
+                   struct mixture_posterior out);
+
+/* Adds the rows, each times its weight, to sums[stride]; then again times each of the counts. */
 void mixture_sum(enum isa isa, const struct mixture *mixture, const struct mixture_sites *sites,
-                 const float *weight, const float *rows, float *sums);
+                 const float *weight, struct mixture_posterior posterior, float *sums);
 
 #endif

@@ -8,7 +8,7 @@
 /* Floats hold the log-likelihood of so many reads to a hundredth. */
 static const double MOST_DEPTH = 1e5;
 
-/* The step from the caller's VAF limit to the fitted sites'; that in reads is one. */
+/* The step from the caller's VAF limit to the fitted sites', where one read is less. */
 static const double LIMIT_MARGIN = 1.1;
 
 /* Without a stated rate: an assay is only read deeper than 1,000 times if its errors are rarer. */
@@ -46,15 +46,16 @@ static clonal_status describe_sample(enum isa isa, struct reads *reads, const st
 }
 
 /* A reading's own SD adds to the binomial variance, and so does the error rate's, which differs
- * from site to site by about its own size. A stated precision sets the former. */
+ * from site to site. A stated precision sets the former. */
 static double read_weight(double alt, double depth, double error_rate, bool loose, double precision)
 {
     const double vaf = alt / depth, spread = greater(vaf * (1 - vaf), 5 * error_rate);
     const double usual =
         precision > 0 ? (1 - 1 / depth) / (precision + 1) : READING_SD * READING_SD * spread;
     const double more = loose ? LOOSE_SD * LOOSE_SD * spread + 1 / LOOSE_MOLECULES : 0;
-    return lesser(1 / (1 + depth * (usual + more + 2 * error_rate * error_rate / spread)),
-                  MOST_DEPTH / depth);
+    return lesser(
+        1 / (1 + depth * (usual + more + ERROR_SPREAD * error_rate * error_rate / spread)),
+        MOST_DEPTH / depth);
 }
 
 static void scale_site(const struct reads *reads, const struct reading *readings, bool loose,
@@ -145,6 +146,19 @@ static bool has_missing_rows(const struct sites *sites, size_t samples)
     return false;
 }
 
+/* Callers are unsure of the weakest variants that they call. */
+static struct limit safe_limit(struct limit limit, const struct sites *sites, size_t samples)
+{
+    double log_depth = 0, readings = 1e-9;
+    for (const struct reading *r = sites->reading; r < sites->reading + sites->count * samples;
+         r += 1 + sites->count / 1000) {
+        log_depth += log(greater((double)r->alt + r->ref, 1));
+        readings += r->alt + r->ref > 0;
+    }
+    const double step = greater((LIMIT_MARGIN - 1) * limit.vaf, exp(-log_depth / readings));
+    return (struct limit){limit.reads + (limit.reads > 1), limit.vaf > 0 ? limit.vaf + step : 0};
+}
+
 clonal_status reads_build(struct reads *reads, const struct problem *problem, struct pool *pool)
 {
     const struct sites *sites = &problem->tumour->somatic;
@@ -156,7 +170,7 @@ clonal_status reads_build(struct reads *reads, const struct problem *problem, st
     const struct limit limit = apart ? rows : limit_fit(sites, samples, false);
     *reads = (struct reads){.sites = sites->count,
                             .samples = samples,
-                            .limit = {limit.reads + (limit.reads > 1), limit.vaf * LIMIT_MARGIN},
+                            .limit = safe_limit(limit, sites, samples),
                             .called_apart = apart,
                             .width = (2 + apart) * samples};
     reads->counts = POOL_ARRAY(pool, float, sites->count * reads->width);

@@ -213,7 +213,7 @@ double stray_weight(double count, double prior)
 }
 
 struct stray_prior stray_prior(const struct fit *fit, size_t sample, double clonal_vaf,
-                               double total)
+                               const double *weight, double total)
 {
     const double highest = clamp(4 * log2(greater(clonal_vaf, 1e-9)) + TAIL_KNOTS - 2,
                                  TAIL_TOPS - 1, TAIL_KNOTS - 1.001);
@@ -224,9 +224,19 @@ struct stray_prior stray_prior(const struct fit *fit, size_t sample, double clon
         .top = first + (int32_t)fit->sample[sample].tail_top,
         .blend = (float)(highest - floor(highest))};
     for (int kind = 0; kind < STRAY_KINDS; kind++)
-        prior.kind[kind] =
-            (float)(stray_weight(fit->stray_weight[kind], STRAY_PRIOR[kind]) / total);
+        prior.kind[kind] = (float)(weight[kind] / total);
     return prior;
+}
+
+void census_add(struct census *census, const struct census *more, size_t samples)
+{
+    for (int kind = 0; kind < STRAY_KINDS; kind++)
+        census->kind[kind] += more->kind[kind];
+    for (size_t s = 0; s < samples; s++) {
+        census->tail[s].sites += more->tail[s].sites;
+        for (int top = 0; top < TAIL_TOPS; top++)
+            census->tail[s].gain[top] += more->tail[s].gain[top];
+    }
 }
 
 static SIMD_BODY void stray_count_body(const struct stray *stray, const struct stray_prior *prior,

@@ -26,9 +26,10 @@ struct stray_prior {
     float blend;        /* How far a top lies towards the next knot. */
 };
 
-/* `clonal_vaf` is that of one truncal copy there, and `total` the sum of all the fit's weights. */
+/* `clonal_vaf` is that of one truncal copy there, `weight` each kind's, and `total` the sum of all
+ * weights. */
 struct stray_prior stray_prior(const struct fit *fit, size_t sample, double clonal_vaf,
-                               double total);
+                               const double *weight, double total);
 
 static inline float stray_tail(const struct stray *stray, const struct stray_prior *prior)
 {
@@ -57,6 +58,8 @@ struct census {
     double kind[STRAY_KINDS];
     struct tail_census *tail; /* [sample] */
 };
+
+void census_add(struct census *census, const struct census *more, size_t samples);
 
 /* Adds a site that is a stray with this probability. */
 void stray_count(enum isa isa, const struct stray *stray, const struct stray_prior *prior,
