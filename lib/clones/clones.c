@@ -310,6 +310,8 @@ static clonal_status solve_with(struct clones *self, struct search *search, stru
     while (!whole && (status = draw_posterior(&own, worker, &fit)) == CLONAL_CONTINUE)
         continue;
     if (status == CLONAL_OK)
+        status = evidence_tabulate(&search->evidence, false);
+    if (status == CLONAL_OK)
         status = describe(worker, &fit, whole ? &self->posterior : &own, &search->rivals, solution);
     struct rng rng = sweep_rng(self);
     if (status == CLONAL_OK)

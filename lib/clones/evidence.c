@@ -250,13 +250,20 @@ clonal_status evidence_step(struct evidence *evidence)
         evidence->segments.problem ? segments_step(&evidence->segments) : CLONAL_OK;
     if (status == CLONAL_OK)
         status = reads_build(&evidence->reads, evidence->problem, &evidence->pool);
-    if (status == CLONAL_OK)
-        status = strays_tabulate(evidence->isa, &evidence->reads, evidence->strays);
+
     struct pool scratch = {0};
     if (status == CLONAL_OK)
         status = build_tracts(evidence, &scratch);
     pool_release(&scratch);
-    return status;
+    return status == CLONAL_OK ? evidence_tabulate(evidence, true) : status;
+}
+
+clonal_status evidence_tabulate(struct evidence *evidence, bool fitted)
+{
+    const size_t first = fitted ? 0 : evidence->fitted_sites,
+                 end = fitted ? evidence->fitted_sites : evidence->reads.sites;
+    return strays_tabulate(evidence->problem->settings, &evidence->reads, end - first,
+                           evidence->site + first, evidence->strays);
 }
 
 void evidence_release(struct evidence *evidence)

@@ -59,6 +59,10 @@ clonal_status evidence_init(struct evidence *evidence, const struct problem *pro
 /* CLONAL_CONTINUE until the tracts are there. */
 clonal_status evidence_step(struct evidence *evidence);
 
+/* Fills the strays' likelihoods at the present error rates: for the fitted sites, as the last step
+ * does, or else for the rest. */
+clonal_status evidence_tabulate(struct evidence *evidence, bool fitted);
+
 static inline bool evidence_is_measured(const struct evidence *evidence)
 {
     return evidence->segments.unit_count > 0;

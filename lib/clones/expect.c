@@ -27,17 +27,18 @@ static void cut_runs(const struct evidence *evidence, size_t end, size_t runs, s
 clonal_status expectation_init(struct expectation *self, const struct evidence *evidence)
 {
     struct pool *pool = &self->pool;
-    const size_t samples = evidence->samples,
-                 threads = (size_t)evidence->problem->settings->threads;
+    const size_t samples = evidence->samples, asked = (size_t)evidence->problem->settings->threads;
     const size_t runs = fewer(evidence->fitted_sites * samples / LEAST_RUN_READINGS + 1, MOST_RUNS);
+    const size_t threads =
+        evidence_is_measured(evidence) || runs > 1 ? fewer(asked + !asked, MOST_RUNS) : 1;
     self->point.evidence = evidence;
     self->point.coordinates = POOL_ARRAY(pool, double, samples *TREE_MAX_NODES);
     self->shortlist = POOL_ARRAY(pool, struct shortlist, evidence->tract_count);
     self->counts.census.tail = POOL_ARRAY(pool, struct tail_census, samples);
     if ((self->statistics = POOL_ARRAY(pool, struct statistics, runs)))
         self->runs = runs;
-    if ((self->scratch = POOL_ARRAY(pool, struct scratch, fewer(threads + !threads, runs))))
-        self->threads = fewer(threads + !threads, runs);
+    if ((self->scratch = POOL_ARRAY(pool, struct scratch, threads)))
+        self->threads = threads;
     for (size_t run = 0; run < self->runs; run++)
         self->statistics[run].counts.census.tail = POOL_ARRAY(pool, struct tail_census, samples);
     for (size_t thread = 0; thread < self->threads; thread++)

@@ -1,4 +1,4 @@
-/* The moves of the search. Each changes a copy of a surveyed fit, and settles it. */
+/* The moves of the search, and the cycle in which a fit tries them. */
 #ifndef CLONAL_CLONES_MOVES_H
 #define CLONAL_CLONES_MOVES_H
 
@@ -15,7 +15,8 @@ struct move {
         MOVE_SPLIT,         /* Splits one cluster, or all that seem to gain. */
         MOVE_FOUNDER,       /* Makes another cluster the founder. */
         MOVE_EMPTY_FOUNDER, /* Puts a founder with no mutations above it. */
-        MOVE_RAISE,         /* Puts a founder at the highest sites, or at the germline variants. */
+        MOVE_RAISE,         /* Puts a founder at the highest sites. */
+        MOVE_GERMLINE,      /* Puts one at the germline variants. */
         MOVE_HALVE,         /* Reads the founder's mutations as lying on two copies. */
         MOVE_GAINS,         /* Takes their own gains from the later clones, or offers them some. */
         MOVE_COPY_NUMBER,   /* A proposal from the measured units. */
@@ -34,26 +35,22 @@ enum { MOST_MOVES = 64, MOST_RANKS = 24 };
 size_t moves_list(const struct survey *survey, const struct fit *fit, bool open,
                   struct move *moves);
 
-/* Whether a kind's ranks stand for particular clusters, and so change their meaning with those. */
-bool move_names_cluster(enum move_kind kind);
-
-/* A move under way. The caller fills in all but the last two. */
-struct attempt {
-    struct move move;
-    const struct survey *survey; /* Of the base. */
-    const struct fit *base;
-    struct worker *worker;
-    struct rng rng;
-    double rival;   /* It is given up if its log-likelihood will stay below this. */
-    struct fit fit; /* The result. Its score is -INFINITY if the move failed. */
-    int round;      /* Of settling; -1 before. */
+/* How far the search has come with a fit. */
+struct agenda {
+    size_t next_move; /* Of the cycle. */
+    bool exhausted;   /* No move is due. */
+    /* The score from which each move is due: one that fell short is tried again only once the fit
+     * has gained as much. */
+    double due[MOVE_KINDS][MOST_RANKS];
 };
 
-/* The log-likelihood below which no saving in prior could bring a fit level with this one. */
-double hopeless_below(const struct fit *fit, double overlap_penalty);
+/* Makes every move due, or only those whose ranks stand for particular clusters. */
+void agenda_renew(struct agenda *agenda, bool every_kind);
 
-/* Each returns whether there is more to do. A step is one of EM. */
-bool attempt_begin(struct attempt *attempt);
-bool attempt_step(struct attempt *attempt);
+/* Turns the cycle to the next move that is due. False if there is none. */
+bool agenda_next(struct agenda *agenda, const struct survey *survey, const struct fit *fit,
+                 struct move *move);
+
+void agenda_transfer(struct agenda *agenda, struct archive *archive);
 
 #endif

@@ -6,6 +6,11 @@
 /* Purities are alike within this much, or within this share of the larger. */
 static const double ALIKE_PURITY = 0.04, ALIKE_SHARE = 0.15;
 
+enum { MOST_CLIMBERS = 3 };
+
+/* In nats: how far another purity's best fit may trail and still be climbed from. */
+static const double CLIMBING_MARGIN = 40;
+
 void rivals_init(struct rivals *rivals, size_t samples, struct pool *pool)
 {
     for (size_t i = 0; i < MOST_RIVALS; i++)
@@ -50,6 +55,42 @@ struct kept *rivals_offer(struct rivals *rivals, const struct fit *fit)
     return kept;
 }
 
+/* The rank of the best fit like this one among the first `count`, or else `count`. */
+static size_t first_alike(const struct rivals *rivals, size_t count, const struct fit *fit)
+{
+    size_t like = 0;
+    while (like < count && !fits_are_alike(&rivals->kept[like]->fit, fit))
+        like++;
+    return like;
+}
+
+struct kept *rivals_next_climber(const struct rivals *rivals)
+{
+    for (size_t i = 0, leaders = 0; i < rivals->count && leaders < MOST_CLIMBERS; i++) {
+        struct kept *kept = rivals->kept[i];
+        const size_t like = first_alike(rivals, i, &kept->fit);
+        leaders += like == i;
+        if (like == i && !kept->agenda.exhausted &&
+            kept->fit.score > rivals->kept[0]->fit.score - CLIMBING_MARGIN)
+            return kept;
+    }
+    return NULL;
+}
+
+struct kept *rivals_succeed(struct rivals *rivals, const struct fit *fit, double least_gain)
+{
+    const size_t like = first_alike(rivals, rivals->count, fit);
+    const struct kept *leader = like < rivals->count ? rivals->kept[like] : NULL;
+    struct agenda agenda = leader ? leader->agenda : (struct agenda){0};
+    if (!leader || (fit->score > leader->fit.score && fit->clusters != leader->fit.clusters))
+        agenda_renew(&agenda, !leader);
+    agenda.exhausted &= leader && fit->score <= leader->fit.score + least_gain;
+    struct kept *kept = rivals_offer(rivals, fit);
+    if (kept)
+        kept->agenda = agenda;
+    return kept;
+}
+
 void rivals_weigh(const struct rivals *rivals, double *weight)
 {
     for (size_t i = 0; i < rivals->count; i++)
@@ -64,9 +105,6 @@ void rivals_transfer(struct rivals *rivals, struct archive *archive)
         struct kept *kept = rivals->kept[i];
         fit_transfer(&kept->fit, archive);
         archive_require(archive, isfinite(kept->fit.score));
-        archive_size(archive, &kept->agenda.next_move, 0, UINT32_MAX);
-        archive_flag(archive, &kept->agenda.exhausted);
-        for (int kind = 0; kind < MOVE_KINDS; kind++)
-            archive_reals(archive, kept->agenda.due[kind], MOST_RANKS, -INFINITY, INFINITY);
+        agenda_transfer(&kept->agenda, archive);
     }
 }

@@ -6,15 +6,6 @@
 
 enum { MOST_RIVALS = 12 };
 
-/* How far the search has come with a fit. */
-struct agenda {
-    size_t next_move; /* Of the cycle of moves from it. */
-    bool exhausted;   /* No move is due. */
-    /* The score from which each move is due: one that fell short is tried again only once the fit
-     * has changed by as much. */
-    double due[MOVE_KINDS][MOST_RANKS];
-};
-
 struct kept {
     struct fit fit;
     struct agenda agenda;
@@ -32,6 +23,13 @@ bool fits_are_alike(const struct fit *a, const struct fit *b);
 
 /* Keeps a copy unless it is beaten by a fit of its own kind, or by too many others. */
 struct kept *rivals_offer(struct rivals *rivals, const struct fit *fit);
+
+/* The same, and the fit carries on the agenda of the best one like it. That is taken up again if it
+ * gains more than `least_gain`. */
+struct kept *rivals_succeed(struct rivals *rivals, const struct fit *fit, double least_gain);
+
+/* The best fit that leads those like it and has moves left, or NULL. */
+struct kept *rivals_next_climber(const struct rivals *rivals);
 
 /* Each fit's posterior probability. */
 void rivals_weigh(const struct rivals *rivals, double *weight);

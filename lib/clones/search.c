@@ -4,16 +4,13 @@
 #include "clones/given.h"
 #include "clones/maximise.h"
 
-enum { MOST_GROWTH_ROUNDS = 12, JOINT_STARTS = 4, MOST_CLIMBERS = 3, MOST_ATTEMPT_STEPS = 1000 };
+enum { MOST_GROWTH_ROUNDS = 12, JOINT_STARTS = 4, MOST_ATTEMPT_STEPS = 1000 };
 
 /* Past a few clusters, a mixture grows while each new one gains so many nats, and one a sample. */
 enum { FEW_CLUSTERS = 8, LEAST_GROWTH = 4 };
 
-/* The gain that restarts the cycle of moves, as a multiple of the score's noise. */
+/* The least gain for which a move is tried again, as a multiple of the score's noise. */
 static const double REAL_GAIN = 4;
-
-/* In nats: how far another purity's best fit may trail and still be climbed from. */
-static const double CLIMBING_MARGIN = 40;
 
 /* A step is as many steps of EM as take so many multiplications, up to a most. */
 static const double STEP_WORK = 3e6, MOST_EM_STEPS = 12;
@@ -159,23 +156,18 @@ static clonal_status learn_error_rates(struct search *search)
 {
     struct evidence *evidence = &search->evidence;
     struct expectation *expectation = &search->worker.expectation;
-    const size_t samples = evidence->samples;
+    if (evidence->reads.called_apart || !evidence->fitted_sites)
+        return CLONAL_OK;
     expect(expectation, &search->mixture, (struct expect_options){.relist = true});
-    for (size_t s = 0; s < samples; s++) {
+    for (size_t s = 0; s < evidence->samples; s++) {
         double alt[TREE_MAX_NODES] = {0}, depth[TREE_MAX_NODES] = {0};
-        for (const struct statistics *statistics = expectation->statistics;
-             statistics < expectation->statistics + expectation->runs; statistics++)
-            for (size_t t = 0; t < statistics->genotype_count; t++) {
-                const float *pooled = statistics->pooled.items + 2 * samples * t;
-                alt[statistics->genotypes[t].cluster] += greater(pooled[s], 0);
-                depth[statistics->genotypes[t].cluster] += pooled[samples + s];
-            }
+        for (size_t run = 0; run < expectation->runs; run++)
+            statistics_by_cluster(&expectation->statistics[run], evidence->samples, s, alt, depth);
         struct sample_reads *sample = &evidence->reads.sample[s];
-        if (!evidence->reads.called_apart)
-            sample->error_rate =
-                reads_fit_error_rate(sample, search->mixture.clusters, alt + 1, depth + 1);
+        sample->error_rate =
+            reads_fit_error_rate(sample, search->mixture.clusters, alt + 1, depth + 1);
     }
-    return strays_tabulate(evidence->isa, &evidence->reads, evidence->strays);
+    return evidence_tabulate(evidence, true);
 }
 
 static clonal_status grow(struct search *search)
@@ -210,13 +202,16 @@ bool search_is_spent(const struct search *search)
     return (double)search->moves_made > clamp(WORK_BUDGET / work, LEAST_MOVES, MOST_MOVES_MADE);
 }
 
-static void clear_agenda(struct agenda *agenda, bool every_kind)
+static double least_gain(const struct search *search)
 {
-    agenda->exhausted = false;
-    for (int kind = 0; kind < MOVE_KINDS; kind++)
-        for (size_t rank = 0; rank < MOST_RANKS; rank++)
-            if (every_kind || move_names_cluster((enum move_kind)kind))
-                agenda->due[kind][rank] = -INFINITY;
+    return REAL_GAIN * score_noise(&search->evidence);
+}
+
+static void keep_result(struct search *search)
+{
+    const struct kept *kept =
+        rivals_succeed(&search->rivals, &search->attempt.fit, least_gain(search));
+    search->surveyed = kept && search->surveyed == &kept->fit ? NULL : search->surveyed;
 }
 
 static clonal_status graft(struct search *search)
@@ -233,72 +228,12 @@ static clonal_status graft(struct search *search)
             : -INFINITY;
     if (!pursue(search, moves[search->round % count], &search->mixture, rival))
         return CLONAL_OK;
-    struct kept *kept = rivals_offer(&search->rivals, &search->attempt.fit);
-    if (kept) {
-        kept->agenda.next_move = 0;
-        clear_agenda(&kept->agenda, true);
-    }
+    keep_result(search);
     if (++search->round >= count && ++search->start < start_count(search))
         begin_start(search);
     else if (search->round >= count)
         enter(search, SEARCH_CLIMB);
     return CLONAL_OK;
-}
-
-/* The rank of the best fit like this one among the first `count`, or else `count`. */
-static size_t first_alike(const struct rivals *rivals, size_t count, const struct fit *fit)
-{
-    size_t like = 0;
-    while (like < count && !fits_are_alike(&rivals->kept[like]->fit, fit))
-        like++;
-    return like;
-}
-
-/* The best fit that leads those like it and has moves left, or NULL. */
-static struct kept *next_climber(const struct rivals *rivals)
-{
-    for (size_t i = 0, leaders = 0; i < rivals->count && leaders < MOST_CLIMBERS; i++) {
-        struct kept *kept = rivals->kept[i];
-        const size_t like = first_alike(rivals, i, &kept->fit);
-        leaders += like == i;
-        if (like == i && !kept->agenda.exhausted &&
-            kept->fit.score > rivals->kept[0]->fit.score - CLIMBING_MARGIN)
-            return kept;
-    }
-    return NULL;
-}
-
-/* A result carries on the agenda of the best fit like it. */
-static void keep_result(struct search *search, const struct fit *result)
-{
-    const struct rivals *rivals = &search->rivals;
-    const size_t like = first_alike(rivals, rivals->count, result);
-    const struct kept *leader = like < rivals->count ? rivals->kept[like] : NULL;
-    struct agenda agenda = leader ? leader->agenda : (struct agenda){0};
-    const bool gains =
-        !leader || result->score > leader->fit.score + REAL_GAIN * score_noise(&search->evidence);
-    if (!leader || (result->score > leader->fit.score && result->clusters != leader->fit.clusters))
-        clear_agenda(&agenda, !leader);
-    agenda.exhausted &= !gains;
-    struct kept *kept = rivals_offer(&search->rivals, result);
-    if (kept)
-        kept->agenda = agenda;
-    search->surveyed = kept && search->surveyed == &kept->fit ? NULL : search->surveyed;
-}
-
-/* Turns the cycle to the next move that is due. False if there is none. */
-static bool find_due_move(const struct survey *survey, struct kept *kept, struct move *move)
-{
-    struct move moves[MOST_MOVES];
-    const size_t count = moves_list(survey, &kept->fit, false, moves);
-    for (size_t skipped = 0; skipped < count; skipped++) {
-        const size_t at = (kept->agenda.next_move + skipped) % count;
-        if (kept->fit.score >= kept->agenda.due[moves[at].kind][moves[at].rank]) {
-            *move = moves[kept->agenda.next_move = at];
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Seeds fall anywhere, so their failure says little of the next. */
@@ -308,25 +243,25 @@ static void note_outcome(struct search *search, struct kept *kept, struct move m
     const double shortfall =
         move.kind == MOVE_SEED ? 0 : lesser(base - score, kept->fit.log_likelihood - rival);
     kept->agenda.due[move.kind][move.rank] =
-        greater(base, score) + greater(shortfall, REAL_GAIN * score_noise(&search->evidence));
+        greater(base, score) + greater(shortfall, least_gain(search));
     kept->agenda.next_move++;
 }
 
 static clonal_status climb(struct search *search)
 {
-    struct kept *kept = next_climber(&search->rivals);
+    struct kept *kept = rivals_next_climber(&search->rivals);
     struct move move;
     if (!kept || search_is_spent(search)) {
         enter(search, SEARCH_PRICE);
         return CLONAL_OK;
     }
     const struct survey *surveyed = survey(search, &kept->fit);
-    if (has_failed(search) || (kept->agenda.exhausted = !find_due_move(surveyed, kept, &move)))
+    if (has_failed(search) || !agenda_next(&kept->agenda, surveyed, &kept->fit, &move))
         return CLONAL_OK;
     const double rival = hopeless_below(&kept->fit, centres_overlap_penalty(&surveyed->centres));
     if (pursue(search, move, &kept->fit, rival)) {
         note_outcome(search, kept, move, rival);
-        keep_result(search, &search->attempt.fit);
+        keep_result(search);
     }
     return CLONAL_OK;
 }
@@ -407,7 +342,7 @@ clonal_status search_offer(struct search *search, const struct fit *fit)
     while (!pursue(search, (struct move){MOVE_SETTLE, 0}, offered, -INFINITY))
         if (has_failed(search))
             return error_raise(CLONAL_ERROR_MEMORY, "out of memory");
-    keep_result(search, &search->attempt.fit);
+    keep_result(search);
     return CLONAL_OK;
 }
 
@@ -434,7 +369,7 @@ void search_transfer(struct search *search, struct archive *archive)
     for (size_t s = 0; s < evidence->samples; s++)
         archive_reals(archive, &evidence->reads.sample[s].error_rate, 1, 1e-8, 0.25);
     if (archive->loading)
-        archive_check(archive, strays_tabulate(evidence->isa, &evidence->reads, evidence->strays));
+        archive_check(archive, evidence_tabulate(evidence, true));
     archive_size(archive, &search->start, 0, start_count(search) - (stage < SEARCH_CLIMB));
     archive_size(archive, &search->round, 0, MOST_MOVES);
     archive_size(archive, &search->moves_made, 0, UINT32_MAX);

@@ -7,8 +7,8 @@
 #ifndef CLONAL_CLONES_SEARCH_H
 #define CLONAL_CLONES_SEARCH_H
 
+#include "clones/attempt.h"
 #include "clones/copy_number/starts.h"
-#include "clones/moves.h"
 #include "clones/rivals.h"
 
 enum search_stage {

@@ -192,3 +192,13 @@ void statistics_end(struct statistics *statistics, struct tables *tables, const 
         state->end = statistics->genotype_count;
     }
 }
+
+void statistics_by_cluster(const struct statistics *statistics, size_t samples, size_t sample,
+                           double *alt, double *depth)
+{
+    for (size_t t = 0; t < statistics->genotype_count; t++) {
+        const float *pooled = statistics->pooled.items + 2 * samples * t;
+        alt[statistics->genotypes[t].cluster] += greater(pooled[sample], 0);
+        depth[statistics->genotypes[t].cluster] += pooled[samples + sample];
+    }
+}

@@ -52,4 +52,8 @@ void statistics_losses(struct statistics *statistics, const struct tract_posteri
 void statistics_end(struct statistics *statistics, struct tables *tables,
                     const struct point *point);
 
+/* After that, adds one sample's variant reads and depth to each cluster's. */
+void statistics_by_cluster(const struct statistics *statistics, size_t samples, size_t sample,
+                           double *alt, double *depth);
+
 #endif

@@ -5,7 +5,10 @@
 
 #include "numeric/simd.h"
 
-/* A message is a row of means and then a row of variances, each `width` floats. */
+/* An estimate is a row of means and then a row of variances, each `width` floats. A message is two
+ * such: the subtree's share, and a floor under it. A noisy node's share is skewed, and its Gaussian
+ * alone would let it fall below what its precise descendants need. */
+enum { MESSAGE_ROWS = 4 };
 static inline size_t message_width(size_t samples)
 {
     return (samples + 7) / 8 * 8;
@@ -31,7 +34,7 @@ static inline void message_add(size_t width, float *to, const float *from, float
                                const float *message)
 {
 #pragma omp simd
-    for (size_t i = 0; i < 2 * width; i++)
+    for (size_t i = 0; i < MESSAGE_ROWS * width; i++)
         to[i] = from[i] + sign * message[i];
 }
 

@@ -21,7 +21,8 @@ enum { ABOVE, BELOW, CLIMBING, SLABS, SPARE_NODES };
 
 static float *at(const struct walk *walk, size_t node, size_t which)
 {
-    return walk->scratch + (node * NODE_MESSAGES + which) * 2 * message_width(walk->samples);
+    return walk->scratch +
+           (node * NODE_MESSAGES + which) * MESSAGE_ROWS * message_width(walk->samples);
 }
 
 static float *spare(const struct walk *walk, size_t node, size_t which)
@@ -31,7 +32,7 @@ static float *spare(const struct walk *walk, size_t node, size_t which)
 
 size_t walk_scratch_size(size_t nodes, size_t samples)
 {
-    return (nodes + SPARE_NODES) * NODE_MESSAGES * 2 * message_width(samples);
+    return (nodes + SPARE_NODES) * NODE_MESSAGES * MESSAGE_ROWS * message_width(samples);
 }
 
 static void add(const struct walk *walk, float *to, const float *from, float sign,
@@ -81,7 +82,7 @@ static bool could_hold(const struct walk *walk, size_t host, size_t node)
 static void renew(struct walk *walk, size_t node)
 {
     float *children = at(walk, node, CHILDREN);
-    memset(children, 0, 2 * message_width(walk->samples) * sizeof *children);
+    memset(children, 0, MESSAGE_ROWS * message_width(walk->samples) * sizeof *children);
     for (size_t child = 1; child < walk->nodes; child++)
         if (walk->parent[child] == (int32_t)node)
             add(walk, children, children, 1, at(walk, child, MESSAGE));
@@ -266,7 +267,7 @@ static void hand_down(const struct walk *walk, size_t child, float sign)
  * children that it is better for. The host's ancestors count if that may reach `least`. */
 static double try_host(struct walk *walk, size_t node, size_t host, double least, bool *adopted)
 {
-    const size_t size = 2 * message_width(walk->samples) * sizeof(float);
+    const size_t size = MESSAGE_ROWS * message_width(walk->samples) * sizeof(float);
     const double edge = edge_log_prior(walk, (int32_t)host);
     memcpy(spare(walk, ABOVE, CHILDREN), at(walk, host, CHILDREN), size);
     memset(spare(walk, BELOW, CHILDREN), 0, size);

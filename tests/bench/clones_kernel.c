@@ -20,7 +20,7 @@ void begin_search(struct workspace *space)
     must(space->search ? CLONAL_OK : CLONAL_ERROR_MEMORY);
     must(search_init(space->search, &space->study->problem));
     must(search_reach(space->search, SEARCH_DONE));
-    expect(&space->search->workers->expectation, &space->search->rivals.kept[0]->fit,
+    expect(&space->search->worker.expectation, &space->search->rivals.kept[0]->fit,
            (struct expect_options){.relist = true});
     clonal_dataset_finalize(dataset);
     clonal_model_finalize(model);
@@ -45,8 +45,8 @@ static void count_flops(void *flops, const struct point *point,
 double weigh_mutations(struct workspace *space)
 {
     double flops = 0;
-    expect(&space->search->workers->expectation, &space->search->rivals.kept[0]->fit,
+    expect(&space->search->worker.expectation, &space->search->rivals.kept[0]->fit,
            (struct expect_options){.visit = count_flops, .context = &flops});
-    must(search_status(space->search));
+    must(space->search->worker.expectation.status);
     return flops;
 }

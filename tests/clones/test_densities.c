@@ -46,19 +46,21 @@ START_TEST(the_chance_of_failing_a_limit_is_the_noisy_binomials)
 END_TEST
 
 /* A site for every combination of counts that a caller would list. */
-struct counts {
+struct table_shape {
     size_t samples;
-    int depth, least;
+    int depth, least, repeats; /* The last gives the limit enough weak calls to be found from. */
 };
 
-static const char *every_count(struct counts counts)
+static const char *every_count(struct table_shape counts)
 {
     struct buffer text = {0};
     const int values = counts.depth + 1;
     buffer_add_text(&text, "mutation_id\tsample_id\tref_counts\talt_counts\tmajor_cn\tminor_cn\n");
-    for (int site = 0; site < (counts.samples == 1 ? values : values * values); site++) {
-        const int alt[] = {site % values, site / values};
-        for (size_t s = 0; s < counts.samples && (alt[0] >= counts.least || alt[1] >= counts.least);
+    for (int site = 0; site < counts.repeats * ((counts.samples == 1 ? values : values * values));
+         site++) {
+        const int alt[] = {site % values, site / values % values};
+        for (size_t s = 0; s < counts.samples &&
+                           (alt[0] >= counts.least || alt[counts.samples - 1] >= counts.least);
              s++)
             buffer_printf(&text, "m%d\tS%zu\t%d\t%d\t1\t1\n", site, s, counts.depth - alt[s],
                           alt[s]);
@@ -116,7 +118,7 @@ static double sum_density(struct expectation *expectation, enum part part)
 
 /* The two widest parts fall a little short, which only makes them rarer: an outlier's density is
  * not divided by its chance of being listed, and a noisy site's is scaled only to first order. */
-static void expect_densities(struct counts counts)
+static void expect_densities(struct table_shape counts)
 {
     struct fitted fitted;
     struct evidence evidence = {0};
@@ -127,7 +129,7 @@ static void expect_densities(struct counts counts)
     ASSERT_OK(evidence_step(&evidence));
     ASSERT_OK(expectation_init(&expectation, &evidence));
     for (enum part part = 0; part < PARTS; part++) {
-        const double sum = sum_density(&expectation, part);
+        const double sum = sum_density(&expectation, part) / counts.repeats;
         const double least = part == NOISY_TRUNK || part == OUTLIER ? 0.92 : 0.98;
         ck_assert_msg(sum > least && sum < 1.02, "part %d sums to %.3f at depth %d", part, sum,
                       counts.depth);
@@ -139,8 +141,8 @@ static void expect_densities(struct counts counts)
 
 START_TEST(each_class_sums_to_one_over_the_counts_that_are_listed)
 {
-    static const struct counts COUNTS[] = {
-        {1, 60, 3}, {1, 100, 5}, {1, 300, 6}, {1, 100, 0}, {2, 60, 4}};
+    static const struct table_shape COUNTS[] = {
+        {1, 60, 3, 10}, {1, 100, 5, 10}, {1, 300, 6, 10}, {1, 100, 0, 10}, {2, 60, 4, 1}};
     for (size_t i = 0; i < COUNT_OF(COUNTS); i++)
         expect_densities(COUNTS[i]);
 }

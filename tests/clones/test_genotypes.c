@@ -55,7 +55,7 @@ static void expect_distribution(const struct fit *fit, const struct topology *to
         double sum = 0;
         bool possible = true;
         for (const struct genotype *genotype = list; genotype < list + count; genotype++) {
-            sum += genotype->prior;
+            sum += genotype_timed(*genotype, fit, state).prior;
             for (int32_t clone = 1; clone <= CLONES && !state->complex; clone++) {
                 const int32_t copies = genotype_copies_in(genotype, state, topology, clone);
                 possible &= copies >= 0 && copies <= total_in(state, topology, clone);
@@ -79,13 +79,16 @@ static void expect_fair_inheritance(const struct fit *fit, const struct topology
                                     const struct state *state)
 {
     struct genotype list[GENOTYPES_PER_CLUSTER];
-    if (state->complex || state->gain_time)
+    const bool gained_later =
+        fit->cluster[FOUNDER].doublings && (state->copies[0] | state->copies[1]) % 2;
+    if (state->complex || state->gain_time || gained_later)
         return;
     const size_t count = genotypes_list(fit, topology, state, 2, FOUNDER, list);
     for (int32_t clone = 1; clone <= CLONES; clone++) {
         double mean = 0;
         for (const struct genotype *genotype = list; genotype < list + count; genotype++)
-            mean += (double)genotype->prior * genotype_copies_in(genotype, state, topology, clone);
+            mean += (double)genotype_timed(*genotype, fit, state).prior *
+                    genotype_copies_in(genotype, state, topology, clone);
         ck_assert_double_eq_tol(mean * total_in(state, topology, FOUNDER),
                                 total_in(state, topology, clone), 1e-4);
     }

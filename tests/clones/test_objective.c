@@ -69,7 +69,7 @@ static void expect_derivatives(const char *settings)
     fitted_start(&fitted, "");
     ASSERT_OK(search_init(search, &fitted.sampler->problem));
     ASSERT_OK(search_reach(search, SEARCH_DONE));
-    struct expectation *expectation = &search->workers->expectation;
+    struct expectation *expectation = &search->worker.expectation;
     expect(expectation, &search->rivals.kept[0]->fit, (struct expect_options){.relist = true});
     for (size_t sample = 0; sample < fitted.samples; sample++) {
         expect_slopes(expectation, sample);

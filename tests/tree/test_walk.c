@@ -1,4 +1,5 @@
 /* The search over trees and the draws from them, against a list of every small tree. */
+#include "numeric/vector.h"
 #include "support/support.h"
 #include "support/trees.h"
 #include "tree/walk.h"
@@ -11,7 +12,7 @@ enum { NODES = 6, CODES = 625, SAMPLES = 3 };
 struct estimates {
     struct walk walk;
     double mean[NODES * SAMPLES], variance[NODES * SAMPLES], slab[SAMPLES];
-    float scratch[512];
+    float scratch[2048];
 };
 
 static void draw_estimates(struct estimates *self, double sd, struct rng *rng)
@@ -26,6 +27,7 @@ static void draw_estimates(struct estimates *self, double sd, struct rng *rng)
                           .variance = self->variance,
                           .slab = self->slab,
                           .absent_share = 0.4,
+                          .pure_share = 0.2,
                           .scratch = self->scratch};
     for (size_t k = 1; k < NODES; k++) {
         parent[k] = k > 1 ? 1 + (int32_t)rng_below(rng, k - 1) : 0;
@@ -41,6 +43,7 @@ static void draw_estimates(struct estimates *self, double sd, struct rng *rng)
             self->mean[k * SAMPLES + s] = subtree[k] + sd * rng_normal(rng);
             self->variance[k * SAMPLES + s] = sd * sd;
         }
+        self->mean[s] = 1.2;
         self->slab[s] = 1 / 0.3;
     }
 }
@@ -66,40 +69,93 @@ static size_t digits_of(const int32_t *parent)
     return digits;
 }
 
-/* Where every node is surely present, the difference from its children is normal. */
+enum { GRID = 240 };
+static const double GRID_STEP = 0.01;
+
+/* The mass of each subtree share on a grid, times the likelihood of the subtree's estimates. */
+static void integrate(const struct walk *walk, int32_t node, size_t s, double *mass)
+{
+    double children[GRID] = {1}, below[GRID], sum[GRID];
+    for (int32_t child = 1; child < NODES; child++) {
+        if (walk->parent[child] != node)
+            continue;
+        const size_t factor = (size_t)walk->factor[child];
+        integrate(walk, child, s, below);
+        memset(sum, 0, sizeof sum);
+        for (size_t i = 0; i < GRID; i++)
+            for (size_t j = 0; children[i] > 1e-30 && i + factor * j < GRID; j++)
+                sum[i + factor * j] += children[i] * below[j];
+        memcpy(children, sum, sizeof sum);
+    }
+    const double absent = node ? walk->absent_share : walk->pure_share,
+                 slab = node ? walk->slab[s] : 1;
+    const double mean = fmax(walk->mean[(size_t)node * SAMPLES + s], 0),
+                 variance = walk->variance[(size_t)node * SAMPLES + s];
+    double lower = 0;
+    for (size_t i = 0; i < GRID; lower += children[i++]) {
+        const double gap = (double)i * GRID_STEP - mean;
+        mass[i] =
+            (absent * children[i] + (1 - absent) * slab * GRID_STEP * (lower + children[i] / 2)) *
+            exp(-gap * gap / variance / 2) / sqrt(2 * M_PI * variance);
+    }
+}
+
 static double exact_score(const struct walk *walk)
 {
-    double score = 0;
-    for (size_t at = SAMPLES; at < (size_t)NODES * SAMPLES; at++) {
-        double own = walk->mean[at], variance = walk->variance[at];
-        for (size_t child = 1; child < NODES; child++)
-            if (walk->parent[child] == (int32_t)(at / SAMPLES)) {
-                own -= walk->factor[child] * walk->mean[child * SAMPLES + at % SAMPLES];
-                variance +=
-                    pow(walk->factor[child], 2) * walk->variance[child * SAMPLES + at % SAMPLES];
-            }
-        score +=
-            log(walk->absent_share * exp(-own * own / variance / 2) / sqrt(2 * M_PI * variance) +
-                (1 - walk->absent_share) * walk->slab[at % SAMPLES] *
-                    erfc(-own / sqrt(2 * variance)) / 2);
+    double score = 0, mass[GRID];
+    for (size_t s = 0; s < SAMPLES; s++) {
+        integrate(walk, 0, s, mass);
+        score += log(vector_sum(ISA_BASELINE, GRID, mass));
     }
     return score;
 }
 
+/* The messages are Gaussian, so the match is looser for unlikely trees, which are left out. */
 START_TEST(a_trees_score_is_its_marginal_likelihood)
 {
     struct rng rng = rng_seeded(1, 0);
+    double error = 0, trees = 0;
+    for (int trial = 0; trial < 6; trial++) {
+        struct estimates estimates;
+        struct walk *walk = &estimates.walk;
+        draw_estimates(&estimates, 0.04, &rng);
+        walk->factor[5] = 1 + trial % 2;
+        vector_scale(ISA_BASELINE, SAMPLES, 1 / walk->factor[5],
+                     estimates.mean + (size_t)5 * SAMPLES);
+        start_as_star(walk);
+        const double best = walk_search(walk);
+        for (size_t code = 0; code < CODES; code++) {
+            const double score = visit(walk, code);
+            if (score < best - 4)
+                continue;
+            const double exact = exact_score(walk);
+            ck_assert_double_eq_tol(score, exact, 0.7);
+            error += fabs(score - exact);
+            trees++;
+        }
+    }
+    ck_assert(trees > 20 && error / trees < 0.1);
+}
+END_TEST
+
+/* Each of 3 and 4 fits in the founder, and both fit in the noisy node 2, but not both in the
+ * founder. */
+START_TEST(a_noisy_node_holds_no_more_than_its_parent_has)
+{
+    static const double MEANS[NODES] = {1, 0.6, 0.5, 0.45, 0.45, 0},
+                        SDS[NODES] = {0.01, 0.01, 0.4, 0.01, 0.01, 0.01};
+    struct rng rng = rng_seeded(5, 0);
     struct estimates estimates;
     struct walk *walk = &estimates.walk;
-    draw_estimates(&estimates, 0.03, &rng);
-    for (size_t at = SAMPLES; at < (size_t)NODES * SAMPLES; at++)
-        estimates.mean[at] = (at / SAMPLES == 1 ? 0.9 : 0.25) + 0.2 * rng_uniform(&rng);
-    walk->factor[3] = 2;
-    for (size_t code = 0; code < CODES; code++) {
-        const double score = visit(walk, code);
-        if (isfinite(score))
-            ck_assert_double_eq_tol(score, exact_score(walk), 0.15);
+    draw_estimates(&estimates, 0.01, &rng);
+    for (size_t at = 0; at < (size_t)NODES * SAMPLES; at++) {
+        estimates.mean[at] = MEANS[at / SAMPLES];
+        estimates.variance[at] = pow(SDS[at / SAMPLES], 2);
     }
+    memcpy(walk->parent, (const int32_t[NODES]){-1, 0, 1, 2, 3, 1}, NODES * sizeof(int32_t));
+    const double nested = walk_begin(walk);
+    walk->parent[4] = 2;
+    ck_assert_double_lt(walk_begin(walk), nested - 100);
 }
 END_TEST
 
@@ -178,6 +234,7 @@ START_TEST(a_node_that_fits_nowhere_leaves_the_tree_unless_it_is_fixed)
 }
 END_TEST
 
-SUITE("walk", a_trees_score_is_its_marginal_likelihood, the_search_finds_the_best_tree,
+SUITE("walk", a_trees_score_is_its_marginal_likelihood,
+      a_noisy_node_holds_no_more_than_its_parent_has, the_search_finds_the_best_tree,
       trees_are_drawn_in_proportion_to_their_weights,
       a_node_that_fits_nowhere_leaves_the_tree_unless_it_is_fixed)

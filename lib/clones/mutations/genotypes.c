@@ -170,17 +170,17 @@ static void list_complex(struct lister *lister, struct genotype late, float earl
                                   .whole = UNKNOWN,
                                   .prior = early * twice * (1 - shared),
                                   .early = 1});
-    early *= 1 - twice;
     for (int h = 0; h < haplotypes; h++) {
         const int lacks[] = {0, copies[h] > 1, copies[h] > 2 ? copies[h] - 1 : copies[h] > 1};
         for (int j = 0; j < 3; j++)
-            add(lister, (struct genotype){.cluster = late.cluster,
-                                          .copies = (int16_t)(copies[h] - lacks[j]),
-                                          .whole = (int8_t)h,
-                                          .lacking = (int8_t)lacks[j],
-                                          .prior = (j ? shared / 2 : early * (1 - shared)) /
-                                                   (float)haplotypes,
-                                          .early = j ? early : 1});
+            add(lister,
+                (struct genotype){.cluster = late.cluster,
+                                  .copies = (int16_t)(copies[h] - lacks[j]),
+                                  .whole = (int8_t)h,
+                                  .lacking = (int8_t)lacks[j],
+                                  .prior = (j ? shared / 2 : early * (1 - twice) * (1 - shared)) /
+                                           (float)haplotypes,
+                                  .early = j ? early : 1});
     }
 }
 

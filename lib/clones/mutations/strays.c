@@ -1,12 +1,11 @@
 #include "clones/mutations/strays.h"
 
+#include "base/parallel.h"
 #include "clones/constants.h"
 #include "data/dataset.h"
 #include "numeric/counts.h"
 
-#include <stdlib.h>
-
-enum { STEPS_PER_TOP = VAF_STEPS_PER_OCTAVE / 4 };
+enum { STEPS_PER_TOP = VAF_STEPS_PER_OCTAVE / 4, SITES_A_TASK = 512 };
 
 struct grid {
     enum isa isa;
@@ -148,13 +147,18 @@ static double outlier_log_odds(size_t samples, const double *odds)
     return shift + log(sum / KINDS + 1e-305);
 }
 
-struct tables {
+struct stray_tables {
     struct grid grid;
     struct sample_terms terms;
+    const struct reads *reads;
+    size_t count;
+    const uint32_t *site;
+    struct stray *strays;
 };
 
-static SIMD_BODY void tabulate_site_body(const struct tables *tables, const struct reads *reads,
-                                         size_t site, struct stray *stray)
+static SIMD_BODY void tabulate_site_body(const struct stray_tables *tables,
+                                         const struct reads *reads, size_t site,
+                                         struct stray *stray)
 {
     const float *counts = reads_of(reads, site);
     double absent[MAX_SAMPLES], odds[MAX_SAMPLES];
@@ -179,11 +183,12 @@ static SIMD_BODY void tabulate_site_body(const struct tables *tables, const stru
                                      (float)reads->samples;
 }
 static SIMD_KERNEL(tabulate_site,
-                   (const struct tables *tables, const struct reads *reads, size_t site,
+                   (const struct stray_tables *tables, const struct reads *reads, size_t site,
                     struct stray *stray),
                    (tables, reads, site, stray))
 
-static void describe_sample(struct tables *tables, const struct sample_reads *sample, size_t s)
+static void describe_sample(struct stray_tables *tables, const struct sample_reads *sample,
+                            size_t s)
 {
     const float log_error = (float)log(sample->error_rate);
     tables->terms.log_error[s] = log_error;
@@ -192,19 +197,26 @@ static void describe_sample(struct tables *tables, const struct sample_reads *sa
     tables->terms.missing_if_present[s] = (float)log(DROPOUT_SHARE + sample->limit_vaf);
 }
 
-clonal_status strays_tabulate(enum isa isa, const struct reads *reads, struct stray *strays)
+static clonal_status tabulate_sites(void *context, size_t task, size_t thread)
 {
-    struct tables *tables = memory_zeroed(1, sizeof *tables);
-    if (!tables)
-        return CLONAL_ERROR_MEMORY;
-    tables->grid.isa = isa;
-    grid_build(&tables->grid, reads);
-    for (size_t s = 0; s < reads->samples; s++)
-        describe_sample(tables, &reads->sample[s], s);
-    for (size_t site = 0; site < reads->sites; site++)
-        tabulate_site(isa, tables, reads, site, &strays[site]);
-    free(tables);
+    const struct stray_tables *tables = context;
+    (void)thread;
+    for (size_t i = task * SITES_A_TASK; i < fewer((task + 1) * SITES_A_TASK, tables->count); i++)
+        tabulate_site(tables->grid.isa, tables, tables->reads, tables->site[i],
+                      &tables->strays[tables->site[i]]);
     return CLONAL_OK;
+}
+
+clonal_status strays_tabulate(const struct settings *settings, const struct reads *reads,
+                              size_t count, const uint32_t *site, struct stray *strays)
+{
+    struct stray_tables tables = {
+        .grid.isa = settings->isa, .reads = reads, .count = count, .site = site, .strays = strays};
+    grid_build(&tables.grid, reads);
+    for (size_t s = 0; s < reads->samples; s++)
+        describe_sample(&tables, &reads->sample[s], s);
+    return parallel_for((size_t)settings->threads, (count + SITES_A_TASK - 1) / SITES_A_TASK,
+                        tabulate_sites, &tables);
 }
 
 double stray_weight(double count, double prior)

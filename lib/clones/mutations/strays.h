@@ -16,8 +16,9 @@ struct stray {
     float tail[TAIL_KNOTS];
 };
 
-/* Fills strays[site] for the reads' present error rates. */
-clonal_status strays_tabulate(enum isa isa, const struct reads *reads, struct stray *strays);
+/* Fills strays[site] for so many sites, at the reads' present error rates. */
+clonal_status strays_tabulate(const struct settings *settings, const struct reads *reads,
+                              size_t count, const uint32_t *site, struct stray *strays);
 
 /* The prior probability of each class, for the sites of a stretch of the genome in one sample. */
 struct stray_prior {
