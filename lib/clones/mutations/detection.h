@@ -11,11 +11,6 @@ struct limit {
     double reads, vaf;
 };
 
-static inline bool limit_passes(struct limit limit, const struct reading *reading)
-{
-    return reading->alt >= limit.reads && reading->alt >= limit.vaf * (reading->alt + reading->ref);
-}
-
 /* The limit on each site's strongest reading or, if `every_row`, on all readings, as where samples
  * were called apart. It is zero if the readings show none. */
 struct limit limit_fit(const struct sites *sites, size_t samples, bool every_row);
@@ -25,6 +20,11 @@ static inline float limit_reads(struct limit limit, float depth)
 {
     const float by_vaf = ceilf((float)limit.vaf * depth - 1e-3F);
     return by_vaf > (float)limit.reads ? by_vaf : (float)limit.reads;
+}
+
+static inline bool limit_passes(struct limit limit, const struct reading *reading)
+{
+    return (float)reading->alt >= limit_reads(limit, (float)reading->alt + (float)reading->ref);
 }
 
 enum { TRIALS_AT_ONCE = 128 };
