@@ -117,7 +117,9 @@ static double sum_density(struct expectation *expectation, enum part part)
 }
 
 /* The two widest parts fall a little short, which only makes them rarer: an outlier's density is
- * not divided by its chance of being listed, and a noisy site's is scaled only to first order. */
+ * not divided by its chance of being listed, and a noisy site's is scaled only to first order. With
+ * no limit a tail has sites of two reads, which the spread of the error rates inflates in every
+ * class. */
 static void expect_densities(struct table_shape counts)
 {
     struct fitted fitted;
@@ -131,8 +133,8 @@ static void expect_densities(struct table_shape counts)
     for (enum part part = 0; part < PARTS; part++) {
         const double sum = sum_density(&expectation, part) / counts.repeats;
         const double least = part == NOISY_TRUNK || part == OUTLIER ? 0.92 : 0.98;
-        ck_assert_msg(sum > least && sum < 1.02, "part %d sums to %.3f at depth %d", part, sum,
-                      counts.depth);
+        ck_assert_msg(sum > least && sum < (counts.least ? 1.02 : 1.035),
+                      "part %d sums to %.3f at depth %d", part, sum, counts.depth);
     }
     expectation_release(&expectation);
     evidence_release(&evidence);
