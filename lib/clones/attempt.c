@@ -46,6 +46,9 @@ static bool change(struct attempt *self)
     case MOVE_NOISE:
         fit->loose_share = fit->loose_share > 0 ? 0 : LOOSE_SHARE;
         return then_refine(self, FREE_STEPS, self->rival);
+    case MOVE_BIAS:
+        fit->clean = !fit->clean;
+        return then_refine(self, FREE_STEPS, self->rival);
     case MOVE_REMOVE:
         remove_clusters(survey, centres, fit, rank);
         return true;
@@ -55,7 +58,7 @@ static bool change(struct attempt *self)
         centres_graft(centres, fit, true);
         return then_refine(self, FREE_STEPS, self->rival - HOPELESS);
     case MOVE_NO_TAILS:
-        return close_tails(fit);
+        return close_tails(survey, fit) && then_refine(self, FREE_STEPS, -INFINITY);
     case MOVE_GROW:
     case MOVE_SEED:
         if (self->move.kind == MOVE_SEED || rank > 0)
@@ -72,6 +75,7 @@ static bool change(struct attempt *self)
         return found_on_nothing(centres, fit);
     case MOVE_RAISE:
         seed_highest(survey, fit);
+        fit->loose_share /= 10; /* Or noise would go on explaining those sites. */
         return then_refine(self, 2, -INFINITY);
     case MOVE_GERMLINE:
         found_on_germline(centres, fit);
@@ -149,6 +153,7 @@ bool attempt_begin(struct attempt *self)
     fit_copy(&self->fit, self->base);
     centres_copy(&self->worker->centres, &self->survey->centres, self->base->clusters);
     self->worker->refinement.running = false;
+    self->worker->keeps_closed = self->move.kind == MOVE_NO_TAILS;
     self->round = -1;
     if (self->base->clusters == FIT_MAX_CLUSTERS || !change(self)) {
         self->fit.score = -INFINITY;

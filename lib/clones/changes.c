@@ -1,6 +1,7 @@
 #include "clones/changes.h"
 
 #include "clones/constants.h"
+#include "data/dataset.h"
 #include "numeric/vector.h"
 
 enum { MOST_REMOVALS = 8, MOST_SPLITS = 3, LEAST_SEEDS = 3 };
@@ -132,15 +133,32 @@ bool leave_to_tails(struct centres *centres, struct fit *fit, double ccf)
     return any;
 }
 
-bool close_tails(struct fit *fit)
+/* Adds a cluster at the strays that are strongest in one sample, if there are several. */
+static void seed_strays(const struct survey *survey, struct fit *fit, size_t s)
 {
-    double held = fit->stray_weight[STRAY_RECURRENT] + fit->stray_weight[STRAY_PRIVATE];
-    fit->stray_weight[STRAY_RECURRENT] = fit->stray_weight[STRAY_PRIVATE] = 0;
-    for (size_t s = 0; s < fit->samples; s++) {
-        held += fit->sample[s].tail_weight;
-        fit->sample[s].tail_weight = 0;
+    const struct evidence *evidence = survey->centres.evidence;
+    double count = 0, sum[MAX_SAMPLES] = {0};
+    for (size_t i = 0; i < evidence->fitted_sites; i++) {
+        if (survey->cluster[i] || (size_t)evidence->strays[evidence->site[i]].sample != s)
+            continue;
+        count++;
+        for (size_t t = 0; t < fit->samples; t++)
+            sum[t] += survey->prevalence[i * fit->samples + t];
     }
-    return held > FEW_ARTEFACTS;
+    if (count < LEAST_SEEDS || fit->clusters == FIT_MAX_CLUSTERS)
+        return;
+    const size_t k = fit_add_cluster(fit, count);
+    for (size_t t = 0; t < fit->samples; t++)
+        fit_phi(fit, t)[k] = lesser(sum[t] / count, 2);
+}
+
+bool close_tails(const struct survey *survey, struct fit *fit)
+{
+    if (fit_close_tails(fit) < FEW_ARTEFACTS)
+        return false;
+    for (size_t s = 0; s < fit->samples; s++)
+        seed_strays(survey, fit, s);
+    return true;
 }
 
 bool take_own_gains(struct centres *centres, struct fit *fit)

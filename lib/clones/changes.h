@@ -21,8 +21,8 @@ void remove_clusters(const struct survey *survey, struct centres *centres, struc
  * it, or it is the least that is tried. */
 bool leave_to_tails(struct centres *centres, struct fit *fit, double ccf);
 
-/* Empties the tails and the artefacts. Returns whether they held enough sites to bend a cluster. */
-bool close_tails(struct fit *fit);
+/* Gives the tails' and the artefacts' sites to new clusters. False if they are few. */
+bool close_tails(const struct survey *survey, struct fit *fit);
 
 /* A cluster that is nearly all on two copies goes on one, in twice the cells. False if none is. */
 bool take_own_gains(struct centres *centres, struct fit *fit);

@@ -4,10 +4,11 @@
 #define CLONAL_CLONES_CONSTANTS_H
 
 /* Noise. Both SDs are of the log odds of a VAF, so they do not blunt low fractions. */
-static const double READING_SD = 0.07;        /* Of one reading: library preparation and capture. */
-static const double SITE_BIAS_SD = 0.1;       /* Of one site in all samples: mapping. */
+static const double READING_SD = 0.07; /* Of one reading: library preparation and capture. */
+/* Of one site in all samples: mapping. Half of all studies are clean, and have the second. */
+static const double SITE_BIAS_SD = 0.1, CLEAN_BIAS_SD = 0.03;
 static const double REFERENCE_BIAS_SD = 0.04; /* Of the mean of those: reads favour one allele. */
-#define BIAS_VARIANCE ((float)(SITE_BIAS_SD * SITE_BIAS_SD))
+
 /* A noisy site, or one in complex copy number, has this SD too, as if so few molecules were read.
  */
 static const double LOOSE_SD = 0.3, LOOSE_MOLECULES = 500;
@@ -73,7 +74,7 @@ static const double MOST_FITTED_SITES = 4000, MOST_FITTED_READINGS = 24000;
 
 /* Real clusters are never quite binomial, and enough sites would split any. So each site whose
  * cluster is in doubt costs up to so many nats, once there are many more than so many. */
-static const double DOUBT_PENALTY = 0.1, DOUBTFUL_SITES = 600;
+static const double DOUBT_PENALTY = 0.15, DOUBTFUL_SITES = 600;
 
 /* Scores are divided by this before they become weights, since real sites are not independent. */
 static const double SCORE_TEMPERATURE = 2;

@@ -110,6 +110,17 @@ double fit_usual_early(const struct fit *fit, size_t cluster)
                                                                         : LATER_EARLY_SHARE;
 }
 
+double fit_close_tails(struct fit *fit)
+{
+    double held = fit->stray_weight[STRAY_RECURRENT] + fit->stray_weight[STRAY_PRIVATE];
+    fit->stray_weight[STRAY_RECURRENT] = fit->stray_weight[STRAY_PRIVATE] = 0;
+    for (size_t s = 0; s < fit->samples; s++) {
+        held += fit->sample[s].tail_weight;
+        fit->sample[s].tail_weight = 0;
+    }
+    return held;
+}
+
 void fit_set_purity(struct fit *fit, size_t sample, double purity)
 {
     double *phi = fit_phi(fit, sample), sum = 0;
@@ -171,6 +182,7 @@ void fit_transfer(struct fit *fit, struct archive *archive)
     archive_reals(archive, &fit->absent_share, 1, 0, 1);
     archive_reals(archive, &fit->loose_share, 1, 0, 1);
     archive_reals(archive, &fit->reference_bias, 1, -1, 1);
+    archive_flag(archive, &fit->clean);
     archive_flag(archive, &fit->growing);
     archive_reals(archive, &fit->early_event_rate, 1, 0, MOST_RATE);
     archive_reals(archive, &fit->repeat_chance, 1, 0, 1);

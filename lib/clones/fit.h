@@ -43,6 +43,7 @@ struct fit {
     double stray_weight[STRAY_KINDS];
     double loose_share;    /* Of the mutations, those with wider noise; 0 if none has. */
     double reference_bias; /* Of every somatic VAF, in log odds; 0 unless units give the purity. */
+    bool clean;            /* The sites' biases are small. */
     double absent_share;   /* Of the clones' own prevalences, those that are zero. */
     double early_event_rate; /* Of measured gains and losses before a doubling. */
     double repeat_chance;    /* That one on a later edge repeats. */
@@ -80,6 +81,9 @@ void fit_arrange(struct fit *fit);
 
 /* The prior mean of a cluster's `early`. A doubling comes at any time, as a founder's gains do. */
 double fit_usual_early(const struct fit *fit, size_t cluster);
+
+/* Takes all weight from the tails and the artefacts, and returns how much they had. */
+double fit_close_tails(struct fit *fit);
 
 /* Scales one sample's clones to a purity. */
 void fit_set_purity(struct fit *fit, size_t sample, double purity);

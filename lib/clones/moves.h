@@ -8,9 +8,10 @@ struct move {
     enum move_kind {
         MOVE_GRAFT,         /* Finds the tree again, with every cluster on it. */
         MOVE_NOISE,         /* Allows noisy sites, or stops allowing them. */
+        MOVE_BIAS,          /* Takes the sites to be clean, or not. */
         MOVE_REMOVE,        /* Drops or merges a cluster. */
         MOVE_TAILS,         /* Leaves the low private clusters to the tails. */
-        MOVE_NO_TAILS,      /* Leaves the tails and the artefacts to the clusters. */
+        MOVE_NO_TAILS,      /* Leaves the tails and the artefacts to new clusters. */
         MOVE_SEED,          /* Adds clusters at badly explained sites. */
         MOVE_SPLIT,         /* Splits one cluster, or all that seem to gain. */
         MOVE_FOUNDER,       /* Makes another cluster the founder. */

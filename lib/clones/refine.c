@@ -127,7 +127,8 @@ void refine_begin(struct worker *worker, struct fit *fit, size_t most_steps, dou
                                              .rival = rival,
                                              .last = -INFINITY,
                                              .longest = FIRST_LEAP};
-    reopen_classes(fit);
+    if (!worker->keeps_closed)
+        reopen_classes(fit);
 }
 
 /* From the third on, steps go in threes, and each three ends with a leap. Returns whether to go on.
@@ -176,6 +177,8 @@ void refine_step(struct worker *worker, struct fit *fit)
     if (may_leap && step % 3 > 0)
         fit_copy(&worker->path[step % 3 - 1], fit);
     maximise(expectation, fit);
+    if (worker->keeps_closed)
+        fit_close_tails(fit);
     self->leapt = may_leap && step % 3 == 2 &&
                   extrapolate(worker->path, worker->path + 1, fit, self->longest *= 2);
     self->step++;

@@ -16,6 +16,7 @@ struct refinement {
 /* The memory for working on one fit. */
 struct worker {
     struct refinement refinement;
+    bool keeps_closed; /* A refinement gives the tails and the artefacts no weight. */
     struct expectation expectation;
     struct centres centres;
     struct fit path[2]; /* The last fits of EM. */

@@ -132,6 +132,7 @@ static void pool_reads(const struct mixture *mixture, const float *sums, size_t 
     const struct reads *reads = mixture->reads;
     const size_t samples = reads->samples, stride = mixture->stride;
     const float log_unseen = mixture_log_unseen(mixture)[j], sites = sums[j];
+    const float bias = bias_sd(mixture->noise.clean);
     const float seen = log_unseen < -7 ? 1 : -expm1f(log_unseen);
     const float unseen = seen > LEAST_SEEN ? sites * (1 - seen) / seen : 0;
     for (size_t s = 0; s < samples; s++) {
@@ -143,14 +144,13 @@ static void pool_reads(const struct mixture *mixture, const float *sums, size_t 
             const float place = vaf_place(logf(vaf));
             const float slope = missing > 0 ? vaf_curve_slope(&sample->log_missing, place) : 0;
             const float reads_each = fmaxf(-slope / vaf, (float)(0.5 / sample->limit_vaf));
-            alt += (1 - vaf) *
-                       (unseen * vaf_curve_slope(&sample->log_unseen[mixture->loose_share > 0.5F],
-                                                 place) +
-                        missing * slope) +
-                   missing * reads_each * vaf;
+            alt +=
+                (1 - vaf) * (unseen * vaf_curve_slope(unseen_curve(sample, mixture->noise), place) +
+                             missing * slope) +
+                missing * reads_each * vaf;
             depth += missing * reads_each;
         }
-        const float scale = sites / (sites + depth * vaf * (1 - vaf) * BIAS_VARIANCE);
+        const float scale = sites / (sites + depth * vaf * (1 - vaf) * bias * bias);
         pooled[s] = alt * scale;
         pooled[samples + s] = depth * scale;
     }

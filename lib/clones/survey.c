@@ -49,7 +49,8 @@ static void measure_site(struct survey *survey, const struct point *point,
         g += counts[s] - depth * vaf;
         h += depth * vaf * (1 - vaf);
     }
-    const float bias = g / (h + 1e-6F) * (1 - 1 / sqrtf(1 + h * BIAS_VARIANCE));
+    const float sd = bias_sd(point->fit->clean);
+    const float bias = g / (h + 1e-6F) * (1 - 1 / sqrtf(1 + h * sd * sd));
     for (size_t s = 0; s < samples; s++) {
         const float vaf = mixture_shares(mixture, s)[column], depth = counts[samples + s];
         const float variance = depth * vaf * (1 - vaf);

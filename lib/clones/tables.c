@@ -86,7 +86,9 @@ static void tabulate(struct tables *tables, size_t index, const struct point *po
     struct genotype *listed = tables->genotypes + table->first_genotype;
     tables_mixture(tables, index);
     table->fit = tables->fit;
-    mixture->loose_share = key->state.complex == COMPLEX_ROUGH ? 1 : (float)point->fit->loose_share;
+    mixture->noise = (struct site_noise){point->fit->clean, key->state.complex == COMPLEX_ROUGH
+                                                                ? 1
+                                                                : (float)point->fit->loose_share};
     for (size_t j = 0; j < mixture->count; j++)
         listed[mixture->count + j] = genotype_timed(listed[j], point->fit, &key->state);
     for (size_t s = 0; s < point->fit->samples; s++) {

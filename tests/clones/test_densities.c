@@ -38,7 +38,7 @@ START_TEST(the_chance_of_failing_a_limit_is_the_noisy_binomials)
             trials.depth[j] = (float)depth;
             trials.vaf[j] = vaf[j];
         }
-        limit_failures(isa_detect(), &trials, 0, failure);
+        limit_failures(isa_detect(), &trials, (struct site_noise){0}, failure);
         for (size_t knot = 0; knot < COUNT_OF(vaf); knot++)
             ck_assert_double_eq_tol(failure[knot], exact_failure(needed, depth, vaf[knot]), 0.02);
     }

@@ -76,27 +76,33 @@ RECOVERY(a_later_doubling,
          NULL)
 RECOVERY(many_clones, REGIONS "clone-count=12 sample-count=12 absent-share=0.85", NULL)
 
-/* A fifth of its mutations go uncalled, which raises the others' mean CCF by about 0.05. The limit changes no draw of the reads. */
+/* A fifth of its mutations go uncalled, which raises the others' mean CCF by about 0.05. The limit
+ * changes no draw of the reads. */
 START_TEST(a_clone_that_the_detection_limit_cuts_into)
 {
-    static const char SETTINGS[] = BIOPSIES "sample-count=1 mutation-count=3000 event-count=0 coverage=200 lowest-purity=0.3 highest-purity=0.3";
+    static const char SETTINGS[] = BIOPSIES "sample-count=1 mutation-count=3000 event-count=0 "
+                                            "coverage=200 lowest-purity=0.3 highest-purity=0.3";
     double error = 0;
     for (int tumour = 0, seed = 0; tumour < TUMOURS; tumour++) {
         struct fitted fitted;
         char limited[512];
         fitted_simulate_distinct(&fitted, SETTINGS, &seed);
-        text_format(limited, sizeof limited, "%s least-vaf=%g", SETTINGS, 0.8 * 0.15 * fitted.ccf[2][0]);
+        text_format(limited, sizeof limited, "%s least-vaf=%g", SETTINGS,
+                    0.8 * 0.15 * fitted.ccf[2][0]);
         fitted_release(&fitted);
         fitted_simulate(&fitted, limited, seed);
         fitted_run(&fitted, "clones=2");
-        error += fitted_reals(&fitted, "clones", "subtree_prevalence")[2] / fitted_purity(&fitted, 0) - fitted.ccf[2][0];
+        error +=
+            fitted_reals(&fitted, "clones", "subtree_prevalence")[2] / fitted_purity(&fitted, 0) -
+            fitted.ccf[2][0];
         fitted_release(&fitted);
     }
     ck_assert_double_eq_tol(error / TUMOURS, 0, 0.02);
 }
 END_TEST
 
-SUITE("nuisances", clean_regions, site_bias, tails, tails_in_several_regions, recurrent_artefacts, private_artefacts,
-      both_kinds_of_artefact, germline_leaks, a_clone_that_the_detection_limit_cuts_into, samples_called_apart,
+SUITE("nuisances", clean_regions, site_bias, tails, tails_in_several_regions, recurrent_artefacts,
+      private_artefacts, both_kinds_of_artefact, germline_leaks,
+      a_clone_that_the_detection_limit_cuts_into, samples_called_apart,
       subclonal_copies_as_the_majority, subclonal_copies_as_the_mean, no_stated_copies,
       a_wrong_stated_purity, plasma, a_doubled_impure_trunk, a_later_doubling, many_clones)

@@ -20,6 +20,11 @@ struct weak_readings {
     float in_bin[DEPTH_BINS]; /* The readings of about each depth. */
 };
 
+float bias_sd(bool clean)
+{
+    return (float)(clean ? CLEAN_BIAS_SD : SITE_BIAS_SD);
+}
+
 static float bin_depth(size_t bin)
 {
     return exp2f((float)bin / BINS_PER_OCTAVE);
@@ -72,8 +77,8 @@ static float flank_density(struct flank flank, float depth, float vaf)
 {
     const float peak = sqrtf(flank.vaf), gap = fmaxf(peak - sqrtf(vaf), 0);
     const float least = fmaxf(peak - sqrtf((float)(WEAK * HIGHEST_LIMIT)), 0);
-    const float exponent =
-        2 * (gap * gap - least * least) / (1 / depth + 2 * BIAS_VARIANCE * flank.vaf);
+    const float exponent = 2 * (gap * gap - least * least) /
+                           (1 / depth + 2 * bias_sd(false) * bias_sd(false) * flank.vaf);
     return flank.floor + (exponent < 20 ? expf(-exponent) : 0);
 }
 
@@ -182,10 +187,12 @@ clonal_status depths_measure(const struct sites *sites, size_t samples, size_t s
 static const float MOST_TERMS = 24;
 
 /* Panjer's recursion, for the count that has the mean and the variance of a noisy binomial. */
-static SIMD_BODY void limit_failures_body(const struct trials *trials, float loose, float *failure)
+static SIMD_BODY void limit_failures_body(const struct trials *trials, struct site_noise noise,
+                                          float *failure)
 {
-    const float noise = (float)(READING_SD * READING_SD + SITE_BIAS_SD * SITE_BIAS_SD +
-                                loose * LOOSE_SD * LOOSE_SD);
+    const float loose = noise.loose_share, bias = bias_sd(noise.clean);
+    const float variance =
+        bias * bias + (float)(READING_SD * READING_SD + loose * LOOSE_SD * LOOSE_SD);
     float term[TRIALS_AT_ONCE], start[TRIALS_AT_ONCE], rise[TRIALS_AT_ONCE], most = 0;
 #pragma omp simd reduction(max : most)
     for (size_t j = 0; j < trials->count; j++) {
@@ -193,7 +200,7 @@ static SIMD_BODY void limit_failures_body(const struct trials *trials, float loo
         const float scale = needed > MOST_TERMS ? (MOST_TERMS - 0.5F) / (needed - 0.5F) : 1;
         const float mean = depth * trials->vaf[j], rest = 1.001F - trials->vaf[j];
         const float wide =
-            scale * rest * (1 + loose * depth / (float)LOOSE_MOLECULES + noise * mean * rest);
+            scale * rest * (1 + loose * depth / (float)LOOSE_MOLECULES + variance * mean * rest);
         const float ratio = fabsf(wide - 1) > 1e-3F ? wide : 1.001F;
         const float exponent = -scale * mean * logf(ratio) / (ratio - 1);
         term[j] = expf(exponent > -60 ? exponent : -60) * (float)(exponent > -60);
@@ -211,10 +218,10 @@ static SIMD_BODY void limit_failures_body(const struct trials *trials, float loo
             term[j] = live * (factor > 0 ? factor : 0);
         }
 }
-SIMD_KERNEL(limit_failures, (const struct trials *trials, float loose, float *failure),
-            (trials, loose, failure))
+SIMD_KERNEL(limit_failures, (const struct trials *trials, struct site_noise noise, float *failure),
+            (trials, noise, failure))
 
-void limit_curve(enum isa isa, float needed, float depth, float loose, const float *vaf,
+void limit_curve(enum isa isa, float needed, float depth, struct site_noise noise, const float *vaf,
                  float *failure)
 {
     struct trials trials;
@@ -224,18 +231,18 @@ void limit_curve(enum isa isa, float needed, float depth, float loose, const flo
         trials.depth[j] = depth;
         trials.vaf[j] = j < VAF_KNOTS ? vaf[j] : 1;
     }
-    limit_failures(isa, &trials, loose, failure);
+    limit_failures(isa, &trials, noise, failure);
 }
 
-void limit_tabulate(enum isa isa, struct limit limit, const struct depths *depths, bool loose,
-                    double dropout, struct vaf_curve *log_failure)
+void limit_tabulate(enum isa isa, struct limit limit, const struct depths *depths,
+                    struct site_noise noise, double dropout, struct vaf_curve *log_failure)
 {
     float vaf[VAF_KNOTS], failure[TRIALS_AT_ONCE], sum[VAF_KNOTS] = {0};
     for (int knot = 0; knot < VAF_KNOTS; knot++)
         vaf[knot] = (float)vaf_knot(knot);
     for (size_t q = 0; q < DEPTH_QUANTILES; q++) {
         const float depth = (float)depths->quantile[q];
-        limit_curve(isa, limit_reads(limit, depth), depth, loose, vaf, failure);
+        limit_curve(isa, limit_reads(limit, depth), depth, noise, vaf, failure);
         for (int knot = 0; knot < VAF_KNOTS; knot++)
             sum[knot] += failure[knot] / DEPTH_QUANTILES;
     }

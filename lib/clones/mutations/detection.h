@@ -27,6 +27,14 @@ static inline bool limit_passes(struct limit limit, const struct reading *readin
     return (float)reading->alt >= limit_reads(limit, (float)reading->alt + (float)reading->ref);
 }
 
+/* What the sites of a fit have beyond binomial noise, and that of a reading. */
+struct site_noise {
+    bool clean;        /* Their biases are small. */
+    float loose_share; /* Of them, those that have the wider noise. */
+};
+
+float bias_sd(bool clean);
+
 enum { TRIALS_AT_ONCE = 128 };
 
 /* Readings that need so many variant reads, at a depth and a VAF. */
@@ -35,9 +43,9 @@ struct trials {
     float needed[TRIALS_AT_ONCE], depth[TRIALS_AT_ONCE], vaf[TRIALS_AT_ONCE];
 };
 
-/* Fills the chance that each has fewer, noise included: that of a noisy site in proportion to
- * `loose`. */
-void limit_failures(enum isa isa, const struct trials *trials, float loose, float *failure);
+/* Fills the chance that each has fewer, noise included. */
+void limit_failures(enum isa isa, const struct trials *trials, struct site_noise noise,
+                    float *failure);
 
 /* Functions of the VAF are tabulated at 2^-14, ..., 1. */
 enum { VAF_STEPS_PER_OCTAVE = 8, VAF_OCTAVES = 14 };
@@ -74,7 +82,7 @@ static inline float vaf_curve_slope(const struct vaf_curve *curve, float place)
 }
 
 /* The same for one depth at the VAF of every knot. */
-void limit_curve(enum isa isa, float needed, float depth, float loose, const float *vaf,
+void limit_curve(enum isa isa, float needed, float depth, struct site_noise noise, const float *vaf,
                  float *failure);
 
 /* A sample's depths, at even quantiles. */
@@ -88,7 +96,7 @@ clonal_status depths_measure(const struct sites *sites, size_t samples, size_t s
                              struct depths *depths);
 
 /* The log of the chance that a reading fails the limit, or else drops out. */
-void limit_tabulate(enum isa isa, struct limit limit, const struct depths *depths, bool loose,
-                    double dropout, struct vaf_curve *log_failure);
+void limit_tabulate(enum isa isa, struct limit limit, const struct depths *depths,
+                    struct site_noise noise, double dropout, struct vaf_curve *log_failure);
 
 #endif

@@ -45,8 +45,7 @@ static SIMD_BODY void tabulate_sample(const struct mixture *mixture, size_t s, f
     }
     for (size_t j = 0; j < mixture->count; j++)
         if (log_unseen[j] > -10)
-            log_unseen[j] +=
-                vaf_curve_at(&sample->log_unseen[mixture->loose_share > 0.5F], log_missing[j]);
+            log_unseen[j] += vaf_curve_at(unseen_curve(sample, mixture->noise), log_missing[j]);
     for (size_t j = 0; mixture->reads->called_apart && j < mixture->stride; j++)
         log_missing[j] = vaf_curve_at(&sample->log_missing, log_missing[j]);
 }
@@ -80,9 +79,10 @@ static SIMD_BODY void mixture_tabulate_body(struct mixture *mixture)
         log_seen[j] = logf(at_least(seen, (float)LEAST_SEEN));
         prior[j] = logf(at_least(prior[j], 1e-30F)) - log_seen[j];
     }
-    mixture->log_share[0] =
-        mixture->loose_share > 0 && mixture->loose_share < 1 ? log1pf(-mixture->loose_share) : 0;
-    mixture->log_share[1] = mixture->loose_share > 0 ? logf(mixture->loose_share) : 0;
+    mixture->log_share[0] = mixture->noise.loose_share > 0 && mixture->noise.loose_share < 1
+                                ? log1pf(-mixture->noise.loose_share)
+                                : 0;
+    mixture->log_share[1] = mixture->noise.loose_share > 0 ? logf(mixture->noise.loose_share) : 0;
     mixture->faint_count = 0;
     for (size_t j = 0; j < mixture->count && mixture->faint_count < MOST_FAINT; j++)
         if (log_unseen[j] > -4 && log_unseen[j] < -1e-3F && prior[j] > -5)

@@ -17,10 +17,10 @@ struct mixture {
     enum isa isa;
     const struct reads *reads;
     const struct genotype *genotypes;
-    size_t count;       /* Of genotypes. The strays are one more column. */
-    size_t stride;      /* Columns, padded to whole vectors. */
-    float loose_share;  /* Of the sites, those that have the wider noise. */
-    float log_share[2]; /* Of the rest, and of those. */
+    size_t count;  /* Of genotypes. The strays are one more column. */
+    size_t stride; /* Columns, padded to whole vectors. */
+    struct site_noise noise;
+    float log_share[2]; /* Of the sites without the wider noise, and with it. */
 
     float *table; /* mixture_table_size floats. */
     size_t faint_count;

@@ -23,6 +23,7 @@ struct block {
     const struct mixture_sites *given;
     const uint32_t *site;
     size_t first, sites, noises, count;
+    float bias_sd;
     struct pick *picks;   /* Vector by vector. */
     float *logs, *widths; /* [(pick * noises + noise) * LANES + lane] */
 };
@@ -151,10 +152,10 @@ static SIMD_BODY struct row row_of(const struct block *block, struct pick pick, 
  * h = sum(n f (1 - f)), the likelihood gains exp(g b - b^2 (h + 1/s^2) / 2) at the best b, which is
  * held within three SDs, and the factor `width`. At low VAFs the next terms in b matter, and they
  * follow from the skew, 1 - 2f. */
-static SIMD_BODY void integrate_bias(const struct lane_sums *sums, float all_alt, float *logs,
-                                     float *width)
+static SIMD_BODY void integrate_bias(const struct lane_sums *sums, float sd, float all_alt,
+                                     float *logs, float *width)
 {
-    const float precision = 1 / BIAS_VARIANCE, most = (float)(3 * SITE_BIAS_SD);
+    const float precision = 1 / (sd * sd), most = 3 * sd;
 #pragma omp simd
     for (size_t j = 0; j < LANES; j++) {
         const float h = sums->h[j], g = all_alt - sums->expected[j], curvature = h + precision;
@@ -203,14 +204,15 @@ static SIMD_BODY void weigh_pair(const struct block *block, struct row ours, str
         add_sample(&a, ours.table + row, stride, ours.counts[s], ours.counts[samples + s]);
         add_sample(&b, theirs.table + row, stride, theirs.counts[s], theirs.counts[samples + s]);
     }
-    integrate_bias(&a, ours.all_alt, block->logs + at, block->widths + at);
-    integrate_bias(&b, theirs.all_alt, block->logs + at + LANES, block->widths + at + LANES);
+    integrate_bias(&a, block->bias_sd, ours.all_alt, block->logs + at, block->widths + at);
+    integrate_bias(&b, block->bias_sd, theirs.all_alt, block->logs + at + LANES,
+                   block->widths + at + LANES);
 }
 
 static SIMD_BODY void weigh_picks(const struct block *block)
 {
     const struct pick *picks = block->picks;
-    const bool loose = block->mixture->loose_share > 0;
+    const bool loose = block->mixture->noise.loose_share > 0;
     for (size_t p = 0; block->noises == 2 && p < block->count; p++)
         weigh_pair(block, row_of(block, picks[p], false), row_of(block, picks[p], true),
                    2 * p * LANES);
@@ -238,7 +240,7 @@ static SIMD_BODY void apply_faint(const struct block *block, struct faint_pairs 
     for (struct trials *trials = &pairs->trials; trials->count % 8; trials->count++)
         trials->needed[trials->count] = trials->depth[trials->count] = trials->vaf[trials->count] =
             0;
-    limit_failures(mixture->isa, &pairs->trials, mixture->loose_share, failure);
+    limit_failures(mixture->isa, &pairs->trials, mixture->noise, failure);
     for (size_t p = 0; p < padded; p++) {
         float unseen = 1;
         for (size_t t = p < pairs->count ? pairs->first_trial[p] : 0;
@@ -361,8 +363,8 @@ static SIMD_BODY void normalise(const struct block *block, const struct peaks *p
     for (size_t i = 0; i < block->sites; i++) {
         const float stray = rows[i * mixture->stride + mixture->count] = peaks->stray[i] / sum[i];
         out.loose[block->first + i] =
-            block->noises > 1 ? lanes_sum(wide[i]) / sum[i] + mixture->loose_share * stray
-                              : mixture->loose_share;
+            block->noises > 1 ? lanes_sum(wide[i]) / sum[i] + mixture->noise.loose_share * stray
+                              : mixture->noise.loose_share;
     }
 #pragma omp simd
     for (size_t i = 0; i < MIXTURE_BLOCK; i++)
@@ -376,8 +378,9 @@ static SIMD_BODY void mixture_weigh_body(const struct mixture *mixture,
                                          struct mixture_posterior out)
 {
     const size_t size = 2 * (size_t)MIXTURE_BLOCK * mixture->stride;
-    struct block block = {mixture, sites,
-                          .noises = mixture->loose_share > 0 && mixture->loose_share < 1 ? 2 : 1};
+    struct block block = {
+        mixture, sites, .bias_sd = bias_sd(mixture->noise.clean),
+        .noises = mixture->noise.loose_share > 0 && mixture->noise.loose_share < 1 ? 2 : 1};
     block.logs = out.rows + sites->count * mixture->stride;
     block.widths = block.logs + size;
     block.picks = (void *)(block.widths + size);

@@ -37,11 +37,13 @@ static clonal_status describe_sample(enum isa isa, struct reads *reads, const st
         prior_error_rate(sites, reads->samples, s, sample->depth);
     sample->limit_vaf = lesser(
         greater(greater(reads->limit.reads, 2) / (sample->depth + 1), reads->limit.vaf), 0.5);
-    for (int loose = 0; loose < 2; loose++)
-        limit_tabulate(isa, reads->limit, &depths, loose, 0, &sample->log_unseen[loose]);
+    for (int i = 0; i < 4; i++)
+        limit_tabulate(isa, reads->limit, &depths, (struct site_noise){i / 2, (float)(i % 2)}, 0,
+                       &sample->log_unseen[i / 2][i % 2]);
 
     if (reads->called_apart)
-        limit_tabulate(isa, row_limit, &depths, false, DROPOUT_SHARE, &sample->log_missing);
+        limit_tabulate(isa, row_limit, &depths, (struct site_noise){0}, DROPOUT_SHARE,
+                       &sample->log_missing);
     return CLONAL_OK;
 }
 

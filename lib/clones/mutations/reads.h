@@ -10,11 +10,17 @@ struct sample_reads {
     double depth; /* The median; 0 if the sample has no reads. */
     double prior_error_rate, error_rate;
     double limit_vaf; /* About where half of the variants are called. */
-    struct vaf_curve
-        log_unseen[2]; /* The chance of failing the fitted sites' limit; then if noisy. */
+    /* The chance of failing the fitted sites' limit: by whether a site is clean, and then noisy. */
+    struct vaf_curve log_unseen[2][2];
 
     struct vaf_curve log_missing; /* The chance of having no row. */
 };
+
+static inline const struct vaf_curve *unseen_curve(const struct sample_reads *sample,
+                                                   struct site_noise noise)
+{
+    return &sample->log_unseen[noise.clean][noise.loose_share > 0.5F];
+}
 
 struct reads {
     size_t sites, samples;

@@ -21,7 +21,7 @@ static void grid_build(struct grid *grid, const struct reads *reads)
         const double vaf = vaf_knot(knot), z = log(vaf / ARTEFACT_VAF) / ARTEFACT_SD;
         double log_unseen = 0;
         for (size_t s = 0; s < reads->samples; s++)
-            log_unseen += reads->sample[s].log_unseen[0].value[knot];
+            log_unseen += reads->sample[s].log_unseen[0][0].value[knot];
         grid->vaf[knot] = (float)vaf;
         grid->log_vaf[knot] = (float)log(vaf);
         grid->log_rest[knot] = (float)log(1 - lesser(vaf, 0.99));
@@ -80,7 +80,8 @@ static SIMD_BODY float weigh_private(const struct grid *grid, const struct reads
     const float whole = reads->depth[site * reads->samples + s];
     float values[VAF_KNOTS], listed[TRIALS_AT_ONCE], artefact = 0, artefacts = 1e-3F, sum = 0,
                                                      all = 1e-3F;
-    limit_curve(grid->isa, fmaxf(limit_reads(reads->limit, whole), 2), whole, 0, grid->vaf, listed);
+    limit_curve(grid->isa, fmaxf(limit_reads(reads->limit, whole), 2), whole,
+                (struct site_noise){0}, grid->vaf, listed);
 #pragma omp simd reduction(+ : artefact, artefacts)
     for (int knot = 0; knot < VAF_KNOTS - 1; knot++) {
         const float exponent =
