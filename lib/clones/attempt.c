@@ -150,17 +150,15 @@ double hopeless_below(const struct fit *fit, double overlap_penalty)
 
 bool attempt_begin(struct attempt *self)
 {
+    struct worker *worker = self->worker;
     fit_copy(&self->fit, self->base);
-    centres_copy(&self->worker->centres, &self->survey->centres, self->base->clusters);
-    self->worker->refinement.running = false;
-    self->worker->keeps_closed = self->move.kind == MOVE_NO_TAILS;
-    self->round = -1;
-    if (self->base->clusters == FIT_MAX_CLUSTERS || !change(self)) {
-        self->fit.score = -INFINITY;
-        return false;
-    }
-    return self->worker->refinement.running ||
-           settle(self->worker, &self->fit, ++self->round, self->rival);
+    centres_copy(&worker->centres, &self->survey->centres, self->base->clusters);
+    worker->refinement.running = false;
+    worker->keeps_closed = self->move.kind == MOVE_NO_TAILS;
+    const bool changed = self->base->clusters < FIT_MAX_CLUSTERS && change(self);
+    self->fit.score = changed ? self->fit.score : -INFINITY;
+    self->round = worker->refinement.running ? -1 : 0;
+    return changed;
 }
 
 bool attempt_step(struct attempt *self)
@@ -170,6 +168,6 @@ bool attempt_step(struct attempt *self)
         refine_step(worker, &self->fit);
         return worker->expectation.status == CLONAL_OK;
     }
-    return (self->round >= 0 || follow(self)) &&
-           settle(worker, &self->fit, ++self->round, self->rival);
+    return self->round++ < 0 ? follow(self)
+                             : settle(worker, &self->fit, self->round - 1, self->rival);
 }

@@ -14,7 +14,7 @@ struct attempt {
     struct rng rng;
     double rival;   /* It is given up if its log-likelihood will stay below this. */
     struct fit fit; /* The result. Its score is -INFINITY if the move failed. */
-    int round;      /* Of settling; -1 before. */
+    int round;      /* The next of settling; -1 while the change itself is refined. */
 };
 
 /* The log-likelihood below which no saving in prior could bring a fit level with this one. */

@@ -102,13 +102,13 @@ static void doubt_tree(const struct description *self)
 {
     const struct fit *fit = self->fit;
     const struct settings *settings = self->evidence->problem->settings;
-    double off = 0;
-    for (size_t k = fit->clones + 1; k <= fit->clusters; k++)
-        off += fit->cluster[k].weight;
+    size_t off = 0;
+    for (size_t site = 0; site < self->evidence->reads.sites; site++)
+        off += self->solution->mutations[site].class == CLASS_OFF_TREE;
     solution_note(self->solution, "tree_fits", fit->clusters > fit->clones ? "no" : "yes");
     if (fit->clusters > fit->clones)
         solution_warn(self->solution, "off_tree", UNKNOWN,
-                      "%zu clusters, with about %.0f mutations, fit no place on the tree: they may "
+                      "%zu clusters, with %zu mutations, fit no place on the tree: they may "
                       "be artefacts, miscalled copy number or another person's cells",
                       fit->clusters - fit->clones, off);
     if (fit->clones > 1 && fit->cluster[FOUNDER].weight < 0.5 &&

@@ -88,7 +88,7 @@ bool found_on_nothing(struct centres *centres, struct fit *fit)
     size_t lineages = 0;
     empty_founder(centres, fit);
     centres_begin_walk(centres, fit);
-    walk_search(&centres->walk);
+    walk_climb(&centres->walk);
     for (size_t k = FOUNDER + 1; k <= fit->clusters; k++)
         lineages += centres->walk.parent[k] == FOUNDER &&
                     fit->cluster[k].weight > LEAST_LINEAGE * fit->cluster[fit->clusters].weight;

@@ -219,7 +219,7 @@ static bool has_better_tree(struct centres *centres, const struct fit *fit)
 {
     centres_begin_walk(centres, fit);
     const double before = walk_begin(&centres->walk);
-    return walk_search(&centres->walk) > before + BETTER_TREE;
+    return walk_climb(&centres->walk) > before + BETTER_TREE;
 }
 
 bool settle(struct worker *worker, struct fit *fit, int round, double rival)

@@ -9,8 +9,8 @@
 static const double LEAST_GAIN = 0.02;
 enum { MOST_ROUNDS = 8 };
 
-/* A host is not tried if a node exceeds it by so many nats, and one for each sample. */
-static const double HOPELESS = 40;
+/* A host is not tried if a node exceeds it by so many nats, and half a nat for each sample. */
+static const double HOPELESS = 20;
 
 /* A host's ancestors are not asked if it trails the best by so many nats without them. */
 static const double FAR_BEHIND = 8;
@@ -75,7 +75,7 @@ static bool could_hold(const struct walk *walk, size_t host, size_t node)
 {
     return walk->parent[host] == 0 ||
            message_excess(walk->isa, message_width(walk->samples), at(walk, node, MESSAGE),
-                          at(walk, host, ESTIMATE)) < HOPELESS + (double)walk->samples;
+                          at(walk, host, ESTIMATE)) < HOPELESS + (double)walk->samples / 2;
 }
 
 /* Works out a node's message and score from its present children. */
@@ -359,7 +359,7 @@ static bool reinsert(struct walk *walk, size_t node)
     return false;
 }
 
-static double climb(struct walk *walk)
+double walk_climb(struct walk *walk)
 {
     bool moved = true;
     for (int round = 0; moved && round < MOST_ROUNDS; round++) {
@@ -389,10 +389,10 @@ static void rebuild(struct walk *walk)
 double walk_search(struct walk *walk)
 {
     int32_t climbed[TREE_MAX_NODES];
-    const double score = climb(walk);
+    const double score = walk_climb(walk);
     memcpy(climbed, walk->parent, walk->nodes * sizeof *climbed);
     rebuild(walk);
-    if (climb(walk) < score + LEAST_GAIN)
+    if (walk_climb(walk) < score + LEAST_GAIN)
         restore(walk, climbed);
     return total(walk);
 }

@@ -35,6 +35,9 @@ size_t walk_scratch_size(size_t nodes, size_t samples);
 /* Call after filling in or changing the fields. Returns the tree's score. */
 double walk_begin(struct walk *walk);
 
+/* Moves nodes and subtrees while that gains. Returns the score. */
+double walk_climb(struct walk *walk);
+
 /* Takes the better of two climbs: from the present tree, and from one built from the largest node
  * down. Returns its score. */
 double walk_search(struct walk *walk);
