@@ -56,7 +56,8 @@ CLONAL_API double clonal_sampler_progress(const clonal_sampler *sampler);
  * the sampler. */
 CLONAL_API const char *clonal_sampler_stage(const clonal_sampler *sampler);
 
-/* The fit's log-likelihood, or NaN for NULL. Threads may share the sampler. */
+/* The fit's log-likelihood: 0 until the first is found, and NaN for NULL. Threads may share the
+ * sampler. */
 CLONAL_API double clonal_sampler_log_likelihood(const clonal_sampler *sampler);
 
 /* The fit's number of tumour clones, or 0 for NULL. Threads may share the sampler. */

@@ -60,24 +60,24 @@ static clonal_status measure_sample(void *context, size_t s, size_t thread)
     return CLONAL_OK;
 }
 
+static double overlap_penalty(const struct fit *fit, double doubtful)
+{
+    const double each = fit->clean && fit->loose_share == 0 ? CLEAN_DOUBT_PENALTY : DOUBT_PENALTY;
+    return each * doubtful * doubtful / (doubtful + DOUBTFUL_SITES);
+}
+
 void centres_measure(struct centres *centres, struct expectation *expectation)
 {
     const struct fit *fit = expectation->point.fit;
     centres->expectation = expectation;
     expectation_share(expectation, fit->samples, measure_sample, centres);
-    centres->doubtful = expectation->counts.doubtful;
+    centres->overlap_penalty = overlap_penalty(fit, expectation->counts.doubtful);
     for (size_t k = 0; k <= fit->clusters; k++) {
         centres->loss[k] = expectation->counts.cluster[k].loss;
         centres->events[k] = expectation->events[k];
         centres->on_gains[k] =
             expectation->counts.cluster[k].timed / (expectation->counts.cluster[k].sites + 1e-9);
     }
-}
-
-double centres_overlap_penalty(const struct centres *centres)
-{
-    return DOUBT_PENALTY * centres->doubtful * centres->doubtful /
-           (centres->doubtful + DOUBTFUL_SITES);
 }
 
 bool centres_is_empty(const struct centres *centres, const struct fit *fit, size_t cluster)

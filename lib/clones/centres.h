@@ -13,7 +13,7 @@ struct centres {
     double loss[TREE_MAX_NODES];     /* The log-likelihood that dropping each cluster would cost. */
     double on_gains[TREE_MAX_NODES]; /* The share of its sites that could be on several copies. */
     double events[TREE_MAX_NODES];   /* The measured units that its edge alters. */
-    double doubtful; /* The sum of p (1 - p), over each site and its chance p of each cluster. */
+    double overlap_penalty;          /* The tolerance that overlapping clusters cost. */
     double *slab;
     struct walk walk;
 };
@@ -23,9 +23,6 @@ void centres_copy(struct centres *to, const struct centres *from, size_t cluster
 
 /* Fills them from an expectation's counts, with its losses if it has counted those. */
 void centres_measure(struct centres *centres, struct expectation *expectation);
-
-/* The tolerance that overlapping clusters cost, after the losses have been added. */
-double centres_overlap_penalty(const struct centres *centres);
 
 /* Whether nothing tells of a cluster's prevalences. */
 bool centres_is_empty(const struct centres *centres, const struct fit *fit, size_t cluster);

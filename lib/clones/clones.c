@@ -279,16 +279,16 @@ static struct glance glance(const void *state)
     const struct posterior *posterior = &self->posterior;
     const double drawn =
         posterior->rounds ? (double)posterior->rounds / (double)posterior->most_rounds : 0;
-    return (struct glance){
-        .stage = STAGES[self->search.stage],
-        .progress = SEARCH_SHARE * search_progress(&self->search) + (1 - SEARCH_SHARE) * drawn,
-        .log_likelihood = isfinite(self->shown.score) ? self->shown.log_likelihood : NAN,
-        .fit = {.clones = self->shown.clones,
-                .parent = self->shown.parent,
-                .doublings = self->doublings,
-                .phi = self->phi,
-                .noise_count = evidence_is_measured(&self->search.evidence),
-                .noise = {{NOISE_LOG_RATIO_OFFSET, self->offset}}}};
+    return (struct glance){.stage = STAGES[self->search.stage],
+                           .progress = SEARCH_SHARE * search_progress(&self->search) +
+                                       (1 - SEARCH_SHARE) * drawn,
+                           .log_likelihood = self->shown.log_likelihood,
+                           .fit = {.clones = self->shown.clones,
+                                   .parent = self->shown.parent,
+                                   .doublings = self->doublings,
+                                   .phi = self->phi,
+                                   .noise_count = evidence_is_measured(&self->search.evidence),
+                                   .noise = {{NOISE_LOG_RATIO_OFFSET, self->offset}}}};
 }
 
 /* Asking must change no later result, so unfinished work is done on the side. */

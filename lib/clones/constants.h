@@ -73,8 +73,9 @@ static const double FOUNDER_EARLY_SHARE = 0.5, LATER_EARLY_SHARE = 0.2, EARLY_PR
 static const double MOST_FITTED_SITES = 4000, MOST_FITTED_READINGS = 24000;
 
 /* Real clusters are never quite binomial, and enough sites would split any. So each site whose
- * cluster is in doubt costs up to so many nats, once there are many more than so many. */
-static const double DOUBT_PENALTY = 0.15, DOUBTFUL_SITES = 600;
+ * cluster is in doubt costs up to so many nats, or so many if the sites are clean and none is
+ * noisy, once there are many more than so many. */
+static const double DOUBT_PENALTY = 0.15, CLEAN_DOUBT_PENALTY = 0.04, DOUBTFUL_SITES = 600;
 
 /* Scores are divided by this before they become weights, since real sites are not independent. */
 static const double SCORE_TEMPERATURE = 2;

@@ -46,7 +46,7 @@ static void assess_listed(struct worker *worker, struct fit *fit, struct expect_
     expect(&worker->expectation, fit, options);
     centres_measure(centres, &worker->expectation);
     score_fit(&worker->expectation, fit, variance);
-    fit->score -= centres_overlap_penalty(centres);
+    fit->score -= centres->overlap_penalty;
     if (fit->clones > 2 && isfinite(fit->score)) {
         centres_begin_walk(centres, fit);
         fit->score += walk_log_breadth(&centres->walk);

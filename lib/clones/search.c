@@ -224,7 +224,7 @@ static clonal_status graft(struct search *search)
     const size_t count = moves_list(surveyed, &search->mixture, true, moves);
     const double rival =
         rivals->count && !search->starts
-            ? hopeless_below(&rivals->kept[0]->fit, centres_overlap_penalty(&surveyed->centres))
+            ? hopeless_below(&rivals->kept[0]->fit, surveyed->centres.overlap_penalty)
             : -INFINITY;
     if (!pursue(search, moves[search->round % count], &search->mixture, rival))
         return CLONAL_OK;
@@ -258,7 +258,7 @@ static clonal_status climb(struct search *search)
     const struct survey *surveyed = survey(search, &kept->fit);
     if (has_failed(search) || !agenda_next(&kept->agenda, surveyed, &kept->fit, &move))
         return CLONAL_OK;
-    const double rival = hopeless_below(&kept->fit, centres_overlap_penalty(&surveyed->centres));
+    const double rival = hopeless_below(&kept->fit, surveyed->centres.overlap_penalty);
     if (pursue(search, move, &kept->fit, rival)) {
         note_outcome(search, kept, move, rival);
         keep_result(search);

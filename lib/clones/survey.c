@@ -164,9 +164,9 @@ static void rank_moves(struct survey *survey, const struct fit *fit)
     size_t order[TREE_MAX_NODES];
     for (size_t k = 1; k <= fit->clusters; k++) {
         plans[k] = prune_plan(&survey->centres, fit, k);
-        const bool may_gain = plans[k].cost < DEAR + (double)fit->samples +
-                                                  2 * centres_overlap_penalty(&survey->centres) ||
-                              fit->cluster[k].weight < FEW_SITES || survey->centres.events[k] >= 1;
+        const bool may_gain =
+            plans[k].cost < DEAR + (double)fit->samples + 2 * survey->centres.overlap_penalty ||
+            fit->cluster[k].weight < FEW_SITES || survey->centres.events[k] >= 1;
         value[k] = may_gain ? -plans[k].cost : -INFINITY;
     }
     survey->removal_count = rank(fit->clusters, value, order);

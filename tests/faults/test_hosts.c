@@ -58,6 +58,20 @@ START_TEST(host_threads_share_a_dataset_and_a_model)
 }
 END_TEST
 
+/* The other trials are too small for a step to use more than one thread. */
+START_TEST(a_large_tumour_is_the_same_on_any_number_of_threads)
+{
+    static const struct trial LARGE = {
+        false, "snp-count=0 mutation-count=700 sample-count=4 clone-count=3"};
+    struct fit fit = fitted(&LARGE);
+    const uint64_t shared = fit.digest;
+    model_set_all(fit.model, "threads=1");
+    refit(&fit);
+    ck_assert_uint_eq(fit.digest, shared);
+    release(fit);
+}
+END_TEST
+
 START_TEST(a_child_forked_after_a_fit_can_fit_again)
 {
     for (const struct trial *trial = TRIALS; trial->settings; trial++) {
@@ -106,4 +120,5 @@ START_TEST(a_decimal_comma_in_the_hosts_locale_changes_nothing)
 END_TEST
 
 SUITE("faults/hosts", host_threads_share_a_dataset_and_a_model,
-      a_child_forked_after_a_fit_can_fit_again, a_decimal_comma_in_the_hosts_locale_changes_nothing)
+      a_large_tumour_is_the_same_on_any_number_of_threads, a_child_forked_after_a_fit_can_fit_again,
+      a_decimal_comma_in_the_hosts_locale_changes_nothing)

@@ -130,7 +130,7 @@ uint64_t checked_results(const struct method *method, void *state, const struct 
 {
     struct solution solution = {0};
     const struct glance glance = method->glance(state);
-    ck_assert(isfinite(glance.log_likelihood) || strcmp(glance.stage, "measuring") == 0);
+    ck_assert(isfinite(glance.log_likelihood));
     ck_assert(is_probability(glance.progress));
     ASSERT_OK(method->solve(state, &solution));
     uint64_t hash = check_prevalences(&solution, &glance);

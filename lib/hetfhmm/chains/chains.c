@@ -134,7 +134,7 @@ static struct glance chains_glance(const void *state)
     return (struct glance){
         .stage = is_measuring(chains) ? "measuring" : "fitting independent chains",
         .progress = multistart_progress(search),
-        .log_likelihood = is_measuring(chains) ? NAN : search->best[search->chosen].log_likelihood,
+        .log_likelihood = is_measuring(chains) ? 0 : search->best[search->chosen].log_likelihood,
         .fit = {.clones = search->chosen,
                 .phi = chains->phi,
                 .noise_count = 1,
