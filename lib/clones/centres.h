@@ -27,7 +27,7 @@ void centres_measure(struct centres *centres, struct expectation *expectation);
 /* Whether nothing tells of a cluster's prevalences. */
 bool centres_is_empty(const struct centres *centres, const struct fit *fit, size_t cluster);
 
-void centres_scale(struct centres *centres, size_t cluster, double factor);
+void centres_scale(struct centres *centres, size_t k, double factor);
 
 /* Readies the walk at the fit's tree. Clusters may be off the tree unless `clones` is set. */
 void centres_begin_walk(struct centres *centres, const struct fit *fit);

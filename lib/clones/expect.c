@@ -94,7 +94,7 @@ static void draw_genotypes(struct tract_posterior *posterior, struct rng *rng)
 /* A tract with no mutation keeps the probabilities that its copy number gives. */
 static void settle_empty(struct shortlist *shortlist, struct rng *rng)
 {
-    double chance[SHORTLIST_SIZE];
+    double chance[SHORTLIST_SIZE] = {0};
     for (size_t j = 0; j < shortlist->count; j++)
         chance[j] = exp(shortlist->listed[j].log_prior);
     const size_t drawn = rng ? rng_choose(rng, chance, shortlist->count) : 0;

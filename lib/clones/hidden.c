@@ -101,7 +101,8 @@ static int32_t propose(const struct point *point, const struct tract_posterior *
     const size_t count = stated_hidden_count(point->fit);
     struct state from = base->state;
     from.event_count -= index >= count;
-    const int32_t clone = stated_hidden(point, &from, index % count, &listed->state);
+    const int32_t clone =
+        stated_hidden(point, &from, index >= count ? index - count : index, &listed->state);
     const double least = base->log_weight - LEAST_HIDDEN_ODDS;
     for (size_t j = 0; j < posterior->shortlist->count; j++)
         if (state_equal(&posterior->shortlist->listed[j].state, &listed->state) ||

@@ -80,11 +80,16 @@ struct kept *rivals_next_climber(const struct rivals *rivals)
 struct kept *rivals_succeed(struct rivals *rivals, const struct fit *fit, double least_gain)
 {
     const size_t like = first_alike(rivals, rivals->count, fit);
-    const struct kept *leader = like < rivals->count ? rivals->kept[like] : NULL;
-    struct agenda agenda = leader ? leader->agenda : (struct agenda){0};
-    if (!leader || (fit->score > leader->fit.score && fit->clusters != leader->fit.clusters))
-        agenda_renew(&agenda, !leader);
-    agenda.exhausted &= leader && fit->score <= leader->fit.score + least_gain;
+    struct agenda agenda = {0};
+    if (like < rivals->count) {
+        const struct kept *leader = rivals->kept[like];
+        agenda = leader->agenda;
+        agenda.exhausted &= fit->score <= leader->fit.score + least_gain;
+        if (fit->score > leader->fit.score && fit->clusters != leader->fit.clusters)
+            agenda_renew(&agenda, false);
+    } else {
+        agenda_renew(&agenda, true);
+    }
     struct kept *kept = rivals_offer(rivals, fit);
     if (kept)
         kept->agenda = agenda;

@@ -77,7 +77,7 @@ END_TEST
 /* Each lineage has the more cells in some sample, and every clone has cells of its own in all. */
 START_TEST(lineages_that_share_no_mutation_hang_from_an_empty_founder)
 {
-    struct shape shape = {MOST_SAMPLES, 3, 400, 0, {{40, 1, {0}}, {40, 1, {0}}, {10, 1, {0}}}};
+    struct shape shape = {MOST_SAMPLES, 3, 400, 0, {{40, 1, {0}}, {40, 1, {0}}, {40, 1, {0}}}};
     for (size_t s = 0; s < MOST_SAMPLES; s++) {
         shape.group[0].vaf[s] = s == 1 ? 0.12 : 0.3 + 0.008 * (double)s;
         shape.group[1].vaf[s] = shape.group[0].vaf[s] - 0.05;
