@@ -25,6 +25,11 @@ static const double RESCUED_SHARE = 0.02; /* Of sites below the limit: hotspots 
 static const double DROPOUT_SHARE =
     0.01;                             /* Of rows that are missing though the variant is there. */
 static const double LEAST_SEEN = 0.1; /* A clone seen less often than this is not extrapolated. */
+/* The odds that a table gives no variant reads wherever the variant was not called. */
+static const double ZEROED_PRIOR = 0.01;
+/* Rows with one variant read, for each with none past the first few. Errors alone give so many at a
+ * depth of 20. */
+static const double LEAST_SINGLES = 0.005, FEW_ZEROS = 20;
 
 /* Copy number beside a caller's, as probabilities for one stretch of the genome. */
 static const double EVENT_LENGTH = 60e6;    /* Bases: the mean length of a subclonal event. */

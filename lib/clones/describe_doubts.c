@@ -133,7 +133,7 @@ static void note_reads(const struct description *self)
     solution_note(solution, "mutations_below_limit", "%zu", reads->below_limit);
     solution_note(solution, "mutations_fitted", "%zu", evidence->fitted_sites);
     if (reads->called_apart)
-        solution_note(solution, "missing_rows",
+        solution_note(solution, reads->zeroed ? "zero_counts" : "missing_rows",
                       "taken to mean below the detection limit, as no row shows less");
     for (size_t s = 0; s < evidence->samples; s++) {
         char key[ERROR_MESSAGE_SIZE];

@@ -18,22 +18,25 @@ struct shape {
     struct group group[8];
 };
 
-static void draw_site(const struct shape *shape, const struct group *group, int id, struct rng *rng,
-                      struct buffer *text)
+static void draw_site(const struct shape *shape, const struct group *group, bool zeroed, int id,
+                      struct rng *rng, struct buffer *text)
 {
     int64_t alt[MOST_SAMPLES], depth[MOST_SAMPLES];
     bool called = false;
     for (size_t s = 0; s < shape->samples; s++) {
         depth[s] = rng_poisson(rng, shape->depth);
         alt[s] = rng_binomial(rng, depth[s], group->vaf[s] + 0.001);
-        called |= alt[s] >= 3 && (double)alt[s] >= shape->least_vaf * (double)depth[s];
+        const bool passes = alt[s] >= 3 && (double)alt[s] >= shape->least_vaf * (double)depth[s];
+        alt[s] = zeroed && !passes ? 0 : alt[s];
+        called |= passes;
     }
     for (size_t s = 0; called && s < shape->samples; s++)
         buffer_printf(text, "m%05d\tS%02zu\t%d\t%d\t1\t%d\n", id, s, (int)(depth[s] - alt[s]),
                       (int)alt[s], s ? 1 : group->minor);
 }
 
-static void fit_shape(struct fitted *fitted, const struct shape *shape)
+/* If `zeroed`, a sample that would not call a mutation is given no variant reads. */
+static void fit_drawn(struct fitted *fitted, const struct shape *shape, bool zeroed)
 {
     struct rng rng = rng_seeded(1, 0);
     struct buffer text = {0};
@@ -41,10 +44,15 @@ static void fit_shape(struct fitted *fitted, const struct shape *shape)
     buffer_add_text(&text, "mutation_id\tsample_id\tref_counts\talt_counts\tmajor_cn\tminor_cn\n");
     for (const struct group *group = shape->group; group < shape->group + shape->groups; group++)
         for (int i = 0; i < group->sites; i++)
-            draw_site(shape, group, id++, &rng, &text);
+            draw_site(shape, group, zeroed, id++, &rng, &text);
     fitted_read(fitted, scratch_file("shape.tsv", text.bytes), NULL);
     buffer_release(&text);
     fitted_run(fitted, "");
+}
+
+static void fit_shape(struct fitted *fitted, const struct shape *shape)
+{
+    fit_drawn(fitted, shape, false);
 }
 
 static double second_ccf(struct fitted *fitted)
@@ -114,7 +122,25 @@ START_TEST(unplaced_mutations_that_a_subclone_lost_make_no_clone)
 }
 END_TEST
 
+/* Two clones straddle the limit in some samples, so each shows several patterns of zeros. */
+START_TEST(zeros_written_for_uncalled_variants_split_no_clone)
+{
+    struct shape shape = {.samples = 3, .groups = 3, .depth = 100, .least_vaf = 0.05};
+    shape.group[0] = (struct group){200, 1, {0.4, 0.4, 0.4}};
+    shape.group[1] = (struct group){300, 1, {0.25, 0.06, 0.05}};
+    shape.group[2] = (struct group){300, 1, {0.06, 0.25, 0}};
+    for (int zeroed = 0; zeroed < 2; zeroed++) {
+        struct fitted fitted;
+        fit_drawn(&fitted, &shape, zeroed);
+        ck_assert_uint_eq(fitted_clones(&fitted), 3);
+        ck_assert_int_lt(fitted_warning(&fitted, "off_tree"), 0);
+        fitted_release(&fitted);
+    }
+}
+END_TEST
+
 SUITE("shapes", a_low_clones_flank_is_no_detection_limit,
       a_clone_that_the_limit_cuts_in_half_is_no_tail,
       lineages_that_share_no_mutation_hang_from_an_empty_founder,
-      unplaced_mutations_that_a_subclone_lost_make_no_clone)
+      unplaced_mutations_that_a_subclone_lost_make_no_clone,
+      zeros_written_for_uncalled_variants_split_no_clone)

@@ -8,6 +8,7 @@
 
 /* The limits that are tried: up to so many reads, and VAFs that fall by 2^(1/8) to 0.003. */
 enum { MOST_READS = 12, VAF_LIMITS = 41, LIMITS = (MOST_READS + 1) * (VAF_LIMITS + 1) };
+enum { NO_LIMIT = VAF_LIMITS };
 enum { MOST_WEAK_READINGS = 1000, DEPTH_BINS = 80, BINS_PER_OCTAVE = 4, FLANKS = 20 };
 
 /* The weak readings are those whose VAF is under this multiple of the highest limit. */
@@ -35,19 +36,30 @@ static double strength(const struct reading *reading)
     return (double)reading->alt * reading->alt / greater((double)reading->alt + reading->ref, 1);
 }
 
+static const struct reading *strongest_of(const struct reading *readings, size_t samples)
+{
+    const struct reading *strongest = readings;
+    for (size_t s = 1; s < samples; s++)
+        if (strength(&readings[s]) > strength(strongest))
+            strongest = &readings[s];
+    return strongest;
+}
+
 /* Takes every `stride`-th weak reading, and returns how many there are in all. */
-static size_t find_weak(const struct sites *sites, size_t samples, bool every_row, size_t stride,
-                        struct weak_readings *weak)
+static size_t find_weak(const struct sites *sites, size_t samples, enum limited which,
+                        size_t stride, struct weak_readings *weak)
 {
     size_t found = 0;
+    const struct reading *strongest = NULL;
     *weak = (struct weak_readings){0};
-    for (size_t i = 0; i < sites->count * samples; i += every_row ? 1 : samples) {
+    for (size_t i = 0; i < sites->count * samples; i++) {
         const struct reading *reading = &sites->reading[i];
-        for (size_t s = 1; !every_row && s < samples; s++)
-            if (strength(&sites->reading[i + s]) > strength(reading))
-                reading = &sites->reading[i + s];
+        strongest = i % samples ? strongest : strongest_of(reading, samples);
+        const bool taken = which == LIMITED_STRONGEST ? reading == strongest
+                           : which == LIMITED_OTHERS  ? reading != strongest && reading->alt > 0
+                                                      : true;
         const double depth = (double)reading->alt + reading->ref;
-        if (reading->alt >= WEAK * HIGHEST_LIMIT * depth || found++ % stride ||
+        if (!taken || reading->alt >= WEAK * HIGHEST_LIMIT * depth || found++ % stride ||
             weak->count == MOST_WEAK_READINGS)
             continue;
         weak->alt[weak->count] = (float)reading->alt;
@@ -140,12 +152,12 @@ static double limit_log_prior(struct limit limit)
     return -2 * (reads * reads + vaf * vaf);
 }
 
-struct limit limit_fit(const struct sites *sites, size_t samples, bool every_row)
+struct limit limit_fit(const struct sites *sites, size_t samples, enum limited which)
 {
     struct weak_readings weak;
-    const size_t found = find_weak(sites, samples, every_row, 1, &weak);
+    const size_t found = find_weak(sites, samples, which, 1, &weak);
     if (found > MOST_WEAK_READINGS)
-        find_weak(sites, samples, every_row, found / MOST_WEAK_READINGS + 1, &weak);
+        find_weak(sites, samples, which, found / MOST_WEAK_READINGS + 1, &weak);
     float best[LIMITS];
     double score[LIMITS];
     for (size_t j = 0; j < LIMITS; j++)
@@ -159,6 +171,7 @@ struct limit limit_fit(const struct sites *sites, size_t samples, bool every_row
     for (size_t j = 0; j < LIMITS; j++)
         score[j] = best[j] + count_below(&weak, limit_at(j)) * log(RESCUED_SHARE) +
                    limit_log_prior(limit_at(j));
+    score[NO_LIMIT] -= which == LIMITED_OTHERS ? log(ZEROED_PRIOR) : 0;
     return limit_at(vector_argmax(LIMITS, score));
 }
 

@@ -11,9 +11,15 @@ struct limit {
     double reads, vaf;
 };
 
-/* The limit on each site's strongest reading or, if `every_row`, on all readings, as where samples
- * were called apart. It is zero if the readings show none. */
-struct limit limit_fit(const struct sites *sites, size_t samples, bool every_row);
+/* The readings that a limit applies to. */
+enum limited {
+    LIMITED_STRONGEST, /* Each site's strongest, as where samples were called together. */
+    LIMITED_ALL,       /* All, as where samples were called apart. */
+    LIMITED_OTHERS     /* The others that show the variant, as where uncalled ones were zeroed. */
+};
+
+/* It is zero if the readings show none. */
+struct limit limit_fit(const struct sites *sites, size_t samples, enum limited which);
 
 /* The variant reads that a reading of this depth needs. */
 static inline float limit_reads(struct limit limit, float depth)

@@ -66,7 +66,7 @@ static void scale_site(const struct reads *reads, const struct reading *readings
     const size_t samples = reads->samples;
     for (size_t s = 0; s < samples; s++) {
         const double alt = readings[s].alt, depth = alt + readings[s].ref;
-        if (depth > 0) {
+        if (reads->zeroed ? alt > 0 : depth > 0) {
             const double weight =
                 read_weight(alt, depth, reads->sample[s].error_rate, loose, precision);
             counts[s] = (float)(weight * alt);
@@ -130,7 +130,7 @@ static void add_site(struct reads *reads, const struct problem *problem, size_t 
         reads->all_alt[2 * site] += counts[s];
         reads->all_alt[2 * site + 1] += loose[s];
         passes |= depth > 0 && limit_passes(reads->limit, &readings[s]);
-        const float ratio = depth > 0 ? loose[samples + s] / counts[samples + s] : 1;
+        const float ratio = counts[samples + s] > 0 ? loose[samples + s] / counts[samples + s] : 1;
         shift += logf(readings[s].alt > 0 ? ratio : (2 + ratio) / 3);
     }
     reads->loose_shift[site] = (float)shift;
@@ -146,6 +146,22 @@ static bool has_missing_rows(const struct sites *sites, size_t samples)
         if (sites->reading[i].alt == 0 && sites->reading[i].ref == 0)
             return true;
     return false;
+}
+
+/* Zeros that were counted come with single reads, from errors and from the flanks of clones. */
+static bool has_bare_zeros(const struct sites *sites, size_t samples)
+{
+    double zeros = 0, singles = 0;
+    for (size_t i = 0; samples > 1 && i < sites->count * samples; i++) {
+        zeros += sites->reading[i].alt == 0 && sites->reading[i].ref > 0;
+        singles += sites->reading[i].alt == 1;
+    }
+    return singles < LEAST_SINGLES * (zeros - FEW_ZEROS);
+}
+
+static bool is_limit(struct limit limit)
+{
+    return limit.reads > 1 || limit.vaf > 0;
 }
 
 /* Callers are unsure of the weakest variants that they call. */
@@ -165,15 +181,19 @@ clonal_status reads_build(struct reads *reads, const struct problem *problem, st
 {
     const struct sites *sites = &problem->tumour->somatic;
     const size_t samples = problem->tumour->sample_count;
-    const struct limit none = {0};
-    const struct limit rows =
-        has_missing_rows(sites, samples) ? limit_fit(sites, samples, true) : none;
-    const bool apart = rows.reads > 1 || rows.vaf > 0;
-    const struct limit limit = apart ? rows : limit_fit(sites, samples, false);
+    struct limit rows = {0};
+    if (has_missing_rows(sites, samples))
+        rows = limit_fit(sites, samples, LIMITED_ALL);
+    const bool lacks_rows = is_limit(rows);
+    if (!lacks_rows && has_bare_zeros(sites, samples))
+        rows = limit_fit(sites, samples, LIMITED_OTHERS);
+    const bool apart = is_limit(rows);
+    const struct limit limit = apart ? rows : limit_fit(sites, samples, LIMITED_STRONGEST);
     *reads = (struct reads){.sites = sites->count,
                             .samples = samples,
                             .limit = safe_limit(limit, sites, samples),
                             .called_apart = apart,
+                            .zeroed = apart && !lacks_rows,
                             .width = (2 + apart) * samples};
     reads->counts = POOL_ARRAY(pool, float, sites->count * reads->width);
     reads->saturated = POOL_ARRAY(pool, float, sites->count);

@@ -28,6 +28,7 @@ struct reads {
      * where nearly every variant is called, so that the shape of that limit does not matter. */
     struct limit limit;
     bool called_apart; /* A missing row says that the variant is below the limit. */
+    bool zeroed;       /* So does a row with no variant reads, which is taken as missing. */
     size_t width;      /* Numbers for each site: 2 or, if called apart, 3 for each sample. */
     /* [site * width]: every sample's variant reads, then its depth, then 1 if it has no row. */
     float *counts;
