@@ -182,8 +182,8 @@ static void pool_state(struct statistics *statistics, const struct fit *fit,
 
 void statistics_end(struct statistics *statistics, struct tables *tables, const struct point *point)
 {
-    for (struct state_statistics *state = statistics->states;
-         state < statistics->states + statistics->state_count; state++) {
+    for (size_t j = 0; j < statistics->state_count; j++) {
+        struct state_statistics *state = &statistics->states[j];
         const size_t table = tables_find(tables, point, &state->key);
         state->first = statistics->genotype_count;
         if (tables->status == CLONAL_OK)
