@@ -123,7 +123,9 @@ static void grow(struct team *team, size_t size)
 
 void team_begin(struct team *team)
 {
-    *team = (struct team){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *team = (struct team){0};
+    pthread_mutex_init(&team->lock, NULL);
+    pthread_cond_init(&team->changed, NULL);
     own_team = own_team ? own_team : team;
 }
 
