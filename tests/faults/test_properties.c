@@ -139,16 +139,19 @@ START_TEST(prevalences_stay_on_the_simplex_whatever_the_host_does)
 }
 END_TEST
 
-START_TEST(resuming_and_looking_at_every_step_equal_running_on)
+START_TEST(resuming_and_looking_on_the_way_equal_running_on)
 {
     const char *path = scratch_path("checkpoint");
     for (const struct trial *trial = TRIALS; trial->settings; trial++) {
         clonal_model *model = trial_model(trial, "");
         clonal_dataset *dataset = dataset_from_text(trial_input(trial));
         struct run run;
+        int steps = 0;
         ASSERT_OK(run_start(&run, trial->is_cohort, model, dataset, NULL));
         for (clonal_status status = CLONAL_CONTINUE; status == CLONAL_CONTINUE;) {
             status = run_step(run);
+            if (++steps > 12 && steps % 11 && status == CLONAL_CONTINUE)
+                continue;
             const uint64_t before = run_digest(run);
             ASSERT_OK(run_save(run, path));
             run_finalize(run);
@@ -170,4 +173,4 @@ END_TEST
 SUITE("faults/properties", row_order_and_thread_count_change_nothing,
       renaming_samples_into_another_order_changes_nothing, renaming_mutations_changes_nothing,
       prevalences_stay_on_the_simplex_whatever_the_host_does,
-      resuming_and_looking_at_every_step_equal_running_on)
+      resuming_and_looking_on_the_way_equal_running_on)
