@@ -242,7 +242,6 @@ static void try_own_gains(struct centres *centres, struct fit *fit)
 
 void centres_graft(struct centres *centres, struct fit *fit, bool may_detach)
 {
-
     centres_begin_walk(centres, fit);
     walk_search(&centres->walk);
     try_own_gains(centres, fit);

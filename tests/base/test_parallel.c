@@ -14,12 +14,17 @@ static clonal_status fail_from_fifty(void *context, size_t index, size_t worker)
     return index < 50 ? CLONAL_OK : error_raise(CLONAL_ERROR_INPUT, "item %zu.", index);
 }
 
-START_TEST(each_index_runs_once)
+static void assert_a_thousand_visits(size_t count, parallel_task *task)
 {
     int visits[1000] = {0};
-    ASSERT_OK(parallel_for(4, 1000, visit, visits));
+    ASSERT_OK(parallel_for(4, count, task, visits));
     for (size_t i = 0; i < 1000; i++)
         ck_assert_int_eq(visits[i], 1);
+}
+
+START_TEST(each_index_runs_once)
+{
+    assert_a_thousand_visits(1000, visit);
 }
 END_TEST
 
@@ -55,10 +60,7 @@ static clonal_status visit_row(void *context, size_t row, size_t worker)
 
 START_TEST(a_task_may_hold_a_loop)
 {
-    int visits[1000] = {0};
-    ASSERT_OK(parallel_for(4, 20, visit_row, visits));
-    for (size_t i = 0; i < 1000; i++)
-        ck_assert_int_eq(visits[i], 1);
+    assert_a_thousand_visits(20, visit_row);
 }
 END_TEST
 

@@ -55,11 +55,11 @@ static size_t find_weak(const struct sites *sites, size_t samples, enum limited 
     for (size_t i = 0; i < sites->count * samples; i++) {
         const struct reading *reading = &sites->reading[i];
         strongest = i % samples ? strongest : strongest_of(reading, samples);
-        const bool taken = which == LIMITED_STRONGEST ? reading == strongest
-                           : which == LIMITED_OTHERS  ? reading != strongest && reading->alt > 0
-                                                      : true;
+        const bool taken[] = {[LIMITED_STRONGEST] = reading == strongest,
+                              [LIMITED_ALL] = true,
+                              [LIMITED_OTHERS] = reading != strongest && reading->alt > 0};
         const double depth = (double)reading->alt + reading->ref;
-        if (!taken || reading->alt >= WEAK * HIGHEST_LIMIT * depth || found++ % stride ||
+        if (!taken[which] || reading->alt >= WEAK * HIGHEST_LIMIT * depth || found++ % stride ||
             weak->count == MOST_WEAK_READINGS)
             continue;
         weak->alt[weak->count] = (float)reading->alt;
